@@ -1,0 +1,4 @@
+import type { Command } from "commander";
+import type { Host } from "../../host.ts";
+
+export function addTensorCommands(_program: Command, _host: Host): void {}

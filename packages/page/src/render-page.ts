@@ -1,0 +1,56 @@
+import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { assetPath } from "@diag/assets";
+import { type Html, html } from "./html.ts";
+
+export interface Page {
+  /** The command's name, such as "flight". */
+  readonly tool: string;
+  readonly title: string;
+  readonly body: Html;
+  readonly navigation?: readonly { href: string; label: string; current?: boolean }[];
+  /** Assets to inline after the theme, such as "probe/viewer.css". */
+  readonly styles?: readonly string[];
+  /** Assets to inline, such as "probe/viewer.js". No other script can run on the page. */
+  readonly scripts?: readonly string[];
+  /** JSON for the scripts, which get it from `pageData()` in `@diag/page/browser`. */
+  readonly data?: unknown;
+}
+
+/** One HTML document that needs no other file, in light and dark. */
+export function renderPage({ tool, title, body, navigation, styles = [], scripts = [], data }: Page): string {
+  const css = ["page/theme.css", ...styles].map(readAsset).join("\n");
+  const code = ["page/theme-switch.js", ...scripts].map(readAsset);
+  const hashes = code.map((script) => `'sha256-${createHash("sha256").update(script).digest("base64")}'`);
+  // With "<" escaped, no value can close the script element.
+  const json = data === undefined ? undefined : JSON.stringify(data).replaceAll("<", "\\u003c");
+  const links = navigation?.map(
+    ({ href, label, current }) => html`<a href="${href}"${current && html` aria-current="page"`}>${label}</a>`,
+  );
+  return html`<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="script-src ${hashes.join(" ")}; object-src 'none'; base-uri 'none'">
+<link rel="icon" href="data:,">
+<title>${title} · diag ${tool}</title>
+<style>${{ markup: css }}</style>
+</head>
+<body>
+<header class="masthead">
+<span class="brand">diag <b>${tool}</b></span>
+<nav>${links}</nav>
+<button type="button" id="theme-switch">Light or dark</button>
+</header>
+<main>${body}</main>
+${json !== undefined && html`<script type="application/json" id="page-data">${{ markup: json }}</script>`}
+${code.map((markup) => html`<script>${{ markup }}</script>`)}
+</body>
+</html>
+`.markup;
+}
+
+function readAsset(name: string): string {
+  return readFileSync(assetPath(name), "utf8");
+}

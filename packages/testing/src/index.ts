@@ -1,0 +1,4 @@
+export { type OpenPage, openPage } from "./browser.ts";
+export { describeWith, programPath, sharedPath } from "./real-parts.ts";
+export { type DiagRun, diagCommand, runDiag } from "./run-diag.ts";
+export { scratchDir } from "./scratch-dir.ts";

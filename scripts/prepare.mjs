@@ -1,0 +1,16 @@
+// Builds the bundle when npm installs this repository from a git URL. Plain JavaScript: it runs on Node 20.
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { basename } from "node:path";
+
+const startedByPnpm = basename(process.env.npm_execpath ?? "").includes("pnpm");
+if (!startedByPnpm) {
+  const { packageManager } = JSON.parse(readFileSync("package.json", "utf8"));
+  for (const command of [["install", "--frozen-lockfile"], ["bundle"]]) {
+    // CI=true lets pnpm replace npm's node_modules without asking.
+    execFileSync("npx", ["--yes", packageManager, ...command], {
+      stdio: "inherit",
+      env: { ...process.env, CI: "true" },
+    });
+  }
+}

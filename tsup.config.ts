@@ -1,0 +1,20 @@
+import { globSync } from "node:fs";
+import { basename } from "node:path";
+import { defineConfig } from "tsup";
+import { buildAssets, workspacePackages } from "./packages/assets/src/build.ts";
+
+// Workers are found by name beside the module that starts them, so the bundle is flat.
+const workers = globSync("packages/*/src/*.worker.ts").map((path) => [basename(path, ".ts"), path]);
+
+export default defineConfig({
+  entry: { diag: "packages/cli/src/main.ts", ...Object.fromEntries(workers) },
+  format: "esm",
+  target: "node20",
+  clean: true,
+  removeNodeProtocol: false,
+  // Bundled CommonJS dependencies call require() for Node's own modules.
+  banner: {
+    js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);',
+  },
+  onSuccess: () => buildAssets(workspacePackages("."), "dist/assets"),
+});

@@ -1,20 +1,20 @@
 import { randomBytes } from "node:crypto";
-import { lstat, mkdir, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
+import { lstat, mkdir, readlink, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
-import { fileError } from "@diag/errors";
+import { fileError, systemCode } from "@diag/errors";
 
 type Content = string | Uint8Array | Iterable<string | Uint8Array> | AsyncIterable<string | Uint8Array>;
 
 /** Writes a file so that readers see the old content or the new, never a part. Creates missing folders. */
 export function writeWhole(path: string, content: Content): Promise<void> {
-  return replaceFile(path, (draft) => writeFile(draft, content));
+  return replaceFile(path, (draft) => writeFile(draft, content, { flag: "a" }));
 }
 
 /** Has `write` make the file under a hidden name beside `path`, then moves it into place. */
 export async function replaceFile<T>(path: string, write: (draft: string) => Promise<T>): Promise<T> {
   const existing = await stat(path).catch(() => undefined);
-  // A pipe or a device, such as /dev/stdout, is written to, never replaced.
-  if (existing && !existing.isFile()) {
+  // A pipe, a device or an open stream is written to, never replaced, even where the shell has sent it to a file.
+  if ((existing && !existing.isFile()) || /^\/dev\/(stdout|stderr|fd\/\d+)$/.test(path)) {
     return write(path).catch((error: unknown) => Promise.reject(fileError(path, error)));
   }
   return withDraft(path, async (draft, target) => {
@@ -46,8 +46,7 @@ export function replaceFolder<T>(path: string, fill: (draft: string) => Promise<
 }
 
 async function withDraft<T>(path: string, work: (draft: string, target: string) => Promise<T>): Promise<T> {
-  // A symbolic link stays one: what it points to is replaced.
-  const target = await realpath(path).catch(() => resolve(path));
+  const target = await behindLinks(path);
   const draft = join(dirname(target), `.diag-${randomBytes(6).toString("hex")}.tmp`);
   try {
     await mkdir(dirname(target), { recursive: true });
@@ -55,5 +54,16 @@ async function withDraft<T>(path: string, work: (draft: string, target: string) 
   } catch (error) {
     await rm(draft, { recursive: true, force: true }).catch(() => undefined);
     throw fileError(path, error);
+  }
+}
+
+/** A symbolic link stays one: what it points to is replaced, or created. */
+async function behindLinks(path: string): Promise<string> {
+  try {
+    return await realpath(path);
+  } catch (error) {
+    if (systemCode(error) !== "ENOENT") throw fileError(path, error);
+    const dangling = await readlink(path).catch(() => undefined);
+    return dangling === undefined ? resolve(path) : behindLinks(resolve(dirname(path), dangling));
   }
 }

@@ -1,4 +1,13 @@
-import { lstatSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  closeSync,
+  lstatSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { scratchDir } from "@diag/testing";
@@ -49,8 +58,8 @@ test("a failed write leaves the earlier file, and nothing else", async () => {
   expect(readdirSync(join(path, ".."))).toEqual(["input.json"]);
 });
 
-test("writing through a symbolic link keeps the link", async () => {
-  const target = fileWith("earlier");
+test.each(["a file", "nothing yet"])("writing through a symbolic link to %s keeps the link", async (kind) => {
+  const target = kind === "a file" ? fileWith("earlier") : join(scratchDir(), "absent");
   const link = join(scratchDir(), "link");
   symlinkSync(target, link);
   await writeWhole(link, "new");
@@ -66,4 +75,12 @@ test("a folder is replaced whole, or not at all", async () => {
   expect(readdirSync(folder)).toEqual(["stale"]);
   await replaceFolder(folder, (draft) => writeFile(join(draft, "fresh"), ""));
   expect([readdirSync(parent), readdirSync(folder)]).toEqual([["out"], ["fresh"]]);
+});
+
+test("an open stream that leads to a file is added to, not replaced", async () => {
+  const path = fileWith("printed, ");
+  const descriptor = openSync(path, "a");
+  await writeWhole(`/dev/fd/${descriptor}`, "then exported");
+  closeSync(descriptor);
+  expect(readFileSync(path, "utf8")).toBe("printed, then exported");
 });

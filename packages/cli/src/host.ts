@@ -13,6 +13,8 @@ export interface Host {
   print(text: string): void;
   /** Writes one JSON document to stdout. */
   printJson(document: unknown): void;
+  /** Writes a file that a flag asked for, whole or not at all. */
+  writeFile(path: string, content: string | Uint8Array): Promise<void>;
   /** Writes a line to stderr. */
   log(line: string): void;
   /** Makes the exit code 1. */
@@ -53,6 +55,7 @@ export function createHost(): Host {
     text: { color: process.stdout.isTTY === true && !process.env.NO_COLOR && process.env.TERM !== "dumb" },
     print: (text) => writeLine(process.stdout, text),
     printJson: (document) => writeLine(process.stdout, JSON.stringify(document, null, 2)),
+    writeFile: async (path, content) => (await import("@diag/files")).writeWhole(path, content),
     log: (line) => writeLine(process.stderr, line),
     markFinding: () => {
       process.exitCode = 1;

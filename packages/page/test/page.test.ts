@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describeWith, openPage, scratchDir } from "@diag/testing";
 import { expect, test } from "vitest";
-import { html, renderPage } from "../src/index.ts";
+import { html, renderChart, renderPage } from "../src/index.ts";
 
 const MARKUP = `</script><img src=x onerror="alert(1)"> & 'quoted' <!--`;
 
@@ -35,4 +35,21 @@ describeWith(["chromium"], "a page in Chromium", () => {
     await page.keyboard.press("Enter");
     expect(await background()).toBe("rgb(255, 255, 255)");
   });
+});
+
+test("a chart has round ticks, and breaks its line where a value is not finite", () => {
+  const points = [
+    [0, 1],
+    [10, Number.NaN],
+    [20, 3],
+    [30, 2],
+  ];
+  const { markup } = renderChart({
+    description: "loss",
+    xTitle: "step",
+    series: [{ name: "a", shape: "line", points }],
+  });
+  const labels = [...markup.matchAll(/>([^<>\n]+)<\/text>/g)].map(([, label]) => label);
+  expect(labels).toEqual(["1", "1.5", "2", "2.5", "3", "0", "10", "20", "30", "step"]);
+  expect(/class="line" d="([^"]*)"/.exec(markup)[1].replace(/[^ML]/g, "")).toBe("MML");
 });

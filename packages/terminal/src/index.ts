@@ -1,3 +1,4 @@
+export { csvLine } from "./csv.ts";
 export { type Palette, palette, type TextOptions } from "./palette.ts";
 export { count, formatBytes, formatRanges, listSome } from "./quantities.ts";
 export { inert, shellWords, shorten } from "./safe-text.ts";

@@ -1,7 +1,17 @@
 import { execFileSync } from "node:child_process";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { count, formatBytes, formatRanges, formatTable, inert, palette, shellWords, shorten } from "../src/index.ts";
+import {
+  count,
+  csvLine,
+  formatBytes,
+  formatRanges,
+  formatTable,
+  inert,
+  palette,
+  shellWords,
+  shorten,
+} from "../src/index.ts";
 
 test("control characters are spelled out, and other text is left alone", () => {
   expect(inert("a\x1b[31m\n\u202eé漢")).toBe("a\\x1b[31m\\n\\u202eé漢");
@@ -50,4 +60,8 @@ test("a table aligns its columns and keeps its cells inert", () => {
 
 test("colour is off unless asked for", () => {
   expect([palette().bad("x"), palette({ color: true }).bad("x")]).toEqual(["x", "\x1b[31mx\x1b[39m"]);
+});
+
+test("CSV quotes what needs it, and keeps formulas as text", () => {
+  expect(csvLine(["=1+1", " @x", "-3", -3, 'a,"b"', null, "plain"])).toBe(`'=1+1,' @x,-3,-3,"a,""b""",,plain`);
 });

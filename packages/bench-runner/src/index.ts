@@ -1,3 +1,14 @@
 export type { DiagError } from "@diag/errors";
 export type { Warning } from "@diag/results";
-export type { Progress, TaskOptions } from "@diag/tasks";
+export type { Progress } from "@diag/tasks";
+export { type CompareResultsOptions, compareResults } from "./compare-results.ts";
+export { type FollowHistoryOptions, followHistory } from "./follow-history.ts";
+export { type BenchHistory, benchHistorySchema } from "./model/history.ts";
+export type { Command, Language, Measurement, PluginContext, Script, Subject, Tool } from "./model/plugins.ts";
+export { type BenchReport, type BenchResult, benchReportSchema, type Comparison } from "./model/report.ts";
+export { type ExportFormat, exportReport } from "./present/export-report.ts";
+export { formatReport } from "./present/format-report.ts";
+export { formatHistory, renderHistory } from "./present/history.ts";
+export { renderReport } from "./present/render-report.ts";
+export { type RunSuiteOptions, runSuite } from "./run-suite.ts";
+export { type TimeCommandsOptions, timeCommands } from "./time-commands.ts";

@@ -1,4 +1,14 @@
 import type { Command } from "commander";
 import type { Host } from "../../host.ts";
+import { addCompareCommand } from "./compare.ts";
+import { addExecCommand } from "./exec.ts";
+import { addHistoryCommand } from "./history.ts";
+import { addRunCommand } from "./run.ts";
 
-export function addBenchCommands(_program: Command, _host: Host): void {}
+export function addBenchCommands(program: Command, host: Host): void {
+  const bench = program.command("bench").description("is this build really faster, or is it noise?");
+  addRunCommand(bench, host);
+  addExecCommand(bench, host);
+  addCompareCommand(bench, host);
+  addHistoryCommand(bench, host);
+}

@@ -1,0 +1,88 @@
+import { median, sum } from "./moments.ts";
+import { criticalT } from "./student-t.ts";
+
+// The median absolute difference of two normal draws, in standard deviations.
+const MEDIAN_STEP = 0.6745 * Math.SQRT2;
+// Fewer steps than this say little about the scatter between runs.
+const MIN_STEPS_FOR_SCATTER = 6;
+
+/** One point of a history, as a logarithm. */
+export interface Level {
+  readonly logMean: number;
+  /** From the point's own samples; infinite when they cannot tell. */
+  readonly variance: number;
+  readonly degrees: number;
+}
+
+/**
+ * The indices at which the level changes by more than `logMargin`. The stretch that differs most from the rest
+ * is cut out, and the parts are searched in turn (circular binary segmentation), which also finds a change that
+ * was later undone. `alpha` bounds the chance of any false mark, split over all stretches.
+ */
+export function changePoints(levels: readonly Level[], logMargin: number, alpha: number): number[] {
+  const values = levels.map(({ logMean }) => logMean);
+  const noise = noiseOf(levels);
+  const threshold = criticalT(alpha / ((values.length * (values.length - 1)) / 2), noise.degrees) * noise.deviation;
+  const cuts: number[] = [];
+  const pending = [{ start: 0, end: values.length }];
+  for (const { start, end } of pending) {
+    const stretch = oddestStretch(values.slice(start, end));
+    if (!(stretch.score > threshold) || stretch.distance <= logMargin) continue;
+    const bounds = [...new Set([start, start + stretch.start, start + stretch.end, end])];
+    cuts.push(...bounds.slice(1, -1));
+    pending.push(...bounds.slice(1).map((bound, index) => ({ start: Number(bounds[index]), end: bound })));
+  }
+  return dropWeakCuts(values, cuts, threshold, logMargin);
+}
+
+/** The mean level before and after each cut. */
+export function levelsAround(values: readonly number[], cuts: readonly number[]): { step: number; weight: number }[] {
+  return cuts.map((cut, index) => {
+    const [before, after] = [values.slice(cuts[index - 1] ?? 0, cut), values.slice(cut, cuts[index + 1])];
+    const step = sum(after) / after.length - sum(before) / before.length;
+    return { step, weight: 1 / Math.sqrt(1 / before.length + 1 / after.length) };
+  });
+}
+
+/** The larger of what the points' own samples say and of the scatter from one point to the next. */
+function noiseOf(levels: readonly Level[]): { deviation: number; degrees: number } {
+  const known = levels.filter(({ variance }) => Number.isFinite(variance));
+  const own = {
+    deviation: Math.sqrt(median(known.map(({ variance }) => variance))),
+    degrees: sum(known.map(({ degrees }) => degrees)),
+  };
+  const steps = levels.slice(1).map(({ logMean }, index) => Math.abs(logMean - Number(levels[index]?.logMean)));
+  // A median uses about a third of what its values hold.
+  const scatter = { deviation: median(steps) / MEDIAN_STEP, degrees: steps.length / 3 };
+  if (steps.length < MIN_STEPS_FOR_SCATTER) return own;
+  return known.length > 0 ? { deviation: Math.max(own.deviation, scatter.deviation), degrees: own.degrees } : scatter;
+}
+
+function oddestStretch(values: readonly number[]): { start: number; end: number; distance: number; score: number } {
+  const total = sum(values);
+  let best = { start: 0, end: 0, distance: 0, score: 0 };
+  for (let start = 1; start < values.length; start++) {
+    let inside = 0;
+    for (let end = start + 1; end <= values.length; end++) {
+      inside += Number(values[end - 1]);
+      const [size, rest] = [end - start, values.length - (end - start)];
+      const distance = Math.abs(inside / size - (total - inside) / rest);
+      const score = distance / Math.sqrt(1 / size + 1 / rest);
+      if (score > best.score) best = { start, end, distance, score };
+    }
+  }
+  return best;
+}
+
+/** A stretch has two ends, and only one of them may be a change. */
+function dropWeakCuts(values: readonly number[], found: number[], threshold: number, logMargin: number): number[] {
+  const cuts = found.toSorted((a, b) => a - b);
+  for (;;) {
+    const weak = levelsAround(values, cuts)
+      .map(({ step, weight }, index) => ({ index, distance: Math.abs(step), score: Math.abs(step) * weight }))
+      .filter(({ distance, score }) => distance <= logMargin || score <= threshold)
+      .sort((a, b) => a.score - b.score)[0];
+    if (!weak) return cuts;
+    cuts.splice(weak.index, 1);
+  }
+}

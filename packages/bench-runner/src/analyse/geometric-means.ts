@@ -1,0 +1,22 @@
+import type { Comparison, GeometricMean } from "../model/report.ts";
+import { mean } from "./moments.ts";
+
+/** One mean for each candidate and metric, over the benchmarks for which every candidate has a ratio. */
+export function geometricMeans(comparisons: readonly Comparison[], allBenchmarks: readonly string[]): GeometricMean[] {
+  return [...new Set(comparisons.map(({ metric }) => metric))].flatMap((metric) => {
+    const ratios = new Map<string, Map<string, number>>();
+    for (const { candidate, benchmark, ratio } of comparisons.filter((one) => one.metric === metric)) {
+      ratios.set(candidate, (ratios.get(candidate) ?? new Map()).set(benchmark, ratio));
+    }
+    const isCommon = (benchmark: string): boolean => [...ratios.values()].every((own) => own.has(benchmark));
+    const benchmarks = allBenchmarks.filter(isCommon);
+    if (benchmarks.length < 2) return [];
+    return [...ratios].map(([candidate, own]) => ({
+      candidate,
+      metric,
+      ratio: Math.exp(mean(benchmarks.map((benchmark) => Math.log(Number(own.get(benchmark)))))),
+      benchmarks,
+      leftOut: allBenchmarks.filter((benchmark) => !isCommon(benchmark)),
+    }));
+  });
+}

@@ -1,0 +1,83 @@
+import { DiagError } from "@diag/errors";
+import type { Warning } from "@diag/results";
+import { listSome } from "@diag/terminal";
+import { distinctNames, type Experiment, type Series, SOLE_BENCHMARK, seriesName } from "../model/experiment.ts";
+import type { Machine } from "../model/saved-run.ts";
+
+/** The results of one file, under the name that reports give them. */
+export interface Side {
+  readonly label: string;
+  readonly experiment: Experiment;
+}
+
+/** Two files' results as one experiment, matched by name. No sample of one is paired with a sample of the other. */
+export function joinSides(baseline: Side, candidate: Side): Experiment {
+  const sides = [baseline, candidate];
+  const labels = distinctNames(sides.map(({ label }) => label));
+  const subject = `${baseline.label} and ${candidate.label}`;
+  const [before, after] = matchNames(baseline.experiment, candidate.experiment);
+  const common = [...before.keys()].filter((name) => after.has(name));
+  if (common.length === 0) {
+    const [left, right] = [before, after].map((side) => listSome([...side.keys()]));
+    throw new DiagError("nothing_in_common", `${subject}: no benchmark is in both (${left} against ${right})`);
+  }
+  const metrics = baseline.experiment.metrics.filter(({ name, unit }) =>
+    candidate.experiment.metrics.some((other) => other.name === name && other.unit === unit),
+  );
+  if (!metrics.some(({ compared }) => compared)) {
+    const [left, right] = sides.map(({ experiment }) => listSome(experiment.metrics.map(({ name }) => name)));
+    throw new DiagError("nothing_in_common", `${subject}: no metric is in both (${left} against ${right})`);
+  }
+  const benchmarks = [...new Set([...before.keys(), ...after.keys()])];
+  return {
+    benchmarks,
+    candidates: labels.map((name) => ({ name })),
+    metrics,
+    series: [before, after].flatMap((side, index) =>
+      [...side].map(([benchmark, series]) => ({ ...series, benchmark, candidate: String(labels[index]) })),
+    ),
+    paired: false,
+    criteria: {},
+    errorShare: () => 1,
+    origin: null,
+    warnings: [
+      ...sides.flatMap(({ label, experiment }) =>
+        experiment.warnings.map(({ code, message }) => ({ code, message: `${label}: ${message}` })),
+      ),
+      ...oneSidedWarnings(benchmarks.filter((name) => !(before.has(name) && after.has(name)))),
+      ...machineWarnings(sides.map(({ experiment }) => experiment.origin?.machine)),
+    ],
+  };
+}
+
+function matchNames(baseline: Experiment, candidate: Experiment): [Map<string, Series>, Map<string, Series>] {
+  const both = [baseline, candidate];
+  // A lone result on each side is compared whatever it is called, unless both name different benchmarks.
+  const areLone = both.every(({ series }) => series.length === 1);
+  const areNamedApart = both.every(({ benchmarks }) => benchmarks[0] !== SOLE_BENCHMARK);
+  const haveOneCandidate = both.every(({ candidates }) => candidates.length === 1);
+  const nameOf = (series: Series): string => {
+    if (areLone && !areNamedApart) return loneName(both);
+    return haveOneCandidate && series.benchmark !== SOLE_BENCHMARK ? series.benchmark : seriesName(series);
+  };
+  const byName = ({ series }: Experiment): Map<string, Series> => new Map(series.map((one) => [nameOf(one), one]));
+  return [byName(baseline), byName(candidate)];
+}
+
+function loneName(sides: readonly Experiment[]): string {
+  const names = sides.flatMap(({ series }) => series.map(({ benchmark, candidate }) => benchmark || candidate));
+  return [...new Set(names)].join(" → ");
+}
+
+function oneSidedWarnings(names: readonly string[]): Warning[] {
+  if (names.length === 0) return [];
+  return [{ code: "one_sided", message: `In only one of the files, and so not compared: ${listSome(names, 8)}.` }];
+}
+
+/** Warns when results come from machines that differ in more than their kernel or their memory. */
+export function machineWarnings(machines: readonly (Machine | undefined)[]): Warning[] {
+  const kinds = new Set(machines.flatMap((machine) => (machine ? `${machine.cpuCount} x ${machine.cpuModel}` : [])));
+  if (kinds.size < 2) return [];
+  const message = `The results come from different machines (${listSome([...kinds])}), which alone may change times.`;
+  return [{ code: "different_machines", message }];
+}

@@ -1,0 +1,31 @@
+import { join } from "node:path";
+import { assetPath } from "@diag/assets";
+import type { Command, Language, PluginContext, Script } from "../../model/plugins.ts";
+
+function driverCommand(script: Script, context: PluginContext, ...args: string[]): Command {
+  const driver = assetPath("bench-runner/python_driver.py");
+  return {
+    argv: [script.interpreter, ...script.interpreterArgs, driver, join(context.scratchDir, "bytecode"), ...args],
+    // A random hash seed alone moves instruction counts by about 0.07%.
+    env: { PYTHONHASHSEED: "0" },
+  };
+}
+
+export const python: Language = {
+  name: "python",
+  extensions: [".py"],
+  interpreterPattern: /python|pypy/i,
+  async command(script, context) {
+    const command = driverCommand(script, context, "script", script.file, ...script.args);
+    // One run that is not measured compiles the benchmark and all that it imports.
+    await context.run(command);
+    return command;
+  },
+  async timingCommand(script, resultPath, minSeconds, context) {
+    return driverCommand(script, context, "time", resultPath, String(minSeconds), script.file, ...script.args);
+  },
+  async binaries(script, context) {
+    const { stdout } = await context.run(driverCommand(script, context, "binaries"), { keepStdout: true });
+    return stdout.trim().split("\n");
+  },
+};

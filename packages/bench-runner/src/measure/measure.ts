@@ -1,0 +1,169 @@
+import { createHash } from "node:crypto";
+import { rm } from "node:fs/promises";
+import { availableParallelism } from "node:os";
+import { DiagError } from "@diag/errors";
+import type { Warning } from "@diag/results";
+import { mapLimited } from "@diag/tasks";
+import { buildReport } from "../analyse/build-report.ts";
+import { requireProgram } from "../launch/find-program.ts";
+import { checkMetricNames, criteriaSchema, DEFAULT_CONFIDENCE, isCompared } from "../model/criteria.ts";
+import { experimentOf } from "../model/experiment.ts";
+import { metricOf } from "../model/metric.ts";
+import type { Measurement, PluginContext, Tool } from "../model/plugins.ts";
+import type { BenchReport } from "../model/report.ts";
+import { type Candidate, SAVED_RUN, type SavedRun } from "../model/saved-run.ts";
+import { busyWarnings, describeMachine, firstIsolatedCpu } from "./machine.ts";
+import type { MeasureOptions } from "./options.ts";
+import { trackProgress } from "./progress.ts";
+import { Recorder } from "./recorder.ts";
+import { currentCommit } from "./revisions.ts";
+import { type Contest, runRounds } from "./rounds.ts";
+import { samplingPlan } from "./sampling-plan.ts";
+import type { Workbench } from "./workbench.ts";
+
+/** What to measure, whether it came from a suite or from commands. */
+export interface Workload {
+  readonly benchmarks: readonly string[];
+  readonly candidates: readonly Candidate[];
+  readonly tools: readonly Tool[];
+  readonly usualRuns: number;
+  /** All that decides what the samples mean, as JSON. A run resumes only when this is the same. */
+  readonly identity: unknown;
+  readonly warnings: readonly Warning[];
+  /** Has `tool` measure one benchmark under one candidate, with whatever must happen around that. */
+  sample(benchmark: string, candidate: string, tool: Tool, context: PluginContext): Promise<Measurement>;
+}
+
+const WARNINGS = {
+  fixedOrder: {
+    code: "fixed_order",
+    message: "The candidates ran in a fixed order, so whatever favours running first or last is in the ratios.",
+  },
+  portable: {
+    code: "portable_launcher",
+    message:
+      "Commands were started through Node, since exact timing needs 64-bit Linux and koffi. " +
+      "Wall times include a few milliseconds of start-up, and CPU time and memory are unavailable.",
+  },
+} as const;
+
+/** Samples the workload in interleaved rounds, saves the samples if asked, and reports on them. */
+export async function measure(workload: Workload, options: MeasureOptions, bench: Workbench): Promise<BenchReport> {
+  if (options.resume && options.save === undefined) throw new DiagError("invalid_option", "--resume needs --save FILE");
+  const cpu = await pinnedCpu(options, bench);
+  const contests = workload.tools.map((tool) => contestsOf(tool, workload, options, bench, cpu));
+  const fresh = await newRun(workload, options, contests.flat());
+  checkMetricNames(fresh.metrics, options);
+
+  const recorder = await Recorder.open(fresh, options.save, options.resume ?? false);
+  const { run } = recorder;
+  const warn = (...warnings: Warning[]): void => {
+    run.warnings.push(...warnings.filter(({ code }) => !run.warnings.some((known) => known.code === code)));
+  };
+  let complete = false;
+  try {
+    if (workload.tools.some(({ metrics }) => metrics.some(({ repeatable }) => !repeatable)))
+      warn(...(await busyWarnings()));
+    await runContests(contests, recorder, options);
+    if (bench.runner.usedPortableLauncher && workload.tools.some(({ name }) => name === "process"))
+      warn(WARNINGS.portable);
+    if (run.order === "fixed" && run.candidates.length > 1) warn(WARNINGS.fixedOrder);
+    complete = true;
+  } finally {
+    await recorder.save(complete);
+  }
+  return buildReport(experimentOf(run));
+}
+
+async function pinnedCpu(options: MeasureOptions, bench: Workbench): Promise<number | undefined> {
+  const cpu = options.cpu ?? (await firstIsolatedCpu());
+  if (cpu === undefined) return undefined;
+  requireProgram("taskset", "pinning to a CPU", "util-linux");
+  const canPin = await bench.chores
+    .run({ argv: ["taskset", "--cpu-list", String(cpu), "true"] })
+    .catch(() => undefined);
+  if (!canPin && options.cpu !== undefined) throw new DiagError("invalid_option", `CPU ${cpu} is not ours to run on`);
+  return canPin ? cpu : undefined;
+}
+
+function contestsOf(
+  tool: Tool,
+  workload: Workload,
+  options: MeasureOptions,
+  bench: Workbench,
+  cpu: number | undefined,
+): Contest[] {
+  const candidates = workload.candidates.map(({ name }) => name);
+  const run: PluginContext["run"] = (command, runOptions) =>
+    bench.runner.run(command, { ...runOptions, cpu: tool.parallel ? undefined : cpu });
+  return workload.benchmarks.map((benchmark) => ({
+    benchmark,
+    tool: tool.name,
+    metrics: tool.metrics.map((metric) => metricOf(tool.name, metric)),
+    candidates,
+    plan: samplingPlan(tool, options, workload.usualRuns, candidates.length > 1),
+    concurrency: tool.parallel ? availableParallelism() : 1,
+    async measure(candidate) {
+      const scratchDir = await bench.newScratchDir();
+      try {
+        return await workload.sample(benchmark, candidate, tool, { scratchDir, run });
+      } finally {
+        await rm(scratchDir, { recursive: true, force: true });
+      }
+    },
+  }));
+}
+
+async function newRun(workload: Workload, options: MeasureOptions, contests: readonly Contest[]): Promise<SavedRun> {
+  const order = options.order ?? "random";
+  const criteria = criteriaSchema.parse(options);
+  const metrics = workload.tools.flatMap((tool) => tool.metrics.map((metric) => metricOf(tool.name, metric)));
+  const { identity, benchmarks, candidates } = workload;
+  const asked = [
+    identity,
+    benchmarks,
+    candidates,
+    metrics,
+    order,
+    criteria,
+    contests.map(({ plan }) => plan),
+    options.cpu,
+  ];
+  return {
+    schema: SAVED_RUN,
+    id: "",
+    fingerprint: createHash("sha256").update(JSON.stringify(asked)).digest("hex"),
+    complete: false,
+    startedAt: new Date().toISOString(),
+    machine: describeMachine(),
+    commit: options.save === undefined ? null : await currentCommit(),
+    order,
+    criteria,
+    benchmarks: [...benchmarks],
+    candidates: [...candidates],
+    metrics,
+    warnings: [...workload.warnings],
+    events: [],
+  };
+}
+
+async function runContests(byTool: readonly Contest[][], recorder: Recorder, options: MeasureOptions): Promise<void> {
+  const { order, criteria, metrics, benchmarks, candidates, events } = recorder.run;
+  const comparisons = metrics.filter((metric) => isCompared(metric, criteria)).length * benchmarks.length;
+  const alpha = (1 - (criteria.confidence ?? DEFAULT_CONFIDENCE)) / (comparisons * (candidates.length - 1));
+  const noteProgress = trackProgress(byTool.flat(), options.onProgress);
+  for (const contests of byTool) {
+    const atOnce = Math.max(1, Math.floor((contests[0]?.concurrency ?? 1) / candidates.length));
+    await mapLimited(contests, atOnce, async (contest) => {
+      await runRounds(contest, events, {
+        order,
+        criteria,
+        alpha,
+        signal: options.signal,
+        record: (event) => recorder.record(event),
+        onRound: (rounds, elapsedSeconds) => noteProgress(contest, rounds, elapsedSeconds),
+      });
+      noteProgress(contest, contest.plan.maxRuns, 0);
+    });
+  }
+}

@@ -1,0 +1,63 @@
+import { randomUUID } from "node:crypto";
+import { appendFileSync, existsSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { DiagError, fileError } from "@diag/errors";
+import { writeWhole } from "@diag/files";
+import { journalPath, type RunEvent, type SavedRun } from "../model/saved-run.ts";
+import { readResultsJson } from "../read/results-file.ts";
+import { isSavedRun, readSavedRun } from "../read/saved-run.ts";
+
+/** Collects the events of a run. With a file, each is on disk before the next command starts. */
+export class Recorder {
+  readonly run: SavedRun;
+  readonly #path: string | undefined;
+
+  private constructor(run: SavedRun, path: string | undefined) {
+    this.run = run;
+    this.#path = path;
+  }
+
+  /** Starts `fresh`, or with `resume` continues the same run from `path`. */
+  static async open(fresh: SavedRun, path: string | undefined, resume: boolean): Promise<Recorder> {
+    if (path === undefined) return new Recorder(fresh, path);
+    const earlier = await readEarlierRun(path, resume);
+    if (resume && earlier && earlier.fingerprint !== fresh.fingerprint) {
+      throw new DiagError(
+        "different_run",
+        `${path}: was saved with other commands or options, so it cannot be resumed`,
+      );
+    }
+    if (!resume && earlier?.complete === false && earlier.events.length > 0) {
+      throw new DiagError("output_exists", `${path}: holds an unfinished run. Continue it with --resume, or delete it`);
+    }
+    const recorder = new Recorder(resume && earlier ? earlier : fresh, path);
+    await recorder.save(false);
+    await writeWhole(journalPath(path), `${recorder.run.id}\n`);
+    return recorder;
+  }
+
+  record(event: RunEvent): void {
+    this.run.events.push(event);
+    if (this.#path === undefined) return;
+    try {
+      appendFileSync(journalPath(this.#path), `${JSON.stringify(event)}\n`);
+    } catch (error) {
+      throw fileError(journalPath(this.#path), error);
+    }
+  }
+
+  /** Writes all events into the file itself. The new id disowns the journal, should a kill leave it behind. */
+  async save(complete: boolean): Promise<void> {
+    Object.assign(this.run, { id: randomUUID(), complete });
+    if (this.#path === undefined) return;
+    await writeWhole(this.#path, `${JSON.stringify(this.run)}\n`);
+    await rm(journalPath(this.#path), { force: true });
+  }
+}
+
+async function readEarlierRun(path: string, resume: boolean): Promise<SavedRun | undefined> {
+  if (!existsSync(path)) return undefined;
+  if (resume) return readSavedRun(await readResultsJson(path), path);
+  const json = await readResultsJson(path).catch(() => undefined);
+  return isSavedRun(json) ? readSavedRun(json, path) : undefined;
+}

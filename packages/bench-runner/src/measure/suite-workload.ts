@@ -1,0 +1,104 @@
+import { DiagError } from "@diag/errors";
+import type { Warning } from "@diag/results";
+import { listSome } from "@diag/terminal";
+import { distinctNames } from "../model/experiment.ts";
+import type { Command, PluginContext, Subject, Tool } from "../model/plugins.ts";
+import type { Candidate } from "../model/saved-run.ts";
+import type { Interpreter } from "./interpreters.ts";
+import type { Workload } from "./measure.ts";
+import type { Revision } from "./revisions.ts";
+import type { Workbench } from "./workbench.ts";
+
+export const USUAL_SUITE_RUNS = 5;
+
+/** An interpreter, and the revision that it was built from if we built it. */
+export type SuiteEntry = Interpreter & { readonly revision?: Revision | undefined };
+
+/** The chosen benchmarks, or all that every interpreter has, under each interpreter. */
+export async function suiteWorkload(
+  entries: readonly SuiteEntry[],
+  chosen: readonly string[],
+  tools: readonly Tool[],
+  bench: Workbench,
+): Promise<Workload> {
+  const { benchmarks, warnings } = commonBenchmarks(entries, chosen);
+  const names = distinctNames(entries.map(({ name, revision }) => revision?.name ?? name));
+  const subjects = new Map<string, Map<string, Subject>>();
+  for (const [index, entry] of entries.entries()) {
+    const context: PluginContext = {
+      scratchDir: await bench.newScratchDir(),
+      run: (command, options) => bench.runner.run(inWorktree(command, entry), options),
+    };
+    subjects.set(String(names[index]), new Map(benchmarks.map((name) => [name, subjectOf(entry, name, context)])));
+  }
+  return {
+    benchmarks,
+    candidates: entries.map(
+      ({ name, revision }, index): Candidate => ({
+        name: String(names[index]),
+        ...(revision && { commit: revision.commit, track: name }),
+      }),
+    ),
+    tools,
+    usualRuns: USUAL_SUITE_RUNS,
+    identity: entries.map(({ program, args, benchmarkArgs, suite }) => [program, args, benchmarkArgs, suite]),
+    warnings,
+    sample(benchmark, candidate, tool, context) {
+      const subject = subjects.get(candidate)?.get(benchmark);
+      if (!subject) throw new Error(`${candidate} has no benchmark ${benchmark}`);
+      return tool.measure(subject, context);
+    },
+  };
+}
+
+function commonBenchmarks(
+  interpreters: readonly Interpreter[],
+  chosen: readonly string[],
+): { benchmarks: string[]; warnings: Warning[] } {
+  for (const { suite, files } of interpreters) {
+    const unknown = chosen.find((name) => !files.has(name));
+    if (unknown === undefined) continue;
+    throw new DiagError(
+      "no_benchmarks",
+      `${suite}: has no benchmark ${unknown}, only ${listSome([...files.keys()], 20)}`,
+    );
+  }
+  const all = [...new Set(interpreters.flatMap(({ files }) => [...files.keys()]))];
+  const wanted = chosen.length > 0 ? all.filter((name) => chosen.includes(name)) : all;
+  const benchmarks = wanted.filter((name) => interpreters.every(({ files }) => files.has(name)));
+  if (benchmarks.length === 0) {
+    throw new DiagError(
+      "no_benchmarks",
+      `${interpreters.map(({ suite }) => suite).join(", ")}: no benchmark is in all`,
+    );
+  }
+  const leftOut = wanted.filter((name) => !benchmarks.includes(name));
+  const message = `Not in every suite, and so not run: ${listSome(leftOut, 8)}.`;
+  return { benchmarks, warnings: leftOut.length > 0 ? [{ code: "one_sided", message }] : [] };
+}
+
+function subjectOf(entry: SuiteEntry, benchmark: string, context: PluginContext): Subject {
+  const { language, program, args, benchmarkArgs, files } = entry;
+  const script = {
+    interpreter: program,
+    interpreterArgs: args,
+    file: String(files.get(benchmark)),
+    args: benchmarkArgs,
+  };
+  // A language may compile here, so it is asked once.
+  let prepared: Promise<Command> | undefined;
+  return {
+    benchmark,
+    async command() {
+      prepared ??= language.command(script, context);
+      return inWorktree(await prepared, entry);
+    },
+    timingCommand: async (resultPath, minSeconds) =>
+      inWorktree(await language.timingCommand(script, resultPath, minSeconds, context), entry),
+    binaries: async () => (await language.binaries?.(script, context)) ?? [program],
+  };
+}
+
+function inWorktree(command: Command, { revision }: SuiteEntry): Command {
+  return { ...command, cwd: command.cwd ?? revision?.dir };
+}

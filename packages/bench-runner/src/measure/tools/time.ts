@@ -1,0 +1,27 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { readJson } from "@diag/files";
+import * as z from "zod";
+import { METRIC } from "../../model/metric.ts";
+import type { Tool } from "../../model/plugins.ts";
+
+const batchSchema = z.object({ seconds: z.number().min(0), iterations: z.number().positive() });
+
+/** The seconds that one call of a benchmark's `run()` takes, from a batch of at least `minSeconds`. */
+export function timeTool(minSeconds: number): Tool {
+  return {
+    name: "time",
+    metrics: [
+      { name: METRIC.secondsPerCall, unit: "seconds" },
+      { name: METRIC.iterations, unit: "count", compared: false },
+    ],
+    async measure(subject, context) {
+      if (!subject.timingCommand) throw new Error("the time tool needs a benchmark with a run() function");
+      const resultPath = join(context.scratchDir, "batch.json");
+      await context.run(await subject.timingCommand(resultPath, minSeconds));
+      if (!existsSync(resultPath)) throw new Error("exited before its run() was timed");
+      const { seconds, iterations } = await readJson(resultPath, batchSchema);
+      return { values: { [METRIC.secondsPerCall]: seconds / iterations, [METRIC.iterations]: iterations } };
+    },
+  };
+}

@@ -1,0 +1,34 @@
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileError } from "@diag/errors";
+import { Runner } from "../launch/runner.ts";
+import type { MeasureOptions } from "./options.ts";
+
+/** The processes and the scratch space of one call. */
+export interface Workbench {
+  /** For measured commands, under the timeout. */
+  readonly runner: Runner;
+  /** For builds and set-up, so that a timeout never ends a server that they started. */
+  readonly chores: Runner;
+  /** An empty folder. All have paths of one length, since even that shows in instruction counts. */
+  newScratchDir(): Promise<string>;
+}
+
+/** Lends `work` a workbench, and clears it away however `work` ends. */
+export async function withWorkbench<T>(options: MeasureOptions, work: (bench: Workbench) => Promise<T>): Promise<T> {
+  const root = await mkdtemp(join(tmpdir(), "diag-bench-")).catch((error) =>
+    Promise.reject(fileError(tmpdir(), error)),
+  );
+  const newScratchDir = (): Promise<string> => mkdtemp(`${root}/`);
+  const { signal, onCommand, timeoutSeconds, portable = false } = options;
+  const runner = new Runner({ scratchDir: await newScratchDir(), portable, signal, onCommand, timeoutSeconds });
+  const chores = new Runner({ scratchDir: await newScratchDir(), portable, signal, onCommand });
+  try {
+    return await work({ runner, chores, newScratchDir });
+  } finally {
+    runner.close();
+    chores.close();
+    await rm(root, { recursive: true, force: true });
+  }
+}

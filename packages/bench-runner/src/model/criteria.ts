@@ -1,0 +1,53 @@
+import { DiagError } from "@diag/errors";
+import * as z from "zod";
+import type { Metric } from "./metric.ts";
+
+/** How samples become verdicts. */
+export interface VerdictOptions {
+  /** A change within this many percent is `equivalent`. Default: 2, and 0.5 for instructions and sizes. */
+  readonly marginPercent?: number | undefined;
+  /** The margin of single metrics, in percent, such as `{ cg_instructions: 0.2 }`. */
+  readonly limits?: Readonly<Record<string, number>> | undefined;
+  /** The metrics to compare. Default: wall time, and what the chosen tools measure. */
+  readonly metrics?: readonly string[] | undefined;
+  /** The chance that all intervals of a report hold at once. Default: 0.95. */
+  readonly confidence?: number | undefined;
+}
+
+const percent = z.number().min(0).max(1000);
+
+export const criteriaSchema = z.object({
+  marginPercent: percent.optional(),
+  limits: z.record(z.string(), percent).optional(),
+  metrics: z.array(z.string()).optional(),
+  confidence: z.number().min(0.5).max(0.9999).optional(),
+});
+
+export const DEFAULT_CONFIDENCE = 0.95;
+
+// Code layout alone moves times by a percent or two. Counts move by hundredths of a percent.
+const TIME_MARGIN_PERCENT = 2;
+const COUNT_MARGIN_PERCENT = 0.5;
+
+export function marginPercentOf(metric: Metric, criteria: VerdictOptions): number {
+  const isCount = metric.repeatable || /^instructions\b/.test(metric.name);
+  const limit = Object.entries(criteria.limits ?? {}).find(([name]) => name === metric.name)?.[1];
+  return limit ?? criteria.marginPercent ?? (isCount ? COUNT_MARGIN_PERCENT : TIME_MARGIN_PERCENT);
+}
+
+/** Giving a metric a limit also asks for its verdict. */
+export function isCompared(metric: Metric, criteria: VerdictOptions): boolean {
+  const chosen = criteria.metrics?.length ? criteria.metrics.includes(metric.name) : metric.compared;
+  return chosen || Object.hasOwn(criteria.limits ?? {}, metric.name);
+}
+
+/** A misspelt metric would otherwise gate on nothing. */
+export function checkMetricNames(metrics: readonly Metric[], criteria: VerdictOptions): void {
+  const known = [...new Set(metrics.map(({ name }) => name))];
+  const unknown = [...(criteria.metrics ?? []), ...Object.keys(criteria.limits ?? {})].find(
+    (name) => !known.includes(name),
+  );
+  if (unknown !== undefined) {
+    throw new DiagError("invalid_option", `no metric is called ${unknown}: choose from ${known.join(", ")}`);
+  }
+}

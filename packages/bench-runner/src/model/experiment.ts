@@ -1,0 +1,105 @@
+import type { Warning } from "@diag/results";
+import type { VerdictOptions } from "./criteria.ts";
+import type { Metric } from "./metric.ts";
+import type { Candidate, Commit, Failure, Machine, RunEvent, SavedRun } from "./saved-run.ts";
+
+/** The benchmark's name where there is only one: commands that are compared with each other. */
+export const SOLE_BENCHMARK = "";
+
+// A run that was cut short was not meant to be looked at there, so it gets an early look's small share.
+const UNPLANNED_LOOK_SHARE = 0.05;
+
+/** The samples of one benchmark under one candidate. */
+export interface Series {
+  readonly benchmark: string;
+  readonly candidate: string;
+  /** By metric, in run order. */
+  readonly samples: Map<string, number[]>;
+  readonly unavailable: Set<string>;
+  /** By tool. */
+  readonly functions: Map<string, Readonly<Record<string, number>>>;
+  failure: Failure | null;
+}
+
+/** Samples from any source. The first candidate is the baseline. */
+export interface Experiment {
+  readonly benchmarks: readonly string[];
+  readonly candidates: readonly Candidate[];
+  readonly metrics: readonly Metric[];
+  readonly series: readonly Series[];
+  /** True only when the candidates' n-th samples were taken side by side. */
+  readonly paired: boolean;
+  readonly criteria: VerdictOptions;
+  readonly warnings: readonly Warning[];
+  /** The part of the false-alarm budget left to the samples as they stand: 1, unless they were looked at earlier. */
+  readonly errorShare: (benchmark: string, tool: string) => number;
+  readonly origin: { machine: Machine; startedAt: string; commit: Commit | null } | null;
+}
+
+export function emptySeries(benchmark: string, candidate: string): Series {
+  return { benchmark, candidate, samples: new Map(), unavailable: new Set(), functions: new Map(), failure: null };
+}
+
+/** A key for maps in which no two lists of names collide. */
+export function keyOf(...names: string[]): string {
+  return JSON.stringify(names);
+}
+
+/** What a result is called: the command, or "nbody (python_new)". */
+export function seriesName({ benchmark, candidate }: Pick<Series, "benchmark" | "candidate">): string {
+  return benchmark === SOLE_BENCHMARK ? candidate : `${benchmark} (${candidate})`;
+}
+
+export function addEvent(series: Series, event: Exclude<RunEvent, { type: "stop" }>): void {
+  if (event.type === "failure") {
+    series.failure ??= event.failure;
+    return;
+  }
+  if (event.functions) series.functions.set(event.tool, event.functions);
+  for (const [metric, value] of Object.entries(event.values)) {
+    // A counter that misses one round would shift all later pairs, so it is dropped whole.
+    if (value === null) series.unavailable.add(metric);
+    if (value === null || series.unavailable.has(metric)) series.samples.delete(metric);
+    else if (series.samples.has(metric)) series.samples.get(metric)?.push(value);
+    else series.samples.set(metric, [value]);
+  }
+}
+
+export function experimentOf(run: SavedRun): Experiment {
+  const seriesByKey = new Map<string, Series>();
+  const shares = new Map<string, number>();
+  for (const { name } of run.candidates) {
+    for (const benchmark of run.benchmarks) seriesByKey.set(keyOf(benchmark, name), emptySeries(benchmark, name));
+  }
+  for (const event of run.events) {
+    if (event.type === "stop") {
+      shares.set(keyOf(event.benchmark, event.tool), event.errorShare);
+      continue;
+    }
+    const series = seriesByKey.get(keyOf(event.benchmark, event.candidate));
+    if (series) addEvent(series, event);
+  }
+  const unfinished = { code: "unfinished", message: "The run did not finish. Repeat its command with --resume." };
+  return {
+    benchmarks: run.benchmarks,
+    candidates: run.candidates,
+    metrics: run.metrics,
+    series: [...seriesByKey.values()],
+    paired: true,
+    criteria: run.criteria,
+    warnings: run.complete ? run.warnings : [...run.warnings, unfinished],
+    errorShare: (benchmark, tool) => shares.get(keyOf(benchmark, tool)) ?? UNPLANNED_LOOK_SHARE,
+    origin: { machine: run.machine, startedAt: run.startedAt, commit: run.commit },
+  };
+}
+
+/** Adds "#2", "#3" to names that repeat. */
+export function distinctNames(names: readonly string[]): string[] {
+  const taken = new Set<string>();
+  return names.map((name) => {
+    let distinct = name;
+    for (let copy = 2; taken.has(distinct); copy++) distinct = `${name} #${copy}`;
+    taken.add(distinct);
+    return distinct;
+  });
+}

@@ -1,0 +1,42 @@
+import { schemaName, warningSchema } from "@diag/results";
+import * as z from "zod";
+import { unitSchema } from "./metric.ts";
+
+export const HISTORY = { name: "diag.bench.history", version: 1 } as const;
+
+const pointSchema = z.object({
+  /** The commit, shortened, or else the file's name. */
+  label: z.string(),
+  commit: z.string().nullable(),
+  file: z.string(),
+  /** The geometric mean of the samples. */
+  value: z.number(),
+});
+export type HistoryPoint = z.infer<typeof pointSchema>;
+
+const changeSchema = z.object({
+  /** The index of the first point at the new level. */
+  index: z.number(),
+  label: z.string(),
+  /** The new level over the one before it. */
+  ratio: z.number(),
+  verdict: z.enum(["slower", "faster"]),
+});
+
+const trackSchema = z.object({
+  name: z.string(),
+  metric: z.string(),
+  unit: unitSchema,
+  /** Oldest first. */
+  points: z.array(pointSchema),
+  changes: z.array(changeSchema),
+});
+export type HistoryTrack = z.infer<typeof trackSchema>;
+
+/** The result of `followHistory`. */
+export const benchHistorySchema = z.object({
+  schema: schemaName(HISTORY.name, HISTORY.version),
+  tracks: z.array(trackSchema),
+  warnings: z.array(warningSchema),
+});
+export type BenchHistory = z.infer<typeof benchHistorySchema>;

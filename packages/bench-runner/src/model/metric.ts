@@ -1,0 +1,44 @@
+import * as z from "zod";
+
+/** Something that a tool measures. Lower is better. */
+export interface MetricDefinition {
+  readonly name: string;
+  readonly unit: "seconds" | "milliseconds" | "bytes" | "count";
+  /** `false` records it without a verdict. Default: true. */
+  readonly compared?: boolean | undefined;
+  /** It comes out the same on every run, as a count of instructions does, so one sample may decide. */
+  readonly repeatable?: boolean | undefined;
+}
+
+export const unitSchema = z.enum(["seconds", "milliseconds", "bytes", "count"]);
+export type Unit = z.infer<typeof unitSchema>;
+
+export const metricSchema = z.object({
+  name: z.string(),
+  unit: unitSchema,
+  tool: z.string(),
+  compared: z.boolean(),
+  repeatable: z.boolean(),
+});
+export type Metric = z.infer<typeof metricSchema>;
+
+/** The names that both our tools and the readers of other programs' results use. */
+export const METRIC = {
+  wall: "wall",
+  user: "user",
+  system: "system",
+  peakRss: "peak_rss",
+  secondsPerCall: "time_sec",
+  iterations: "num_iters",
+  callgrindInstructions: "cg_instructions",
+  textSize: "size_text",
+} as const;
+
+export function metricOf(tool: string, { name, unit, compared = true, repeatable = false }: MetricDefinition): Metric {
+  return { name, unit, tool, compared, repeatable };
+}
+
+/** The unit in which we keep a perf event. */
+export function perfEventUnit(event: string): Unit {
+  return /^(task-clock|cpu-clock)\b/.test(event) ? "milliseconds" : "count";
+}

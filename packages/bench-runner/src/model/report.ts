@@ -1,0 +1,81 @@
+import { jsonNumberSchema, schemaName, warningSchema } from "@diag/results";
+import * as z from "zod";
+import { unitSchema } from "./metric.ts";
+import { failureSchema, machineSchema } from "./saved-run.ts";
+
+export const REPORT = { name: "diag.bench.report", version: 1 } as const;
+
+const summarySchema = z.object({
+  metric: z.string(),
+  tool: z.string(),
+  unit: unitSchema,
+  /** In run order. Empty when the machine lacks the counter, and the figures are then `null`. */
+  samples: z.array(z.number()),
+  mean: z.number().nullable(),
+  median: z.number().nullable(),
+  stddev: z.number().nullable(),
+  min: z.number().nullable(),
+  max: z.number().nullable(),
+});
+export type MetricSummary = z.infer<typeof summarySchema>;
+
+const resultSchema = z.object({
+  name: z.string(),
+  /** Empty for commands that are compared with each other. */
+  benchmark: z.string(),
+  candidate: z.string(),
+  parameters: z.record(z.string(), z.string()),
+  status: z.enum(["ok", "failed", "timed_out"]),
+  failure: failureSchema.nullable(),
+  /** For a suite, the seconds that one call of `run()` took. */
+  wallSeconds: z.array(z.number()),
+  /** The largest of the runs. */
+  peakRssBytes: z.number().nullable(),
+  metrics: z.array(summarySchema),
+});
+export type BenchResult = z.infer<typeof resultSchema>;
+
+const verdictSchema = z.enum(["slower", "faster", "equivalent", "inconclusive"]);
+export type Verdict = z.infer<typeof verdictSchema>;
+
+const comparisonSchema = z.object({
+  benchmark: z.string(),
+  baseline: z.string(),
+  candidate: z.string(),
+  metric: z.string(),
+  /** Candidate over baseline, by geometric means. */
+  ratio: z.number(),
+  /** `[0, "Infinity"]` when there are too few samples for one. */
+  interval: z.tuple([z.number(), jsonNumberSchema]),
+  verdict: verdictSchema,
+  marginPercent: z.number(),
+  method: z.enum(["paired", "unpaired", "exact"]),
+  /** The smallest change that these samples would have shown four times in five. */
+  detectablePercent: jsonNumberSchema,
+  /** The functions whose own counts changed most, where a tool gives them. */
+  functions: z.array(z.object({ name: z.string(), baseline: z.number(), candidate: z.number() })),
+});
+export type Comparison = z.infer<typeof comparisonSchema>;
+
+const geometricMeanSchema = z.object({
+  candidate: z.string(),
+  metric: z.string(),
+  ratio: z.number(),
+  /** Those with a ratio for every candidate. The others are in `leftOut`. */
+  benchmarks: z.array(z.string()),
+  leftOut: z.array(z.string()),
+});
+export type GeometricMean = z.infer<typeof geometricMeanSchema>;
+
+/** The result of `runSuite`, `timeCommands` and `compareResults`. */
+export const benchReportSchema = z.object({
+  schema: schemaName(REPORT.name, REPORT.version),
+  confidence: z.number(),
+  machine: machineSchema.nullable(),
+  /** By candidate, in the order given, then by benchmark. Failed ones are included. */
+  results: z.array(resultSchema),
+  comparisons: z.array(comparisonSchema),
+  geometricMeans: z.array(geometricMeanSchema),
+  warnings: z.array(warningSchema),
+});
+export type BenchReport = z.infer<typeof benchReportSchema>;

@@ -1,0 +1,72 @@
+import { schemaName, warningSchema } from "@diag/results";
+import * as z from "zod";
+import { criteriaSchema } from "./criteria.ts";
+import { metricSchema } from "./metric.ts";
+
+export const SAVED_RUN = { name: "diag.bench.samples", version: 1 } as const;
+
+export const machineSchema = z.object({
+  system: z.string(),
+  architecture: z.string(),
+  cpuModel: z.string(),
+  cpuCount: z.number(),
+  memoryBytes: z.number(),
+});
+export type Machine = z.infer<typeof machineSchema>;
+
+export const commitSchema = z.object({ id: z.string(), committedAt: z.iso.datetime({ offset: true }) });
+export type Commit = z.infer<typeof commitSchema>;
+
+export const candidateSchema = z.object({
+  name: z.string(),
+  /** Set when the candidate is a revision that we built; `track` then names it without the revision. */
+  commit: commitSchema.optional(),
+  track: z.string().optional(),
+  parameters: z.record(z.string(), z.string()).optional(),
+});
+export type Candidate = z.infer<typeof candidateSchema>;
+
+export const failureSchema = z.object({ message: z.string(), stderr: z.string(), timedOut: z.boolean() });
+export type Failure = z.infer<typeof failureSchema>;
+
+const place = { benchmark: z.string(), tool: z.string() };
+
+export const runEventSchema = z.discriminatedUnion("type", [
+  z.object({
+    type: z.literal("sample"),
+    ...place,
+    candidate: z.string(),
+    values: z.record(z.string(), z.number().nullable()),
+    functions: z.record(z.string(), z.number()).optional(),
+  }),
+  z.object({ type: z.literal("failure"), ...place, candidate: z.string(), failure: failureSchema }),
+  // `errorShare` is the part of the false-alarm budget that the look at which sampling stopped may use.
+  z.object({ type: z.literal("stop"), ...place, errorShare: z.number().positive().max(1) }),
+]);
+export type RunEvent = z.infer<typeof runEventSchema>;
+
+/** What `--save` writes. A candidate's n-th sample from a tool belongs to round n. */
+export const savedRunSchema = z.object({
+  schema: schemaName(SAVED_RUN.name, SAVED_RUN.version),
+  /** Ties a journal to the file that it continues. */
+  id: z.string(),
+  /** A hash of all that was asked for; a run resumes only under the same. */
+  fingerprint: z.string(),
+  complete: z.boolean(),
+  startedAt: z.iso.datetime({ offset: true }),
+  machine: machineSchema,
+  commit: commitSchema.nullable(),
+  order: z.enum(["random", "fixed"]),
+  criteria: criteriaSchema,
+  benchmarks: z.array(z.string()),
+  candidates: z.array(candidateSchema),
+  metrics: z.array(metricSchema),
+  warnings: z.array(warningSchema),
+  /** In the order in which they happened. */
+  events: z.array(runEventSchema),
+});
+export type SavedRun = z.infer<typeof savedRunSchema>;
+
+export function journalPath(savePath: string): string {
+  return `${savePath}.journal`;
+}

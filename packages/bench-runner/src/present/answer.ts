@@ -1,0 +1,149 @@
+// The wording that the terminal, Markdown and HTML share. Names are not escaped here: each medium does that.
+import { fromJsonNumber } from "@diag/results";
+import { count, listSome, shorten } from "@diag/terminal";
+import { METRIC } from "../model/metric.ts";
+import type { BenchReport, BenchResult, Comparison, GeometricMean, MetricSummary, Verdict } from "../model/report.ts";
+import { formatChange, formatInterval, formatValue } from "./quantities.ts";
+
+export type Tone = "bad" | "good" | "doubt";
+
+export const TONE_OF: Readonly<Record<Verdict, Tone>> = {
+  slower: "bad",
+  inconclusive: "doubt",
+  faster: "good",
+  equivalent: "good",
+};
+
+const BY_URGENCY: readonly Verdict[] = ["slower", "faster", "inconclusive", "equivalent"];
+const MAX_NAME_LENGTH = 60;
+
+/** The report in a sentence or two. */
+export function answerOf(report: BenchReport): { text: string; tone: Tone } {
+  const failed = report.results.filter(({ status }) => status !== "ok");
+  const verdicts = new Set(report.comparisons.map(({ verdict }) => verdict));
+  const sentences = [
+    failed.length > 0 && `${listSome(failed.map(({ name }) => quoted(name)))} failed.`,
+    report.comparisons.length > 0 ? verdictSentence(report) : failed.length === 0 && measuredSentence(report.results),
+  ];
+  const isDoubtful = verdicts.has("inconclusive") || (verdicts.size === 0 && candidateCount(report.results) > 1);
+  return {
+    text: sentences.filter(Boolean).join(" "),
+    tone: failed.length > 0 || verdicts.has("slower") ? "bad" : isDoubtful ? "doubt" : "good",
+  };
+}
+
+function verdictSentence({ comparisons, confidence }: BenchReport): string {
+  const [only] = comparisons;
+  if (only && comparisons.length === 1) return singleVerdict(only, confidence);
+  const tallies = BY_URGENCY.map((verdict) => ({
+    verdict,
+    found: comparisons.filter((one) => one.verdict === verdict),
+  }))
+    .filter(({ found }) => found.length > 0)
+    .map(({ verdict, found }) => `${found.length} ${verdict}`);
+  return `Of ${count(comparisons.length, "comparison")} with ${quoted(only?.baseline ?? "")}: ${tallies.join(", ")}.`;
+}
+
+function singleVerdict(comparison: Comparison, confidence: number): string {
+  const { verdict, benchmark, metric, method, ratio } = comparison;
+  const [candidate, baseline] = [quoted(comparison.candidate), quoted(comparison.baseline)];
+  const scope = (benchmark && ` on ${quoted(benchmark)}`) + (metric === METRIC.wall ? "" : ` by ${metric}`);
+  const level = method === "exact" ? "" : `${formatConfidence(confidence)} interval: `;
+  const figures = `${formatChange(ratio)} (${level}${formatInterval(comparison)})`;
+  if (verdict === "inconclusive")
+    return `No telling whether ${candidate} differs from ${baseline}${scope}: ${figures}.`;
+  if (verdict === "equivalent") {
+    return `${candidate} is equivalent to ${baseline}${scope}, within ${comparison.marginPercent}%: ${figures}.`;
+  }
+  return `${candidate} is ${verdict} than ${baseline}${scope}: ${figures}.`;
+}
+
+function measuredSentence(results: readonly BenchResult[]): string {
+  const [only] = results;
+  const summary = only && mainSummary(only);
+  if (only && summary?.mean != null && results.length === 1) {
+    const verb = summary.unit === "seconds" ? "takes" : `has a ${summary.metric} of`;
+    return `${quoted(only.name)} ${verb} ${formatValue(summary.mean, summary.unit)}, the mean of ${count(summary.samples.length, "run")}.`;
+  }
+  if (candidateCount(results) > 1) return "Nothing could be compared.";
+  return `Measured ${count(results.length, "benchmark")} under ${quoted(only?.candidate ?? "")}, with nothing to compare them to.`;
+}
+
+function candidateCount(results: readonly BenchResult[]): number {
+  return new Set(results.map(({ candidate }) => candidate)).size;
+}
+
+function quoted(name: string): string {
+  return `"${shorten(name, MAX_NAME_LENGTH)}"`;
+}
+
+export function formatConfidence(confidence: number): string {
+  return `${Number((100 * confidence).toFixed(2))}%`;
+}
+
+/** The first metric that has samples: the time, unless no tool measured it. */
+export function mainSummary(result: BenchResult): MetricSummary | undefined {
+  return result.metrics.find(({ samples }) => samples.length > 0);
+}
+
+/** Regressions first, each kind by size. */
+export function byUrgency(comparisons: readonly Comparison[]): Comparison[] {
+  const size = ({ ratio }: Comparison): number => Math.abs(Math.log(ratio));
+  return comparisons.toSorted(
+    (a, b) => BY_URGENCY.indexOf(a.verdict) - BY_URGENCY.indexOf(b.verdict) || size(b) - size(a),
+  );
+}
+
+/** The verdict, with what an inconclusive one could have seen. */
+export function describeVerdict({ verdict, detectablePercent }: Comparison): string {
+  const smallest = fromJsonNumber(detectablePercent);
+  if (verdict !== "inconclusive" || !(smallest < 1e6)) return verdict;
+  return `inconclusive (could show ${formatChange(1 + smallest / 100)})`;
+}
+
+/** The comparisons as cells under their headings. Columns that would say the same in every row are left out. */
+export function comparisonTable(
+  report: BenchReport,
+  rows: readonly Comparison[],
+): { titles: string[]; cells: string[][] } {
+  const varies = (key: "candidate" | "metric"): boolean => new Set(report.comparisons.map((one) => one[key])).size > 1;
+  const hasBenchmarks = report.comparisons.some(({ benchmark }) => benchmark !== "");
+  const results = new Map(
+    report.results.map((result) => [JSON.stringify([result.benchmark, result.candidate]), result]),
+  );
+  const meanOf = ({ benchmark, metric }: Comparison, candidate: string): string => {
+    const summary = results.get(JSON.stringify([benchmark, candidate]))?.metrics.find((one) => one.metric === metric);
+    return summary?.mean == null ? "" : formatValue(summary.mean, summary.unit);
+  };
+  const columns: [title: string, cell: (comparison: Comparison) => string, shown?: boolean][] = [
+    ["Benchmark", ({ benchmark }) => benchmark, hasBenchmarks],
+    ["Candidate", ({ candidate }) => candidate, varies("candidate") || !hasBenchmarks],
+    ["Metric", ({ metric }) => metric, varies("metric")],
+    ["Before", (one) => meanOf(one, one.baseline)],
+    ["After", (one) => meanOf(one, one.candidate)],
+    ["Change", ({ ratio }) => formatChange(ratio)],
+    [`${formatConfidence(report.confidence)} interval`, formatInterval],
+    ["Verdict", describeVerdict],
+  ];
+  const shown = columns.filter(([, , isShown = true]) => isShown);
+  return { titles: shown.map(([title]) => title), cells: rows.map((row) => shown.map(([, cell]) => cell(row))) };
+}
+
+export function describeGeometricMean({ candidate, metric, ratio, benchmarks, leftOut }: GeometricMean): string {
+  const without = leftOut.length > 0 ? `, without ${listSome(leftOut)}` : "";
+  const scope = `over the ${count(benchmarks.length, "common benchmark")}${without}`;
+  return `Geometric mean of ${metric} for ${quoted(candidate)}: ${formatChange(ratio)}, ${scope}.`;
+}
+
+/** Comparisons with a real change and a profile that accounts for it. */
+export function explainedChanges(report: BenchReport): { title: string; lines: [change: string, name: string][] }[] {
+  return byUrgency(report.comparisons)
+    .filter(({ verdict, functions }) => functions.length > 0 && (verdict === "slower" || verdict === "faster"))
+    .map(({ benchmark, candidate, metric, functions }) => ({
+      title: `Where ${metric} changed in ${quoted(benchmark ? `${benchmark} (${candidate})` : candidate)}`,
+      lines: functions.map(({ name, baseline, candidate: now }) => [
+        (now > baseline ? "+" : "") + formatValue(now - baseline, "count"),
+        name,
+      ]),
+    }));
+}

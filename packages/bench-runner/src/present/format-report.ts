@@ -1,0 +1,121 @@
+import { type Column, count, formatTable, inert, palette, shorten, type TextOptions } from "@diag/terminal";
+import { METRIC } from "../model/metric.ts";
+import type { BenchReport, BenchResult } from "../model/report.ts";
+import {
+  answerOf,
+  byUrgency,
+  comparisonTable,
+  describeGeometricMean,
+  explainedChanges,
+  mainSummary,
+  TONE_OF,
+} from "./answer.ts";
+import { formatValue } from "./quantities.ts";
+
+// What fits one screen. The JSON and the page hold everything.
+const SHOWN = { rows: 12, failures: 3, stderrLines: 5, explained: 2, functions: 4, means: 3 } as const;
+const NAME_WIDTH = 44;
+const LINE_WIDTH = 200;
+
+export interface FormatReportOptions extends TextOptions {
+  /** Leave out the table of measurements, where another table shows them. */
+  readonly verdictsOnly?: boolean | undefined;
+}
+
+/** A report for the terminal: the answer, then the evidence, then what to try. */
+export function formatReport(report: BenchReport, options: FormatReportOptions = {}): string {
+  const paint = palette(options);
+  const { text, tone } = answerOf(report);
+  const blocks = [
+    [paint[tone](inert(text))],
+    options.verdictsOnly ? [] : measurementLines(report.results),
+    report.comparisons.length > 1 ? comparisonLines(report, options) : [],
+    report.geometricMeans.slice(0, SHOWN.means).map((mean) => inert(describeGeometricMean(mean))),
+    ...explainedChanges(report)
+      .slice(0, SHOWN.explained)
+      .map(({ title, lines }) => [
+        `${inert(title)}:`,
+        ...lines
+          .slice(0, SHOWN.functions)
+          .map(([change, name]) => `${change.padStart(16)}  ${inert(shorten(name, LINE_WIDTH))}`),
+      ]),
+    ...failureBlocks(report.results),
+    [...adviceLines(report), ...report.warnings.map(({ message }) => `${paint.doubt("Warning:")} ${inert(message)}`)],
+  ];
+  return blocks
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join("\n"))
+    .join("\n\n");
+}
+
+function measurementLines(results: readonly BenchResult[]): string[] {
+  const measured = results.filter((result) => result.status === "ok" && mainSummary(result));
+  if (measured.length === 0) return [];
+  const titles = ["Name", "Runs", "Mean", "Std dev", "Min", "Max", "User", "System", "Peak memory"];
+  const rows = measured.slice(0, SHOWN.rows).map((result) => {
+    const main = mainSummary(result);
+    const meanOf = (metric: string): number | null | undefined =>
+      result.metrics.find((one) => one.metric === metric)?.mean;
+    return [
+      result.name,
+      String(main?.samples.length),
+      ...[main?.mean, main?.stddev, main?.min, main?.max].map((value) =>
+        main && value != null ? formatValue(value, main.unit) : "",
+      ),
+      ...[meanOf(METRIC.user), meanOf(METRIC.system)].map((value) =>
+        value == null ? "" : formatValue(value, "seconds"),
+      ),
+      result.peakRssBytes === null ? "" : formatValue(result.peakRssBytes, "bytes"),
+    ];
+  });
+  const used = [...titles.keys()].filter((column) => rows.some((row) => row[column]));
+  const columns = used.map(
+    (column): Column => ({ title: String(titles[column]), align: column ? "right" : "left", maxWidth: NAME_WIDTH }),
+  );
+  const cells = rows.map((row) => used.map((column) => String(row[column])));
+  return [...formatTable(columns, cells), ...moreLine(measured.length - SHOWN.rows, "result")];
+}
+
+function comparisonLines(report: BenchReport, options: TextOptions): string[] {
+  const shown = byUrgency(report.comparisons).slice(0, SHOWN.rows);
+  const { titles, cells } = comparisonTable(report, shown);
+  const columns = titles.map(
+    (title): Column => ({
+      title,
+      align: /^(Before|After|Change)$/.test(title) ? "right" : "left",
+      maxWidth: NAME_WIDTH,
+    }),
+  );
+  const [heading = "", ...lines] = formatTable(columns, cells);
+  const painted = shown.map(({ verdict }, index) => palette(options)[TONE_OF[verdict]](String(lines[index])));
+  return [heading, ...painted, ...moreLine(report.comparisons.length - SHOWN.rows, "comparison")];
+}
+
+function failureBlocks(results: readonly BenchResult[]): string[][] {
+  const failures = results.flatMap(({ name, failure }) => (failure ? { name, ...failure } : []));
+  const blocks = failures.slice(0, SHOWN.failures).map(({ name, message, stderr }) => {
+    const lastLines = stderr
+      .split(/\r?\n/)
+      .filter((line) => line.trim() !== "")
+      .slice(-SHOWN.stderrLines);
+    return [
+      inert(`${shorten(name, LINE_WIDTH)}: ${message}`),
+      ...lastLines.map((line) => `    ${inert(shorten(line, LINE_WIDTH))}`),
+    ];
+  });
+  return [...blocks, moreLine(failures.length - SHOWN.failures, "failure")];
+}
+
+function adviceLines({ comparisons }: BenchReport): string[] {
+  const open = comparisons.filter(({ verdict, method }) => verdict === "inconclusive" && method === "paired");
+  const [only] = open;
+  if (!only) return [];
+  const smallest = Number(only.detectablePercent);
+  const reach =
+    comparisons.length === 1 && smallest < 1e6 ? `These samples could show a change of ${smallest.toFixed(1)}%. ` : "";
+  return [`${reach}To settle it, allow more rounds (--max-time, --runs), or count instructions (-t callgrind).`];
+}
+
+function moreLine(hidden: number, noun: string): string[] {
+  return hidden > 0 ? [`… and ${count(hidden, `more ${noun}`)}`] : [];
+}

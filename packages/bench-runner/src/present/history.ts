@@ -1,0 +1,100 @@
+import { html, renderChart, renderPage } from "@diag/page";
+import { count, formatTable, inert, palette, type TextOptions } from "@diag/terminal";
+import type { BenchHistory, HistoryTrack } from "../model/history.ts";
+import { TONE_OF, type Tone } from "./answer.ts";
+import { formatChange, formatValue } from "./quantities.ts";
+import { warningList } from "./render-report.ts";
+
+const SHOWN_TRACKS = 15;
+const SHOWN_CHANGES = 3;
+const TREND_POINTS = 24;
+const BARS = "▁▂▃▄▅▆▇█";
+// A trend that spans less than this is drawn flat, not stretched into a drama.
+const FULL_HEIGHT_RATIO = 1.2;
+
+/** A history for the terminal: each benchmark's latest value, its trend and its change points. */
+export function formatHistory(history: BenchHistory, options: TextOptions = {}): string {
+  const paint = palette(options);
+  const { text, tone } = answerOf(history);
+  const rows = changedFirst(history.tracks)
+    .slice(0, SHOWN_TRACKS)
+    .map(({ name, metric, unit, points, changes }) => [
+      name,
+      metric,
+      formatValue(points.at(-1)?.value ?? 0, unit),
+      trendOf(points.slice(-TREND_POINTS).map(({ value }) => value)),
+      (changes.length > SHOWN_CHANGES ? "…, " : "") +
+        changes
+          .slice(-SHOWN_CHANGES)
+          .map(({ label, ratio }) => `${formatChange(ratio)} at ${label}`)
+          .join(", "),
+    ]);
+  const table = formatTable(
+    [
+      { title: "Benchmark", maxWidth: 44 },
+      { title: "Metric" },
+      { title: "Latest", align: "right" },
+      { title: "Trend" },
+      { title: "Changes" },
+    ],
+    rows,
+  );
+  const hidden = history.tracks.length - SHOWN_TRACKS;
+  return [
+    paint[tone](inert(text)),
+    "",
+    ...table,
+    ...(hidden > 0 ? [`… and ${hidden} more`] : []),
+    ...history.warnings.map(({ message }) => `${paint.doubt("Warning:")} ${inert(message)}`),
+  ].join("\n");
+}
+
+/** A history as one HTML page, with a chart for each benchmark. */
+export function renderHistory(history: BenchHistory): string {
+  const { text, tone } = answerOf(history);
+  const charts = changedFirst(history.tracks).map(
+    ({ name, metric, unit, points, changes }) =>
+      html`<div><h2>${name} <span class="faint">${metric}</span></h2>${renderChart({
+        description: `${metric} of ${name} over ${count(points.length, "result")}`,
+        series: [{ name, shape: "line-and-dots", points: points.map(({ value }, index) => [index, value]) }],
+        xTitle: "oldest to newest",
+        wholeX: true,
+        formatX: (index) => points[index]?.label.slice(0, 12) ?? "",
+        formatY: (value) => formatValue(value, unit),
+        marks: changes.map(({ index, label, ratio, verdict }) => ({
+          x: index - 0.5,
+          label: `${formatChange(ratio)} at ${label}`,
+          tone: TONE_OF[verdict],
+        })),
+      })}</div>`,
+  );
+  const body = html`<h1 class="answer ${tone}">${text}</h1>${warningList(history.warnings)}<div class="charts">${charts}</div>`;
+  return renderPage({ tool: "bench", title: text, body });
+}
+
+function answerOf({ tracks }: BenchHistory): { text: string; tone: Tone } {
+  const longest = tracks.reduce((most, { points }) => Math.max(most, points.length), 0);
+  if (longest < 2) return { text: "No benchmark has more than one result yet, so there is no history.", tone: "doubt" };
+  const changes = tracks.flatMap(({ name, changes: own }) => own.map((change) => ({ name, ...change })));
+  const [largest] = changes.sort((a, b) => Math.abs(Math.log(b.ratio)) - Math.abs(Math.log(a.ratio)));
+  const scope = `in ${count(tracks.length, "benchmark")} over ${count(longest, "result")}`;
+  if (!largest) return { text: `No change stands out from the noise ${scope}.`, tone: "good" };
+  const what = `"${largest.name}" got ${largest.verdict} at ${largest.label} (${formatChange(largest.ratio)})`;
+  return {
+    text:
+      changes.length === 1
+        ? `${what}, the only change ${scope}.`
+        : `${what}, the largest of ${changes.length} changes ${scope}.`,
+    tone: changes.some(({ verdict }) => verdict === "slower") ? "bad" : "good",
+  };
+}
+
+function changedFirst(tracks: readonly HistoryTrack[]): HistoryTrack[] {
+  return tracks.toSorted((a, b) => Math.sign(b.changes.length) - Math.sign(a.changes.length));
+}
+
+function trendOf(values: readonly number[]): string {
+  const least = Math.min(...values);
+  const span = Math.log(Math.max(FULL_HEIGHT_RATIO, Math.max(...values) / least));
+  return values.map((value) => BARS[Math.round((Math.log(value / least) / span) * (BARS.length - 1))]).join("");
+}

@@ -1,0 +1,43 @@
+import { fromJsonNumber } from "@diag/results";
+import { formatBytes } from "@diag/terminal";
+import type { Unit } from "../model/metric.ts";
+import type { Comparison } from "../model/report.ts";
+
+const TIME_UNITS = [
+  { name: "s", seconds: 1 },
+  { name: "ms", seconds: 1e-3 },
+  { name: "µs", seconds: 1e-6 },
+  { name: "ns", seconds: 1e-9 },
+] as const;
+
+/** The largest unit in which `seconds` is at least 1. */
+export function timeUnitFor(seconds: number): (typeof TIME_UNITS)[number] {
+  return TIME_UNITS.find((unit) => seconds >= unit.seconds) ?? TIME_UNITS[seconds === 0 ? 0 : 3];
+}
+
+export function formatValue(value: number, unit: Unit): string {
+  if (unit === "bytes") return formatBytes(Math.round(value));
+  if (unit === "count") return Math.abs(value) < 100 ? String(Number(value.toPrecision(3))) : groupDigits(value, 0);
+  const seconds = unit === "milliseconds" ? value / 1000 : value;
+  const { name, seconds: size } = timeUnitFor(seconds);
+  const scaled = seconds / size;
+  return `${scaled >= 999.5 ? scaled.toFixed(0) : scaled.toPrecision(3)} ${name}`;
+}
+
+export function groupDigits(value: number, decimals: number): string {
+  return value.toLocaleString("en-US", { minimumFractionDigits: decimals, maximumFractionDigits: decimals });
+}
+
+/** A ratio as "+12.3%", or as "x14.2" once percentages get hard to read. */
+export function formatChange(ratio: number): string {
+  if (ratio >= 1e6) return "unbounded";
+  if (ratio >= 3) return `x${ratio.toFixed(1)}`;
+  const percent = 100 * (ratio - 1);
+  return `${percent < 0 ? "" : "+"}${percent.toFixed(Math.abs(percent) < 1 ? 2 : 1)}%`;
+}
+
+export function formatInterval({ interval: [low, high], method }: Comparison): string {
+  if (method === "exact") return "exact";
+  const upper = fromJsonNumber(high);
+  return Number.isFinite(upper) ? `${formatChange(low)} to ${formatChange(upper)}` : "too few samples";
+}

@@ -1,0 +1,44 @@
+import { sum } from "../analyse/moments.ts";
+import { METRIC } from "../model/metric.ts";
+import type { BenchReport, BenchResult, MetricSummary } from "../model/report.ts";
+
+/** One interpreter on one benchmark, with the keys and the types of Skybison's runner. */
+export interface SkybisonRow {
+  readonly benchmark: string;
+  readonly interpreter: string;
+  readonly [key: string]: string | number;
+}
+
+export function skybisonRows({ results }: BenchReport): SkybisonRow[] {
+  const rows = results.map(rowOf);
+  if (!rows.some((row) => METRIC.callgrindInstructions in row)) return rows;
+  return rows.sort((a, b) => compareText(a.benchmark, b.benchmark) || compareText(a.interpreter, b.interpreter));
+}
+
+/** One line, spaced as Python writes it. */
+export function skybisonJson(rows: readonly SkybisonRow[]): string {
+  const pairs = (row: SkybisonRow): string[] =>
+    Object.entries(row).map((pair) => pair.map((part) => JSON.stringify(part)).join(": "));
+  return `[${rows.map((row) => `{${pairs(row).join(", ")}}`).join(", ")}]\n`;
+}
+
+export function compareText(a: string, b: string): number {
+  return a < b ? -1 : Number(a > b);
+}
+
+function rowOf({ benchmark, candidate, failure, metrics }: BenchResult): SkybisonRow {
+  const cells = failure ? [["error", failure.message]] : metrics.flatMap(cellsOf);
+  return { benchmark, interpreter: candidate, ...Object.fromEntries(cells) };
+}
+
+function cellsOf({ metric, unit, mean, samples }: MetricSummary): [string, string | number][] {
+  if (mean === null) return [[metric, "unavailable"]];
+  if (metric === METRIC.iterations) {
+    return [
+      [metric, String(sum(samples))],
+      ["num_repetitions", String(samples.length)],
+    ];
+  }
+  if (unit === "seconds") return [[metric, mean]];
+  return [[metric, unit === "milliseconds" ? Number(mean.toFixed(2)) : Math.round(mean)]];
+}

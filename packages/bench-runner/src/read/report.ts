@@ -1,0 +1,24 @@
+import { validate } from "@diag/errors";
+import { type Experiment, emptySeries } from "../model/experiment.ts";
+import { METRIC, type Metric, metricOf } from "../model/metric.ts";
+import { benchReportSchema } from "../model/report.ts";
+import { importedExperiment } from "./imported.ts";
+
+const ONLY_RECORDED = new Set<string>([METRIC.user, METRIC.system, METRIC.peakRss, METRIC.iterations]);
+const REPEATABLE = new Set<string>([METRIC.callgrindInstructions, METRIC.textSize]);
+
+/** Reads our own `--json` report. It keeps the samples but not how they were taken, so they count as unpaired. */
+export function readReport(json: unknown, path: string): Experiment {
+  const metrics = new Map<string, Metric>();
+  const series = validate(benchReportSchema, json, path).results.map((result) => {
+    const one = { ...emptySeries(result.benchmark, result.candidate), failure: result.failure };
+    for (const { metric: name, tool, unit, samples } of result.metrics) {
+      const compared = !ONLY_RECORDED.has(name);
+      metrics.set(name, metricOf(tool, { name, unit, compared, repeatable: REPEATABLE.has(name) }));
+      if (samples.length > 0) one.samples.set(name, samples);
+      else one.unavailable.add(name);
+    }
+    return one;
+  });
+  return importedExperiment(series, [...metrics.values()]);
+}

@@ -1,0 +1,29 @@
+// While a run goes on, its file holds all but the newest events, and those are appended to FILE.journal:
+// a first line with the file's id, then one event a line.
+import { existsSync } from "node:fs";
+import { DiagError, validate } from "@diag/errors";
+import { parseJson, readText } from "@diag/files";
+import * as z from "zod";
+import { journalPath, runEventSchema, SAVED_RUN, type SavedRun, savedRunSchema } from "../model/saved-run.ts";
+
+const headSchema = z.object({ schema: z.object({ name: z.literal(SAVED_RUN.name), version: z.number() }) });
+
+export function isSavedRun(json: unknown): boolean {
+  return headSchema.safeParse(json).success;
+}
+
+/** A saved run, with the events that its journal adds. */
+export async function readSavedRun(json: unknown, path: string): Promise<SavedRun> {
+  const { version } = validate(headSchema, json, path).schema;
+  if (version > SAVED_RUN.version) {
+    throw new DiagError("unsupported", `${path}: has format version ${version}, which needs a newer diag`);
+  }
+  const run = validate(savedRunSchema, json, path);
+  const journal = journalPath(path);
+  if (run.complete || !existsSync(journal)) return run;
+  // What follows the last line break was cut short by a kill.
+  const [id, ...lines] = (await readText(journal)).split(/\r?\n/).slice(0, -1);
+  if (id !== run.id) return run;
+  const events = lines.map((line) => validate(runEventSchema, parseJson(line, journal), journal));
+  return { ...run, events: run.events.concat(events) };
+}

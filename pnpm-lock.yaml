@@ -183,6 +183,9 @@ settings:
 
 catalogs:
   default:
+    fflate:
+      specifier: ^0.8.4
+      version: 0.8.4
     zod:
       specifier: ^4.6.7
       version: 4.6.7
@@ -472,6 +475,12 @@ importers:
 
   packages/tensor-compare:
     dependencies:
+      fflate:
+        specifier: 'catalog:'
+        version: 0.8.4
+      yaml:
+        specifier: ^2.9.1
+        version: 2.9.1
       zod:
         specifier: 'catalog:'
         version: 4.6.7
@@ -515,6 +524,12 @@ importers:
       '@diag/pickle':
         specifier: workspace:^
         version: link:../pickle
+      fflate:
+        specifier: 'catalog:'
+        version: 0.8.4
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
     devDependencies:
       '@diag/testing':
         specifier: workspace:^

@@ -1,6 +1,7 @@
 packages: [packages/*]
 
 catalog:
+  fflate: ^0.8.4
   zod: ^4.6.7
 
 allowBuilds:

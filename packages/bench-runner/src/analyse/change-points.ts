@@ -55,7 +55,7 @@ function noiseOf(levels: readonly Level[]): { deviation: number; degrees: number
   // A median uses about a third of what its values hold.
   const scatter = { deviation: median(steps) / MEDIAN_STEP, degrees: steps.length / 3 };
   if (steps.length < MIN_STEPS_FOR_SCATTER) return own;
-  return known.length > 0 ? { deviation: Math.max(own.deviation, scatter.deviation), degrees: own.degrees } : scatter;
+  return own.deviation >= scatter.deviation ? own : scatter;
 }
 
 function oddestStretch(values: readonly number[]): { start: number; end: number; distance: number; score: number } {

@@ -13,10 +13,10 @@ export interface Estimate {
 
 /**
  * A machine drifts between one batch of runs and the next, and more samples do not average that away. Each batch
- * is taken to be off by this share of the variance within it: the least round figure that holds false alarms
- * under 5% on our noise trace (`bench/calibration.ts`).
+ * is taken to be off by this share of the variance within it, which holds false alarms under 5% on our noise
+ * trace for batches of 5 to 100 runs (`bench/calibration.ts`); 0.6 does not.
  */
-export const DRIFT_ALLOWANCE = 1;
+export const DRIFT_ALLOWANCE = 0.75;
 
 /** From samples that were taken side by side. A round that lacks one side is left out. */
 export function pairedEstimate(baseline: readonly number[], candidate: readonly number[]): Estimate {

@@ -1,8 +1,10 @@
 // Looking at the samples again and again, and stopping when they seem to differ, raises false alarms. So the
-// looks are fixed beforehand and share one budget: a fifth for all the early ones together, and the rest for
-// the last. By the union bound every look's interval holds at once, wherever sampling stops.
+// looks are fixed beforehand and share one budget: a little for all the early ones together, and most for
+// the last. By the union bound every look's interval holds at once, wherever sampling stops. A fifth stays unspent,
+// since the t distribution is only approximate for few and lumpy samples.
 
-const EARLY_LOOKS_SHARE = 0.2;
+const EARLY_LOOKS_SHARE = 0.15;
+const LAST_LOOK_SHARE = 0.65;
 
 export interface SamplingPlan {
   readonly minRuns: number;
@@ -24,7 +26,7 @@ export function stoppingShare(plan: SamplingPlan, state: SamplingState): number 
   for (let rounds = plan.minRuns; rounds < plan.maxRuns; rounds *= 2) earlyLooks.push(rounds);
 
   const outOfTime = state.rounds >= plan.minRuns && state.elapsedSeconds >= plan.maxSeconds;
-  if (state.rounds >= plan.maxRuns || outOfTime) return earlyLooks.length === 0 ? 1 : 1 - EARLY_LOOKS_SHARE;
+  if (state.rounds >= plan.maxRuns || outOfTime) return earlyLooks.length === 0 ? 1 : LAST_LOOK_SHARE;
 
   const share = EARLY_LOOKS_SHARE / earlyLooks.length;
   return earlyLooks.includes(state.rounds) && state.isDecided(share) ? share : undefined;

@@ -157,6 +157,7 @@ async function runContests(byTool: readonly Contest[][], recorder: Recorder, opt
     await mapLimited(contests, atOnce, async (contest) => {
       await runRounds(contest, events, {
         order,
+        random: Math.random,
         criteria,
         alpha,
         signal: options.signal,

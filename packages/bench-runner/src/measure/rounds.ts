@@ -1,4 +1,3 @@
-import { randomInt } from "node:crypto";
 import { mapLimited } from "@diag/tasks";
 import { type SamplingPlan, stoppingShare } from "../analyse/stopping.ts";
 import { compareSeries, isComparable } from "../analyse/verdict.ts";
@@ -23,6 +22,8 @@ export interface Contest {
 
 export interface RoundRules {
   readonly order: "random" | "fixed";
+  /** The source of the random order, from 0 up to 1. */
+  readonly random: () => number;
   readonly criteria: VerdictOptions;
   /** Each comparison's part of the whole run's false-alarm budget. */
   readonly alpha: number;
@@ -59,11 +60,15 @@ export async function runRounds(contest: Contest, earlier: readonly RunEvent[], 
     if (errorShare !== undefined) return rules.record({ type: "stop", benchmark, tool, errorShare });
 
     const due = running.filter((entrant) => entrant.rounds === rounds);
-    await mapLimited(rules.order === "random" ? shuffled(due) : due, contest.concurrency, async (entrant) => {
-      const event = await takeSample(contest, entrant, rules.signal);
-      apply(event, entrants);
-      rules.record(event);
-    });
+    await mapLimited(
+      rules.order === "random" ? shuffled(due, rules.random) : due,
+      contest.concurrency,
+      async (entrant) => {
+        const event = await takeSample(contest, entrant, rules.signal);
+        apply(event, entrants);
+        rules.record(event);
+      },
+    );
   }
 }
 
@@ -112,7 +117,7 @@ function allDecided(
   );
 }
 
-function shuffled<T>(items: readonly T[]): T[] {
+function shuffled<T>(items: readonly T[], random: () => number): T[] {
   const rest = [...items];
-  return items.flatMap(() => rest.splice(randomInt(rest.length), 1));
+  return items.flatMap(() => rest.splice(Math.floor(random() * rest.length), 1));
 }

@@ -54,17 +54,17 @@ export function pullRequestReport(rows: readonly SkybisonRow[], interpreters: re
     throw new DiagError("invalid_option", "the pull-request report needs callgrind's counts for two interpreters");
   }
   const percent = (change: number): string => `${change.toFixed(1)}%`;
+  const named = ([benchmark, change]: [string, number]): string => `${plainText(benchmark)} ${percent(change)}`;
   const whole = (value: number): string => groupDigits(value, 0);
   const section = (title: string, entries: Iterable<[string, number]>, format: (value: number) => string): string => {
     const lines = [...entries].map(([benchmark, value]) => `| ${plainText(benchmark)} | ${format(value)} |\n`);
     return lines.length > 0 ? `\n# ${title}\n\n| benchmark | ${key} |\n| :----- | -----: |\n${lines.join("")}` : "";
   };
   return [
-    "# Summary\n\n| Change in instructions | |\n| :----- | -----: |\n",
-    `| Mean | ${percent(mean(ranked.map(([, change]) => change)))} |\n`,
-    `| Best (${plainText(best[0])}) | ${percent(best[1])} |\n| Worst (${plainText(worst[0])}) | ${percent(worst[1])} |\n`,
-    "\n<details>\n<summary>All benchmarks</summary>\n",
-    section("Base vs New", changesFrom(base), percent),
+    "# Summary\n\n| Metric | Average | Best | Worst | Notes |\n| :----- | :----- | :----- | :----- | :----- |\n",
+    `| ${key} | **${percent(mean(ranked.map(([, change]) => change)))}** | ${named(best)} | ${named(worst)} | typically < 0.2% noise |\n`,
+    "\n<details><summary>Benchmark details</summary>\n",
+    section("Base vs. New", changesFrom(base), percent),
     section("CPython vs New", changesFrom(cpython), percent),
     section("Base", base, whole),
     section("New", now, whole),

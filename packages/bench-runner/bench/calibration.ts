@@ -1,0 +1,73 @@
+// How often the verdicts are wrong, and how often they find a real change. Seeded, so the figures repeat.
+import { formatTable } from "@diag/terminal";
+import {
+  NOISES,
+  type Noise,
+  pairedTestFindsSlower,
+  type Simulated,
+  seededRandom,
+  simulateSuite,
+  unpairedFalseAlarmRate,
+} from "./simulation.ts";
+
+const TRIALS = 2000;
+const PLAN = { minRuns: 10, maxRuns: 50, maxSeconds: Infinity };
+const CHANGES = [1.02, 1.05, 1.1];
+const random = seededRandom(1);
+
+async function trials(noise: Noise, ratio: number, size: number): Promise<Simulated[]> {
+  const suites: Simulated[] = [];
+  while (suites.length < TRIALS) suites.push(await simulateSuite(noise, ratio, size, PLAN, random));
+  return suites;
+}
+
+function share<T>(items: readonly T[], holds: (item: T) => boolean): string {
+  return `${((100 * items.filter(holds).length) / items.length).toFixed(1)}%`;
+}
+
+const raisesAlarm = ({ comparisons }: Simulated): boolean =>
+  comparisons.some(({ verdict }) => verdict === "slower" || verdict === "faster");
+const covers = (ratio: number, { comparisons }: Simulated): boolean =>
+  comparisons.every(({ interval: [low, high] }) => low <= ratio && ratio <= Number(high));
+
+const rows: string[][] = [];
+for (const [name, noise] of Object.entries(NOISES)) {
+  const unchanged = await trials(noise, 1, 1);
+  const covered = unchanged.map((suite) => covers(1, suite));
+  const powers: string[] = [];
+  for (const ratio of CHANGES) {
+    const changed = await trials(noise, ratio, 1);
+    covered.push(...changed.map((suite) => covers(ratio, suite)));
+    const ours = share(changed, ({ comparisons }) => comparisons[0]?.verdict === "slower");
+    const rounds = changed.reduce((total, { meanRounds }) => total + meanRounds, 0) / TRIALS;
+    powers.push(
+      `${ours} / ${share(changed, () => pairedTestFindsSlower(noise, ratio, PLAN.maxRuns, random))} (${rounds.toFixed(0)})`,
+    );
+  }
+  rows.push([
+    name,
+    share(unchanged, raisesAlarm),
+    share(await trials(noise, 1, 10), raisesAlarm),
+    share(covered, Boolean),
+    ...powers,
+  ]);
+}
+
+const titles = ["Noise", "Alarms, 1 benchmark", "Alarms, 10", "Coverage", "Power at 2%", "5%", "10%"];
+console.log(
+  `${TRIALS} suites a cell, ${PLAN.minRuns} to ${PLAN.maxRuns} rounds. Targets: alarms at most 5%, coverage at least 93%.`,
+);
+console.log(`Power: ours / the paired t-test on all ${PLAN.maxRuns} rounds (our mean number of rounds).`);
+console.log(
+  formatTable(
+    titles.map((title) => ({ title })),
+    rows,
+  ).join("\n"),
+);
+
+console.log("\nFalse alarms on the trace when all of A ran before all of B:");
+const unpaired = [10, 30, 100].map((runs) => [
+  `${runs} + ${runs}`,
+  ...[0, undefined].map((allowance) => `${(100 * unpairedFalseAlarmRate(runs, allowance)).toFixed(1)}%`),
+]);
+console.log(formatTable([{ title: "Runs" }, { title: "Welch's test" }, { title: "Ours" }], unpaired).join("\n"));

@@ -1,0 +1,45 @@
+// The time and the memory that we report, beside hyperfine's and GNU time's.
+import { execFileSync, spawnSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { median } from "../src/analyse/moments.ts";
+import { benchReportSchema, timeCommands } from "../src/index.ts";
+
+const DIAG = fileURLToPath(new URL("../../../dist/diag.js", import.meta.url));
+const [TURNS, RUNS] = [15, "100"];
+
+const scratch = mkdtempSync(join(tmpdir(), "diag-overhead-"));
+const [ours, theirs]: [number[], number[]] = [[], []];
+for (let turn = 0; turn < TURNS; turn++) {
+  const output = execFileSync(process.execPath, [DIAG, "bench", "exec", "true", "--runs", RUNS, "--json"], {
+    encoding: "utf8",
+  });
+  ours.push(...benchReportSchema.parse(JSON.parse(output)).results.flatMap(({ wallSeconds }) => wallSeconds));
+  execFileSync("hyperfine", ["-N", "true", "--runs", RUNS, "--export-json", join(scratch, "times")], {
+    stdio: "ignore",
+  });
+  theirs.push(...JSON.parse(readFileSync(join(scratch, "times"), "utf8")).results[0].times);
+}
+rmSync(scratch, { recursive: true });
+const micros = (times: number[]): string => `${(1e6 * median(times)).toFixed(0)} µs`;
+const offPercent = 100 * (median(ours) / median(theirs) - 1);
+console.log(
+  `true, median of ${ours.length} runs: ours ${micros(ours)}, hyperfine -N ${micros(theirs)}: ${offPercent.toFixed(1)}% (target: within 15%)`,
+);
+
+async function compareMemory(): Promise<void> {
+  for (const command of ["true", "dd if=/dev/zero of=/dev/null bs=64M count=1 status=none"]) {
+    const gnuBytes = 1024 * Number(spawnSync("time", ["-f", "%M", ...command.split(" ")], { encoding: "utf8" }).stderr);
+    const ourBytes = Number((await timeCommands({ commands: [command], runs: 3 })).results[0]?.peakRssBytes);
+    const [caller, our, gnu] = [process.memoryUsage.rss(), ourBytes, gnuBytes].map((bytes) => (bytes / 1e6).toFixed(1));
+    console.log(
+      `${command.split(" ")[0]}, from a caller of ${caller} MB: ours ${our} MB, GNU time ${gnu} MB (target: within 2 MB)`,
+    );
+  }
+}
+await compareMemory();
+const ballast = Buffer.alloc(500e6, 1);
+await compareMemory();
+ballast.fill(0);

@@ -1,0 +1,130 @@
+// Replays noise through the real stopping rule and the real verdicts, with a known change put in.
+import { readFileSync } from "node:fs";
+import { buildReport } from "../src/analyse/build-report.ts";
+import { DRIFT_ALLOWANCE, pairedEstimate, unpairedEstimate } from "../src/analyse/estimate.ts";
+import type { SamplingPlan } from "../src/analyse/stopping.ts";
+import { criticalT } from "../src/analyse/student-t.ts";
+import { runRounds } from "../src/measure/rounds.ts";
+import { experimentOf } from "../src/model/experiment.ts";
+import { metricOf } from "../src/model/metric.ts";
+import type { Comparison } from "../src/model/report.ts";
+import { SAVED_RUN, type SavedRun } from "../src/model/saved-run.ts";
+
+type Random = () => number;
+/** Gives the times of consecutive runs of unchanged code. */
+export type Noise = (random: Random) => () => number;
+
+const WALL = metricOf("process", { name: "wall", unit: "seconds" });
+
+export const NOISE_TRACE: readonly number[] = JSON.parse(
+  readFileSync(new URL("../test/fixtures/noise/aa-busy-vm.json", import.meta.url), "utf8"),
+).times;
+
+export const NOISES: Readonly<Record<string, Noise>> = {
+  "busy VM trace": (random) => {
+    let position = Math.floor(random() * NOISE_TRACE.length);
+    return () => Number(NOISE_TRACE[position++ % NOISE_TRACE.length]);
+  },
+  drift: (random) => {
+    let level = 0;
+    return () => {
+      level += 0.002 + 0.01 * normal(random);
+      return Math.exp(level + 0.03 * normal(random));
+    };
+  },
+  // Pareto with index 2: no finite variance.
+  "heavy tails": (random) => () => Math.exp(0.01 * normal(random)) * (0.95 + 0.05 / Math.sqrt(1 - random())),
+  "two modes": (random) => () => Math.exp(0.02 * normal(random)) * (random() < 0.3 ? 1.3 : 1),
+};
+
+/** A Lehmer generator, which is ample here and repeats from its seed. */
+export function seededRandom(seed: number): Random {
+  let state = seed;
+  return () => {
+    state = (state * 48271) % 2147483647;
+    return state / 2147483647;
+  };
+}
+
+export function normal(random: Random): number {
+  return Math.sqrt(-2 * Math.log(random())) * Math.cos(2 * Math.PI * random());
+}
+
+export interface Simulated {
+  readonly comparisons: readonly Comparison[];
+  readonly meanRounds: number;
+}
+
+/** One run of a suite whose candidate takes `ratio` times as long. */
+export async function simulateSuite(
+  noise: Noise,
+  ratio: number,
+  size: number,
+  plan: SamplingPlan,
+  random: Random,
+): Promise<Simulated> {
+  const run = emptyRun(size);
+  const next = noise(random);
+  for (const benchmark of run.benchmarks) {
+    const measure = async (candidate: string) => ({ values: { wall: next() * (candidate === "new" ? ratio : 1) } });
+    const contest = {
+      benchmark,
+      tool: WALL.tool,
+      metrics: [WALL],
+      candidates: ["old", "new"],
+      plan,
+      concurrency: 1,
+      measure,
+    };
+    const record = (event: SavedRun["events"][number]): void => void run.events.push(event);
+    await runRounds(contest, [], {
+      order: "random",
+      random,
+      criteria: {},
+      alpha: 0.05 / size,
+      record,
+      onRound: () => undefined,
+    });
+  }
+  const samples = run.events.filter(({ type }) => type === "sample").length;
+  return { comparisons: buildReport(experimentOf(run)).comparisons, meanRounds: samples / 2 / size };
+}
+
+/** The yardstick: does a plain paired t-test at 5%, on all `rounds`, find the candidate slower? */
+export function pairedTestFindsSlower(noise: Noise, ratio: number, rounds: number, random: Random): boolean {
+  const next = noise(random);
+  const pairs = Array.from({ length: rounds }, () => (random() < 0.5 ? [next(), next()] : [next(), next()].reverse()));
+  const [before, after] = [pairs.map(([first]) => Number(first)), pairs.map(([, second]) => Number(second) * ratio)];
+  const { logRatio, standardError, degreesOfFreedom } = pairedEstimate(before, after);
+  return logRatio > criticalT(0.05, degreesOfFreedom) * standardError;
+}
+
+/** How often "all of A, then all of B" on the trace gives an interval that misses 1. */
+export function unpairedFalseAlarmRate(runs: number, driftAllowance = DRIFT_ALLOWANCE): number {
+  const starts = Array.from({ length: NOISE_TRACE.length - 2 * runs + 1 }, (_, start) => start);
+  const alarms = starts.filter((start) => {
+    const [before, after] = [NOISE_TRACE.slice(start, start + runs), NOISE_TRACE.slice(start + runs, start + 2 * runs)];
+    const { logRatio, standardError, degreesOfFreedom } = unpairedEstimate(before, after, driftAllowance);
+    return Math.abs(logRatio) > criticalT(0.05, degreesOfFreedom) * standardError;
+  });
+  return alarms.length / starts.length;
+}
+
+function emptyRun(size: number): SavedRun {
+  return {
+    schema: SAVED_RUN,
+    id: "",
+    fingerprint: "",
+    complete: true,
+    startedAt: "",
+    machine: { system: "simulated", architecture: "", cpuModel: "", cpuCount: 1, memoryBytes: 0 },
+    commit: null,
+    order: "random",
+    criteria: {},
+    benchmarks: Array.from({ length: size }, (_, index) => `benchmark ${index}`),
+    candidates: [{ name: "old" }, { name: "new" }],
+    metrics: [WALL],
+    warnings: [],
+    events: [],
+  };
+}

@@ -1,0 +1,68 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { scratchDir } from "@diag/testing";
+import { expect, test } from "vitest";
+import { normal, seededRandom } from "../bench/simulation.ts";
+import { changePoints } from "../src/analyse/change-points.ts";
+import { benchHistorySchema, followHistory, formatHistory } from "../src/index.ts";
+import { around, fixtureText } from "./samples.ts";
+
+/** Saved runs of one command at these levels, a commit a day, under file names that sort the other way. */
+function folderOfRuns(levels) {
+  const folder = scratchDir();
+  const template = JSON.parse(fixtureText("saved/version-1.json"));
+  for (const [day, level] of levels.entries()) {
+    const events = around(level, 0.01).map((wall) => ({
+      type: "sample",
+      benchmark: "",
+      tool: "process",
+      candidate: "app",
+      values: { wall },
+    }));
+    const commit = { id: `commit${day}`, committedAt: new Date(Date.UTC(2026, 0, 1 + day)).toISOString() };
+    writeFileSync(
+      join(folder, `${99 - day}.json`),
+      JSON.stringify({ ...template, candidates: [{ name: "app" }], events, commit }),
+    );
+  }
+  return folder;
+}
+
+const changesOf = ({ tracks }) =>
+  tracks[0].changes.map(({ label, verdict, ratio }) => [label, verdict, ratio.toFixed(2)]);
+
+test("results are followed in commit order, and a regression and its repair are marked", async () => {
+  const history = benchHistorySchema.parse(
+    await followHistory([folderOfRuns([1, 1.01, 0.99, 1, 1.2, 1.21, 1.19, 1, 1.01, 0.99])]),
+  );
+  expect(changesOf(history)).toEqual([
+    ["commit4", "slower", "1.20"],
+    ["commit7", "faster", "0.83"],
+  ]);
+  expect(formatHistory(history)).toMatch(/^"app" got \w+ at commit\d .* the largest of 2 changes/);
+});
+
+test("a regression in the newest result is marked, even in a short history", async () => {
+  expect(changesOf(await followHistory([folderOfRuns([1, 1, 1.3])]))).toEqual([["commit2", "slower", "1.30"]]);
+});
+
+test("a stray file in the folder is a warning", async () => {
+  const folder = folderOfRuns([1, 1]);
+  writeFileSync(join(folder, "package.json"), "{}");
+  const history = await followHistory([folder]);
+  expect([changesOf(history), history.warnings.map(({ code }) => code)]).toEqual([[], ["unreadable"]]);
+  await expect(followHistory([scratchDir()])).rejects.toMatchObject({ code: "no_results" });
+});
+
+test.each([
+  ["tight samples", 1e-6, 11],
+  ["single samples", Infinity, 0],
+])("scatter between runs is rarely taken for a change, with %s", (_, variance, degrees) => {
+  const random = seededRandom(1);
+  for (const length of [8, 15, 40]) {
+    const histories = Array.from({ length: 400 }, () =>
+      Array.from({ length }, () => ({ logMean: 0.05 * normal(random), variance, degrees })),
+    );
+    expect(histories.filter((levels) => changePoints(levels, 0.02, 0.05).length > 0).length).toBeLessThanOrEqual(20);
+  }
+});

@@ -1,0 +1,21 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { scratchDir } from "@diag/testing";
+
+export const fixture = (name) => fileURLToPath(new URL(`fixtures/${name}`, import.meta.url));
+export const fixtureText = (name) => readFileSync(fixture(name), "utf8");
+
+export function savedAs(name, content) {
+  const path = join(scratchDir(), name);
+  writeFileSync(path, typeof content === "string" || content instanceof Uint8Array ? content : JSON.stringify(content));
+  return path;
+}
+
+/** A hyperfine file with these times for each command. */
+export const hyperfineFile = (timesByCommand, name = "results.json") =>
+  savedAs(name, { results: Object.entries(timesByCommand).map(([command, times]) => ({ command, times })) });
+
+/** Times that scatter by `spread` around `centre`. */
+export const around = (centre, spread = 0.002, length = 12) =>
+  Array.from({ length }, (_, index) => centre * (1 + spread * Math.sin(index * 2.4)));

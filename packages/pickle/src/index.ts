@@ -1,3 +1,4 @@
+export { PickleMachine } from "./machine.ts";
 export { type Pickle, readPickle } from "./read-pickle.ts";
 export { PickleScanner } from "./scanner.ts";
 export { Token } from "./token.ts";

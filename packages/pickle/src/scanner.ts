@@ -28,6 +28,8 @@ export class PickleScanner {
   end = 0;
   /** The slot that the next MEMOIZE fills. Python's picklers count slots up from 0. */
   private nextSlot = 0;
+  private savedOffset = 0;
+  private savedSlot = 0;
   private readonly subject: string;
 
   /** `subject` opens each error message: a file name. */
@@ -48,6 +50,17 @@ export class PickleScanner {
       else if (opcode === 0x80) this.checkProtocol();
       else return this.withOperand(opcode);
     }
+  }
+
+  /** Notes the position, so that a reader can look ahead and then `rewind`. */
+  checkpoint(): void {
+    this.savedOffset = this.offset;
+    this.savedSlot = this.nextSlot;
+  }
+
+  rewind(): void {
+    this.offset = this.savedOffset;
+    this.nextSlot = this.savedSlot;
   }
 
   /** The last `Text` or `Global` token. */

@@ -31,6 +31,19 @@ export class ValueStack {
     return this.values[index] ?? null;
   }
 
+  top(): PyValue | undefined {
+    return this.values.at(-1);
+  }
+
+  /** The values below the `depth`-th open mark, counted from 0: what a pickle that broke off had built so far. */
+  below(depth: number): PyValue[] {
+    return this.values.slice(0, this.marks[depth]);
+  }
+
+  recalled(slot: number): PyValue | undefined {
+    return this.memo.get(slot)?.value;
+  }
+
   pop(): PyValue {
     return this.popFrom(this.topIndex())[0] ?? null;
   }

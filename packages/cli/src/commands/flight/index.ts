@@ -1,4 +1,8 @@
 import type { Command } from "commander";
 import type { Host } from "../../host.ts";
+import { addAnalyzeCommand } from "./analyze.ts";
 
-export function addFlightCommands(_program: Command, _host: Host): void {}
+export function addFlightCommands(program: Command, host: Host): void {
+  const flight = program.command("flight").description("my distributed PyTorch job hangs: which rank, and why?");
+  addAnalyzeCommand(flight, host);
+}

@@ -1,0 +1,117 @@
+import type { Warning } from "@diag/results";
+import { count } from "@diag/terminal";
+import { ascending, groupBy } from "../model/collections.ts";
+import { SILENCES } from "../model/evidence.ts";
+import type { Job } from "../model/job.ts";
+import type { Analysis } from "./analysis-schema.ts";
+import { Reporter, SILENCE_PHRASES } from "./findings.ts";
+import { judge } from "./judge.ts";
+import { findLateRanks } from "./late-ranks.ts";
+import { buildTimeline } from "./timeline.ts";
+import { inputWarnings, lateWarnings, verdictWarnings } from "./warnings.ts";
+import { agree, capitalize, nameDuration, nameRanks } from "./wording.ts";
+
+/** The whole analysis of a job. `pace` is awaited between its steps. */
+export async function diagnose(job: Job, pace: () => Promise<void>): Promise<Analysis> {
+  const verdict = await judge(job, pace);
+  const lateRanks = await findLateRanks(job, pace);
+  const reporter = new Reporter(verdict);
+  const findings = reporter.findings();
+  const openQuestions = reporter.openQuestions();
+  const culpritRanks = ascending(findings.flatMap((finding) => finding.culpritRanks));
+  const suspectRanks = ascending(openQuestions.flatMap((question) => question.suspectRanks));
+  const status = culpritRanks.length > 0 ? "fault" : openQuestions.length > 0 ? "undecided" : "healthy";
+  const { states } = verdict.situation;
+  const waitingRanks = [...states.keys()].filter((rank) => states[rank]?.kind === "waiting");
+  const live = describeLive(
+    job,
+    verdict.blames.some(({ blocks }) => blocks) || verdict.doubts.some(({ mismatch }) => mismatch?.blocks !== false),
+  );
+  const hosts = [...groupBy(job.ranks, ({ host }) => host)].flatMap(([name, ranks]) =>
+    name === undefined ? [] : [{ name, ranks: ranks.map(({ rank }) => rank) }],
+  );
+  const chains = [...findings, ...openQuestions].flatMap(({ chain }) => chain.map((link) => link.waitingRanks));
+  const parts = { status, culpritRanks, findings, openQuestions } as const;
+  return {
+    schema: { name: "diag.flight.analysis", version: 1 },
+    status,
+    summary: summarise(job, parts, live),
+    culpritRanks,
+    suspectRanks,
+    findings,
+    openQuestions,
+    warnings: [
+      ...verdictWarnings(verdict),
+      ...inputWarnings(job),
+      ...liveWarnings(live, status, waitingRanks),
+      ...lateWarnings(job, lateRanks),
+    ],
+    worldSize: job.ranks.length,
+    waitingRanks,
+    missingRanks: job.ranks.filter(({ recordings }) => recordings.length === 0).map(({ rank }) => rank),
+    lateRanks,
+    hosts,
+    timeline: buildTimeline(verdict, [culpritRanks, suspectRanks, lateRanks.map(({ rank }) => rank), ...chains]),
+    ...(live && { live }),
+  };
+}
+
+function summarise(
+  job: Job,
+  {
+    status,
+    culpritRanks,
+    findings,
+    openQuestions,
+  }: Pick<Analysis, "status" | "culpritRanks" | "findings" | "openQuestions">,
+  live: Analysis["live"],
+): string {
+  if (status === "undecided") return `Undecided. ${openQuestions[0]?.summary}`;
+  const hostOf = (rank: number): string | undefined => job.ranks[rank]?.host;
+  if (status === "fault") {
+    const faults = findings.filter((finding) => finding.culpritRanks.length > 0);
+    const hosts = new Set(culpritRanks.map(hostOf));
+    const [host] = hosts;
+    const shared =
+      culpritRanks.length > 1 && hosts.size === 1 && host !== undefined ? ` All culprits share the host ${host}.` : "";
+    return (
+      (faults.length === 1
+        ? faults[0]?.summary
+        : `${faults.length} separate faults, on ${nameRanks(culpritRanks, hostOf)}.`) + shared
+    );
+  }
+  const seen = job.ranks.filter(({ recordings }) => recordings.length > 0).length;
+  const ranks = seen === job.ranks.length ? count(seen, "rank") : `${seen} of ${count(job.ranks.length, "rank")}`;
+  if (live?.progress === "moving") return `No fault: the job is moving, and the collectives of ${ranks} match.`;
+  if (live)
+    return `No fault: no collective is unfinished on ${ranks}, and none was issued for ${nameDuration(live.stillForMs)}.`;
+  return `No fault: the collectives of ${ranks} match, and none is unfinished.`;
+}
+
+function describeLive({ sighting, ranks }: Job, isStuck: boolean): Analysis["live"] {
+  if (!sighting) return undefined;
+  const movingRanks = ranks.filter(({ observation }) => observation?.moved).map(({ rank }) => rank);
+  const silentRanks = SILENCES.map((reason) => ({
+    reason,
+    ranks: ranks.filter(({ observation }) => observation?.silence === reason).map(({ rank }) => rank),
+  })).filter((silent) => silent.ranks.length > 0);
+  const progress = isStuck ? "stuck" : movingRanks.length > 0 ? "moving" : "idle";
+  return {
+    progress,
+    stillForMs: progress === "moving" ? 0 : Math.round(sighting.stillForMs),
+    movingRanks,
+    silentRanks,
+  };
+}
+
+function liveWarnings(live: Analysis["live"], status: Analysis["status"], waitingRanks: readonly number[]): Warning[] {
+  const warnings = (live?.silentRanks ?? []).map(({ reason, ranks }) => ({
+    code: `rank_${reason}`,
+    message: `${agree(ranks, "", "Each of ")}${agree(ranks, capitalize(nameRanks(ranks)), nameRanks(ranks))} ${SILENCE_PHRASES[reason]}.`,
+  }));
+  if (live && status === "healthy" && waitingRanks.length > 0) {
+    const message = `${capitalize(nameRanks(waitingRanks))} did not move, and ${agree(waitingRanks, "waits", "wait")} for ranks that do.`;
+    warnings.push({ code: "waiting_for_moving_ranks", message });
+  }
+  return warnings;
+}

@@ -1,0 +1,261 @@
+import { ascending, compareNames, groupBy, minBy } from "../model/collections.ts";
+import { callAt, createdAtMs, type EntryRef, seqAt } from "../model/dump.ts";
+import { type Group, type Job, lastEntries } from "../model/job.ts";
+import type { ChainLink, Finding, OpenQuestion, OperationSummary } from "./analysis-schema.ts";
+import { CAUSE_EXPLANATIONS, nameSide, QUESTION_EXPLANATIONS, type Subject } from "./explanations.ts";
+import { formatFrame, userFrame } from "./frames.ts";
+import type { Verdict } from "./judge.ts";
+import { type Mismatch, ranksIn } from "./mismatches.ts";
+import type { Blame, Doubt, Place } from "./verdict.ts";
+import { agree, capitalize, nameOperation, nameRanks } from "./wording.ts";
+
+const MAX_SIDES_IN_EVIDENCE = 4;
+
+/** Turns a verdict into the findings and open questions of the result. */
+export class Reporter {
+  private readonly job: Job;
+  private readonly verdict: Verdict;
+  private readonly culprits: ReadonlySet<number>;
+  private readonly stuckCulprits: ReadonlySet<number>;
+  private readonly suspects: ReadonlySet<number>;
+
+  constructor(verdict: Verdict) {
+    this.job = verdict.situation.rollCall.job;
+    this.verdict = verdict;
+    this.culprits = new Set(verdict.blames.flatMap(({ culprits }) => culprits));
+    this.stuckCulprits = new Set(verdict.blames.flatMap(({ culprits, blocks }) => (blocks ? culprits : [])));
+    this.suspects = new Set(verdict.doubts.flatMap(({ suspects }) => suspects));
+  }
+
+  /** Faults with culprits first, those with more victims ahead; then mismatches without a majority. */
+  findings(): Finding[] {
+    const byWeight = (a: Finding, b: Finding): number =>
+      b.victimRanks.length - a.victimRanks.length ||
+      compareNames(a.group?.name ?? "", b.group?.name ?? "") ||
+      (a.culpritRanks[0] ?? 0) - (b.culpritRanks[0] ?? 0);
+    const ties = this.verdict.doubts.flatMap((doubt) =>
+      doubt.mismatch && doubt.place ? [this.tie(doubt, doubt.mismatch, doubt.place)] : [],
+    );
+    return [...this.verdict.blames.map((blame) => this.finding(blame)).sort(byWeight), ...ties];
+  }
+
+  /** One for each kind of doubt, since the same thing would settle all of a kind. */
+  openQuestions(): OpenQuestion[] {
+    return [...groupBy(this.verdict.doubts, ({ question }) => question)].flatMap(([code, doubts]) => {
+      const suspectRanks = ascending(doubts.flatMap(({ suspects }) => suspects)).filter(
+        (rank) => !this.culprits.has(rank),
+      );
+      if (suspectRanks.length === 0) return [];
+      const [first] = doubts;
+      const place = first?.place;
+      const chain = this.chain(suspectRanks);
+      const { summary, advice } = QUESTION_EXPLANATIONS[code];
+      const named = code === "mismatch_tie" && first ? ascending(first.suspects) : suspectRanks;
+      const where = { group: summariseGroup(place?.group), collectiveSeqId: place?.seq ?? null };
+      return [
+        {
+          code,
+          summary: summary(this.subject(named, place, [])),
+          suspectRanks,
+          waitingRanks: this.victims(chain),
+          ...where,
+          chain,
+          advice,
+        },
+      ];
+    });
+  }
+
+  private finding(blame: Blame): Finding {
+    const { cause, place, mismatch, entries, blocks } = blame;
+    const culpritRanks = ascending(blame.culprits);
+    const sides = summariseSides(mismatch);
+    const chain = blocks ? this.chain(culpritRanks) : [];
+    const culprits = culpritRanks.map((rank) => this.culprit(rank, entries?.get(rank)));
+    const hosts = new Set(culprits.map(({ host }) => host));
+    const sharedHost = culprits.length > 1 && hosts.size === 1 ? (culprits[0]?.host ?? null) : null;
+    // Gloo aborts a member that is sent more than it expects.
+    const aborted =
+      mismatch?.blocks && !mismatch.group.onDevice
+        ? mismatch.group.members.filter((rank) => this.job.ranks[rank]?.recordings.length === 0)
+        : [];
+    const peerOperation = place.entry && cause !== "order_deadlock" ? summariseOperation(place.entry) : null;
+    const { summary, advice } = CAUSE_EXPLANATIONS[cause];
+    const ownSides = [
+      ...sides.slice(0, 1),
+      ...sides.slice(1).filter(({ ranks }) => ranks.includes(culpritRanks[0] ?? 0)),
+    ];
+    return {
+      cause,
+      summary: summary(this.subject(culpritRanks, place, ownSides)),
+      culpritRanks,
+      suspectRanks: [],
+      victimRanks: this.victims(chain, aborted),
+      group: summariseGroup(place.group),
+      collectiveSeqId: place.seq ?? null,
+      evidence: mismatch ? describeSides(sides, mismatch) : this.describeCulprits(blame, culprits, peerOperation),
+      culprits,
+      sharedHost,
+      peerOperation,
+      sides,
+      chain,
+      advice,
+    };
+  }
+
+  private tie({ suspects }: Doubt, mismatch: Mismatch, place: Place): Finding {
+    const suspectRanks = ascending(suspects);
+    const sides = summariseSides(mismatch);
+    const chain = mismatch.blocks ? this.chain(suspectRanks) : [];
+    const { summary, advice } = QUESTION_EXPLANATIONS.mismatch_tie;
+    return {
+      cause: mismatch.cause,
+      summary: summary(this.subject(suspectRanks, place, sides)),
+      culpritRanks: [],
+      suspectRanks,
+      victimRanks: this.victims(chain),
+      group: summariseGroup(place.group),
+      collectiveSeqId: place.seq ?? null,
+      evidence: describeSides(sides, mismatch),
+      culprits: [],
+      sharedHost: null,
+      peerOperation: null,
+      sides,
+      chain,
+      advice,
+    };
+  }
+
+  private subject(ranks: readonly number[], place: Place | undefined, sides: Finding["sides"]): Subject {
+    const who = nameRanks(ranks, (rank) => this.job.ranks[rank]?.host);
+    return { ranks, who, what: place ? nameOperation(place.name, place.seq, place.group) : "job", sides };
+  }
+
+  private chain(roots: readonly number[]): ChainLink[] {
+    return this.verdict.graph
+      .upstream(roots, this.stuckCulprits)
+      .map(({ wait, awaited, depth }) => {
+        const own = new Set(awaited);
+        return {
+          depth,
+          waitingRanks: ascending(wait.waiters).filter((rank) => !own.has(rank)),
+          awaitedRanks: ascending(awaited),
+          operation: wait.name,
+          group: wait.group ? { name: wait.group.name, desc: wait.group.desc } : null,
+          collectiveSeqId: wait.census?.seq ?? null,
+        };
+      })
+      .filter(({ waitingRanks }) => waitingRanks.length > 0)
+      .sort(
+        (a, b) =>
+          a.depth - b.depth ||
+          compareNames(a.group?.name ?? "", b.group?.name ?? "") ||
+          (a.waitingRanks[0] ?? 0) - (b.waitingRanks[0] ?? 0),
+      );
+  }
+
+  private victims(chain: readonly ChainLink[], others: readonly number[] = []): number[] {
+    const waiting = [...chain.flatMap(({ waitingRanks }) => waitingRanks), ...others];
+    return ascending(waiting).filter((rank) => !this.culprits.has(rank) && !this.suspects.has(rank));
+  }
+
+  private culprit(rank: number, atFault: EntryRef | undefined): Finding["culprits"][number] {
+    const record = this.job.ranks[rank];
+    const whole = record ? lastEntries(record).filter(({ dump }) => dump.complete) : [];
+    const newest = minBy(whole, ({ dump, index }) => -createdAtMs(dump, index));
+    const entry = atFault ?? this.verdict.situation.states[rank]?.heads[0]?.entry ?? newest;
+    return {
+      rank,
+      host: record?.host ?? null,
+      lastOperation: entry ? summariseOperation(entry) : null,
+      currentFrame: userFrame(record?.observation?.stack ?? []) ?? null,
+    };
+  }
+
+  /** A few sentences on the first culprits, and on where their peers are. */
+  private describeCulprits({ cause }: Blame, culprits: Finding["culprits"], peers: OperationSummary | null): string[] {
+    const did = { order_deadlock: "waits in", gpu_fault: "has not finished" }[cause as string] ?? "last issued";
+    const lines = culprits.slice(0, 2).flatMap(({ rank, lastOperation, currentFrame }) => {
+      const { recordings = [], observation } = this.job.ranks[rank] ?? {};
+      const silence = observation?.silence && SILENCE_PHRASES[observation.silence];
+      const withoutEntry =
+        recordings.length === 0
+          ? "has no dump"
+          : recordings.every(({ dump }) => dump.complete)
+            ? "has nothing unfinished"
+            : "has only a part of its dump";
+      return [
+        `Rank ${rank} ${lastOperation ? `${did} ${describeOperation(lastOperation)}` : withoutEntry}.`,
+        ...(currentFrame ? [`Rank ${rank} is now in ${formatFrame(currentFrame)}.`] : []),
+        ...(silence ? [`Rank ${rank} ${silence}.`] : []),
+      ];
+    });
+    return peers ? [...lines, `The peers wait in ${describeOperation(peers)}.`] : lines;
+  }
+}
+
+export const SILENCE_PHRASES = {
+  gone: "refuses connections: the process is gone",
+  frozen: "accepts connections but does not answer a ping: the process is frozen",
+  lock_held: "answers a ping but nothing that needs Python: it holds the interpreter lock (GIL)",
+  unreachable: "cannot be reached",
+} as const;
+
+function summariseGroup(group: Group | undefined): Finding["group"] {
+  return group ? { name: group.name, desc: group.desc, ranks: ascending(group.members) } : null;
+}
+
+function summariseOperation({ dump, index }: EntryRef, { operation } = callAt(dump, index)): OperationSummary {
+  const { groupName, groupDesc, frames } = callAt(dump, index);
+  return {
+    name: operation.name,
+    group: { name: groupName, desc: groupDesc },
+    collectiveSeqId: operation.role === "collective" ? seqAt(dump, index) : null,
+    inputSizes: operation.inputSizes.map((shape) => [...shape]),
+    outputSizes: operation.outputSizes.map((shape) => [...shape]),
+    dtypes: [...(operation.inputDtypes.length > 0 ? operation.inputDtypes : operation.outputDtypes)],
+    frame: userFrame(frames) ?? null,
+  };
+}
+
+function summariseSides(mismatch: Mismatch | undefined): Finding["sides"] {
+  return (mismatch?.sides ?? []).flatMap((votes) => {
+    const [vote] = votes;
+    if (!vote) return [];
+    const { lane, index, operation } = vote;
+    return [
+      {
+        ranks: ascending(ranksIn(votes)),
+        operation: summariseOperation({ dump: lane.dump, index }, { ...callAt(lane.dump, index), operation }),
+      },
+    ];
+  });
+}
+
+function calledAt({ frame }: OperationSummary): string {
+  return frame ? `, called from ${formatFrame(frame)}` : "";
+}
+
+function describeOperation(operation: OperationSummary): string {
+  return nameOperation(operation.name, operation.collectiveSeqId, operation.group) + calledAt(operation);
+}
+
+function describeSides(sides: Finding["sides"], { blocks, sides: [first] }: Mismatch): string[] {
+  const lines = sides
+    .slice(0, MAX_SIDES_IN_EVIDENCE)
+    .map(
+      ({ ranks, operation }) =>
+        `${capitalize(nameRanks(ranks))} ${agree(ranks, "has", "have")} ${nameSide(operation)}${calledAt(operation)}.`,
+    );
+  const isExchange =
+    first?.[0]?.operation.exchanges &&
+    sides.every(
+      ({ operation }) =>
+        operation.name === sides[0]?.operation.name && operation.dtypes[0] === sides[0]?.operation.dtypes[0],
+    );
+  return [
+    ...lines,
+    ...(isExchange ? ["The members send another number of elements in all than they expect to receive."] : []),
+    ...(blocks ? [] : ["The operation finished all the same, so the job went on with wrong data."]),
+  ];
+}

@@ -1,0 +1,146 @@
+import { compareNames, groupBy } from "../model/collections.ts";
+import { valueAt } from "../model/column.ts";
+import { seqAt } from "../model/dump.ts";
+import { findCollective, type Lane, type Rank } from "../model/job.ts";
+import type { Situation } from "./collective-waits.ts";
+import { predictNextCall } from "./next-call.ts";
+import { mayBeInTransfer, mayHaveSkippedTransfer } from "./unrecorded-transfers.ts";
+import { type Blame, type Cause, type Doubt, type Place, placeOf } from "./verdict.ts";
+import type { Wait, WaitGraph } from "./wait-graph.ts";
+
+export interface Judgement {
+  readonly blames: Blame[];
+  readonly doubts: Doubt[];
+}
+
+/**
+ * Judges the ranks that others wait for and that wait for nothing themselves.
+ * `hasOtherFault` says whether a mismatch, GPU fault or deadlock also holds the job up.
+ */
+export function judgeIdleRanks(situation: Situation, graph: WaitGraph, hasOtherFault: boolean): Judgement {
+  const { rollCall, states } = situation;
+  const { ranks } = rollCall.job;
+  const idle = ranks.filter(({ rank }) => states[rank]?.kind === "idle");
+  const unknown = ranks.filter(({ rank }) => states[rank]?.kind === "unknown");
+  const inTransfer = new Set(idle.filter((rank) => mayBeInTransfer(rollCall, rank)).map(({ rank }) => rank));
+  const isAlone = idle.length + unknown.length === 1 && !hasOtherFault;
+
+  const doubts: Doubt[] = [];
+  const convicted: { rank: number; wait: Wait }[] = [];
+  let transferPlace: Place | undefined;
+  for (const rank of idle) {
+    const awaited = graph.waitsOn(rank.rank);
+    const wait = firstMissed(
+      rank,
+      awaited.filter((candidate) => pointsAt(candidate, rank.rank)),
+    );
+    const [anyWait] = awaited;
+    if (!anyWait) continue;
+    const place = placeOf(wait ?? anyWait);
+    const skippers = isAlone && !rank.observation?.stack ? possibleSkippers(awaited) : [];
+    const lostPeers = peersItMayHaveLost(situation, rank);
+    if (inTransfer.has(rank.rank) && !isAlone) transferPlace ??= place;
+    else if (inTransfer.has(rank.rank) && skippers.length > 0) {
+      doubts.push({ question: "unrecorded_transfers", suspects: [rank.rank, ...skippers], place });
+    } else if (!wait) doubts.push({ question: questionOf(anyWait), suspects: [rank.rank], place });
+    else if (lostPeers.length > 0)
+      doubts.push({ question: "hidden_member", suspects: [rank.rank, ...lostPeers], place });
+    else convicted.push({ rank: rank.rank, wait });
+  }
+  if (transferPlace) {
+    // Any rank that is out of sight may be the peer that the others are blocked on.
+    const unconvicted = [...idle, ...unknown].map(({ rank }) => rank);
+    doubts.push({ question: "unrecorded_transfers", suspects: unconvicted, place: transferPlace });
+  }
+  const blames = [...groupBy(convicted, ({ wait }) => wait)].map(([wait, same]) =>
+    toBlame(
+      situation,
+      wait,
+      same.map(({ rank }) => rank),
+    ),
+  );
+  return { blames, doubts };
+}
+
+function pointsAt({ blockers, presumed }: Wait, rank: number): boolean {
+  return presumed === rank || sureBlockers(blockers).has(rank);
+}
+
+const sureBlockersOf = new WeakMap<Wait["blockers"], Set<number>>();
+
+function sureBlockers(blockers: Wait["blockers"]): Set<number> {
+  const ranks =
+    sureBlockersOf.get(blockers) ??
+    new Set(blockers.filter(({ certainty }) => certainty === "sure").map(({ rank }) => rank));
+  sureBlockersOf.set(blockers, ranks);
+  return ranks;
+}
+
+function questionOf({ kind, open, group }: Wait): Doubt["question"] {
+  if (kind !== "collective") return open ? "unrecorded_transfers" : "unclear_progress";
+  return group?.inferred ? "hidden_member" : "unclear_progress";
+}
+
+/** Of the operations that wait for a rank, the one that it would have come to first. */
+function firstMissed({ recordings }: Rank, waits: readonly Wait[]): Wait | undefined {
+  if (waits.length < 2) return waits[0];
+  const nextGroups = recordings.map(({ dump }) => predictNextCall(dump)?.groupName);
+  // A transfer that only a stack shows comes first, since it is what tells this rank from the other idle ones.
+  const byKind = (wait: Wait): number => (isStackTransfer(wait) ? 0 : wait.kind === "collective" ? 1 : 2);
+  const isNext = ({ group }: Wait): number => Number(group !== undefined && nextGroups.includes(group.name));
+  // Ranks that run the same program count their entries alike.
+  const recordId = ({ entry }: Wait): number => (entry ? valueAt(entry.dump.columns.recordId, entry.index) : 2 ** 53);
+  return waits.toSorted(
+    (a, b) =>
+      byKind(a) - byKind(b) ||
+      isNext(b) - isNext(a) ||
+      recordId(a) - recordId(b) ||
+      compareNames(a.group?.name ?? "", b.group?.name ?? ""),
+  )[0];
+}
+
+function isStackTransfer({ kind, name }: Wait): boolean {
+  return kind === "call" && /send|recv/.test(name);
+}
+
+/** The waiters that may have left out the send that an idle rank is blocked on. */
+function possibleSkippers(waits: readonly Wait[]): number[] {
+  return waits.flatMap(({ census, waiters }) =>
+    waiters.filter((rank) => {
+      const lane = census?.group.lanes.get(rank);
+      return census !== undefined && lane !== undefined && mayHaveSkippedTransfer(lane, census.seq);
+    }),
+  );
+}
+
+/** A rank whose last Gloo collective failed looks idle when the member that never came is out of sight. */
+function peersItMayHaveLost({ rollCall, hidden, states }: Situation, { lanes }: Rank): number[] {
+  const lane = lanes.find(({ group, dump, lastIndex }) => !group.onDevice && lastIndex === dump.length - 1);
+  if (!lane) return [];
+  const { group, dump, lastIndex } = lane;
+  const seq = seqAt(dump, lastIndex);
+  const wentOn = (peer: Lane): boolean =>
+    (findCollective(peer, seq) ?? Infinity) < peer.dump.length - 1 || peer.lastSeq > seq;
+  if ([...group.lanes.values()].some(wentOn)) return [];
+  const unseen = rollCall.census(group, seq).unknown.filter((rank) => states[rank]?.kind === "unknown");
+  const { still } = hidden.candidates(group, seq);
+  const beyondWorld = still.length === 0 && hidden.isShort(group) && !rollCall.job.worldSizeKnown;
+  return [...unseen, ...still, ...(beyondWorld ? [rollCall.job.ranks.length] : [])];
+}
+
+function toBlame({ rollCall }: Situation, wait: Wait, culprits: number[]): Blame {
+  const cause: Cause = wait.kind === "transfer" || isStackTransfer(wait) ? "p2p_not_sent" : "not_issued";
+  const [onlyGroup, ...others] = rollCall.groupsOf(wait.waiters[0] ?? 0).filter(({ hasTransfers }) => hasTransfers);
+  const place = {
+    ...placeOf(wait),
+    group: wait.group ?? (isStackTransfer(wait) && others.length === 0 ? onlyGroup : undefined),
+  };
+  const isInferred = wait.open && wait.kind === "collective";
+  return {
+    cause,
+    culprits,
+    place,
+    blocks: true,
+    assumes: wait.failed ? "final_state" : isInferred ? "sole_candidate" : undefined,
+  };
+}

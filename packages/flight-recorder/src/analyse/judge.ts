@@ -1,0 +1,147 @@
+// The verdict, in the order in which causes outrank each other: mismatches and GPU faults, which the entries show
+// directly; then wait cycles; then the ranks at which all other waits end.
+import { createdAtMs } from "../model/dump.ts";
+import type { Job } from "../model/job.ts";
+import { accusedBy, asBlockers, findCollectiveWaits, type Situation } from "./collective-waits.ts";
+import { findDeadlocks } from "./deadlocks.ts";
+import { findGpuFaults } from "./gpu-faults.ts";
+import { HiddenMembers } from "./hidden-members.ts";
+import { type Judgement, judgeIdleRanks } from "./idle-ranks.ts";
+import { findLooseEnds } from "./loose-ends.ts";
+import { findMismatches, type Mismatch } from "./mismatches.ts";
+import { findRankStates } from "./rank-states.ts";
+import { RollCall } from "./roll-call.ts";
+import { Transfers } from "./transfer-waits.ts";
+import { judgeUnseenRanks } from "./unseen-ranks.ts";
+import type { Blame, Doubt, Place } from "./verdict.ts";
+import { WaitGraph } from "./wait-graph.ts";
+
+export interface Verdict extends Judgement {
+  readonly situation: Situation;
+  readonly graph: WaitGraph;
+}
+
+export async function judge(job: Job, pace: () => Promise<void>): Promise<Verdict> {
+  const rollCall = new RollCall(job);
+  const transfers = new Transfers(job);
+  const mismatches: Mismatch[] = [];
+  for (const group of job.groups) {
+    await pace();
+    mismatches.push(...findMismatches(job, group));
+  }
+  for (const mismatch of transfers.mismatches()) mismatches.push(mismatch);
+  await pace();
+  const states = findRankStates(rollCall, mismatches);
+  const situation = { rollCall, states, mismatches, hidden: new HiddenMembers(rollCall, states) };
+  const seen = new WaitGraph([...findCollectiveWaits(situation), ...transfers.waits(situation)]);
+  await pace();
+
+  const gpuFaults = findGpuFaults(situation, transfers);
+  const faulty = new Set([...mismatches.filter(({ blocks }) => blocks).flatMap(accusedBy), ...culpritsOf(gpuFaults)]);
+  const deadlocks = findDeadlocks(
+    seen,
+    new Set([...states.keys()].filter((rank) => states[rank]?.kind === "waiting" && !faulty.has(rank))),
+  );
+  for (const rank of culpritsOf(deadlocks)) faulty.add(rank);
+  const idle = judgeIdleRanks(situation, seen, faulty.size > 0);
+  const unseen = judgeUnseenRanks(situation, seen, [...faulty]);
+
+  const blames = [...mismatches.flatMap(mismatchBlames), ...gpuFaults, ...deadlocks, ...idle.blames, ...unseen.blames];
+  const doubts = [...mismatches.flatMap(mismatchDoubts), ...idle.doubts, ...unseen.doubts];
+  const moving = [...states.keys()].filter((rank) => states[rank]?.kind === "moving");
+  const holders = [...new Set([...faulty, ...culpritsOf([...idle.blames, ...unseen.blames]), ...moving])];
+  // A wait on somebody out of sight is put down to the faults that were found.
+  const holderBlockers = asBlockers(holders, "maybe");
+  const graph = new WaitGraph(
+    seen.waits.map((wait) => (wait.open && wait.blockers.length === 0 ? { ...wait, blockers: holderBlockers } : wait)),
+  );
+  const roots = new Set([...holders, ...[...idle.doubts, ...unseen.doubts].flatMap(({ suspects }) => suspects)]);
+  const judgement = { blames: oneCauseEach(blames), doubts: [...doubts, ...findLooseEnds(situation, graph, roots)] };
+  return { ...withCaution(job, judgement, graph), situation, graph };
+}
+
+function culpritsOf(blames: readonly Blame[]): number[] {
+  return blames.flatMap(({ culprits }) => culprits);
+}
+
+function mismatchPlace({ group, seq, sides }: Mismatch): Place {
+  const vote = sides[0]?.[0];
+  return {
+    group,
+    seq,
+    name: vote?.operation.verb ?? "collective",
+    entry: vote && { dump: vote.lane.dump, index: vote.index },
+  };
+}
+
+function mismatchBlames(mismatch: Mismatch): Blame[] {
+  const { cause, culprits, sides, blocks } = mismatch;
+  const entries = new Map(sides.flat().map(({ lane, index }) => [lane.rank, { dump: lane.dump, index }]));
+  return culprits.length > 0 ? [{ cause, culprits, place: mismatchPlace(mismatch), mismatch, entries, blocks }] : [];
+}
+
+function mismatchDoubts(mismatch: Mismatch): Doubt[] {
+  if (mismatch.culprits.length > 0) return [];
+  return [{ question: "mismatch_tie", suspects: accusedBy(mismatch), place: mismatchPlace(mismatch), mismatch }];
+}
+
+/** Leaves each culprit in its first blame only. Among its mismatches, that is the one it made first. */
+function oneCauseEach(blames: readonly Blame[]): Blame[] {
+  const order = ({ mismatch, entries, culprits }: Blame): number =>
+    mismatch ? (entries?.get(culprits[0] ?? 0)?.index ?? 0) : Number.MAX_SAFE_INTEGER;
+  const holdsUp = new Set(culpritsOf(blames.filter(({ blocks }) => blocks)));
+  const taken = new Set<number>();
+  return blames
+    .toSorted((a, b) => order(a) - order(b))
+    .flatMap((blame) => {
+      const culprits = blame.culprits.filter((rank) => !taken.has(rank));
+      for (const rank of culprits) taken.add(rank);
+      return culprits.length > 0 ? [{ ...blame, culprits, blocks: culprits.some((rank) => holdsUp.has(rank)) }] : [];
+    });
+}
+
+/** Withdraws what the evidence as a whole cannot carry, and adds what only a running job shows. */
+function withCaution(job: Job, { blames, doubts }: Judgement, graph: WaitGraph): Judgement {
+  const withdraw = (question: Doubt["question"], stands: (blame: Blame) => boolean): Judgement => ({
+    blames: blames.filter(stands),
+    doubts: [
+      ...blames
+        .filter((blame) => !stands(blame))
+        .map(({ culprits, place }) => ({ question, suspects: culprits, place })),
+      ...doubts,
+    ],
+  });
+  if (job.strayRanks.length > 0) return withdraw("ranks_outside_world", () => false);
+  if (!job.sighting) return { blames, doubts };
+  if (blames.length + doubts.length === 0) {
+    const anyMoved = job.ranks.some(({ observation }) => observation?.moved);
+    const silent = job.ranks.filter(
+      ({ observation }) => observation?.silence === "frozen" || observation?.silence === "gone",
+    );
+    const suspects = silent.map(({ rank }) => rank);
+    return {
+      blames,
+      doubts: anyMoved || suspects.length === 0 ? [] : [{ question: "silent_ranks", suspects, place: undefined }],
+    };
+  }
+  if (job.sighting.stillForMs >= 2 * usualPauseMs(graph)) return { blames, doubts };
+  return withdraw("too_early", ({ mismatch, cause }) => mismatch !== undefined || cause === "unresponsive");
+}
+
+// Enough entries for a few steps of most jobs.
+const PAUSE_HISTORY = 500;
+
+/** The longest pause between two entries that a waiting rank has come through more than once. */
+function usualPauseMs({ waits }: WaitGraph): number {
+  let usual = 0;
+  for (const { entry } of waits) {
+    if (!entry) continue;
+    const from = Math.max(0, entry.index - PAUSE_HISTORY);
+    const pauses = Array.from(
+      { length: entry.index - from },
+      (_, step) => createdAtMs(entry.dump, from + step + 1) - createdAtMs(entry.dump, from + step),
+    );
+    usual = Math.max(usual, pauses.sort((a, b) => b - a)[1] ?? 0);
+  }
+  return usual;
+}

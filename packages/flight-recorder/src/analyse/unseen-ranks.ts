@@ -1,0 +1,64 @@
+import { groupBy } from "../model/collections.ts";
+import type { Group } from "../model/job.ts";
+import type { Situation } from "./collective-waits.ts";
+import type { Judgement } from "./idle-ranks.ts";
+import { type Blame, type Doubt, placeOf } from "./verdict.ts";
+import type { Wait, WaitGraph } from "./wait-graph.ts";
+
+/**
+ * Judges the ranks that others wait for and whose own state is unknown. One is the culprit when it is the only member
+ * missing from a collective, and could not itself be waiting for another fault. `faulty` are the ranks convicted so far.
+ */
+export function judgeUnseenRanks(situation: Situation, graph: WaitGraph, faulty: readonly number[]): Judgement {
+  const { rollCall, states } = situation;
+  const { job } = rollCall;
+  const awaited = job.ranks.filter(({ rank }) => states[rank]?.kind === "unknown" && graph.waitsOn(rank).length > 0);
+  if (awaited.length === 0) return { blames: [], doubts: [] };
+  const idle = [...states.keys()].filter((rank) => states[rank]?.kind === "idle");
+  const rootsBehind = graph.rootsBehind([...faulty, ...idle, ...awaited.map(({ rank }) => rank)]);
+  const troubles = new Map(
+    job.groups.map((group) => [group, new Set(group.members.flatMap((rank) => rootsBehind.get(rank) ?? []))]),
+  );
+  const lacking = job.groups.filter((group) => situation.hidden.mayLackMembers(group));
+
+  const mayWaitElsewhere = (rank: number): boolean => {
+    // Everyone meets in the default group, but only after the collective that this rank has not reached.
+    const meetsEarly = (group: Group): boolean =>
+      !group.isDefault ||
+      group.hasTransfers ||
+      situation.mismatches.some((found) => found.blocks && found.group === group);
+    const groups = [
+      ...rollCall.groupsOf(rank).filter(meetsEarly),
+      ...lacking.filter((group) => situation.hidden.mayHold(group, rank)),
+    ];
+    return groups.some((group) => {
+      const roots = troubles.get(group) ?? new Set();
+      return roots.size > Number(roots.has(rank));
+    });
+  };
+
+  const doubts: Doubt[] = [];
+  const convicted: { rank: number; wait: Wait; frozen: boolean }[] = [];
+  for (const { rank, observation } of awaited) {
+    const waits = graph
+      .waitsOn(rank)
+      .toSorted((a, b) => (a.group?.members.length ?? Infinity) - (b.group?.members.length ?? Infinity));
+    const sole = waits.find(
+      ({ kind, presumed }) => presumed === rank && (kind === "collective" || observation?.silence === "gone"),
+    );
+    const frozen = observation?.silence === "frozen";
+    const wait = sole ?? waits[0];
+    if (!wait) continue;
+    if (frozen || (sole && !mayWaitElsewhere(rank))) convicted.push({ rank, wait, frozen });
+    else doubts.push({ question: "missing_dumps", suspects: [rank], place: placeOf(wait) });
+  }
+  const blames = [...groupBy(convicted, ({ wait }) => wait)].map(([wait, same]): Blame => {
+    const culprits = same.map(({ rank }) => rank);
+    const frozen = same.every((culprit) => culprit.frozen);
+    // What is left of a cut dump may still show that the collective was never issued.
+    const cause =
+      !frozen && culprits.every((rank) => wait.census?.behind.includes(rank)) ? "not_issued" : "unresponsive";
+    return { cause, culprits, place: placeOf(wait), blocks: true, assumes: frozen ? undefined : "sole_missing" };
+  });
+  return { blames, doubts };
+}

@@ -1,0 +1,66 @@
+import { once } from "node:events";
+import { availableParallelism } from "node:os";
+import { extname } from "node:path";
+import { Worker } from "node:worker_threads";
+import { createPacer, mapLimited, type TaskOptions } from "@diag/tasks";
+import { DumpFileReader, type ReadResult } from "./read/dump-file.ts";
+import type { FoundFile } from "./read/find-files.ts";
+import { Interner } from "./read/interner.ts";
+
+// Below this, starting threads takes longer than reading.
+const MIN_BYTES_FOR_THREADS = 8 * 2 ** 20;
+// A thread costs about 35 MB, so each must have enough to do.
+const BYTES_PER_THREAD = 64 * 2 ** 20;
+const MAX_THREADS = 6;
+const FILES_PER_MESSAGE = 8;
+
+/** Reads the files, in worker threads if they are large, and gives the results in the same order. */
+export async function readInParallel(files: readonly FoundFile[], task: TaskOptions): Promise<ReadResult[]> {
+  const interner = new Interner();
+  let done = 0;
+  const accept = (result: ReadResult): ReadResult => {
+    task.onProgress?.({ label: "Reading dumps", done: ++done, total: files.length });
+    return "dump" in result ? { dump: interner.dump(result.dump) } : result;
+  };
+
+  const totalBytes = files.reduce((sum, { sizeBytes }) => sum + sizeBytes, 0);
+  if (totalBytes < MIN_BYTES_FOR_THREADS) {
+    const reader = new DumpFileReader();
+    const pace = createPacer(task.signal);
+    return mapLimited(files, 1, async ({ path }) => {
+      await pace();
+      return accept(reader.read(path));
+    });
+  }
+
+  const threadCount = Math.min(availableParallelism(), MAX_THREADS, Math.ceil(totalBytes / BYTES_PER_THREAD));
+  const threads = Array.from({ length: threadCount }, startThread);
+  const batches = Array.from({ length: Math.ceil(files.length / FILES_PER_MESSAGE) }, (_, index) =>
+    files.slice(index * FILES_PER_MESSAGE, (index + 1) * FILES_PER_MESSAGE).map(({ path }) => path),
+  );
+  const results: ReadResult[][] = [];
+  const queue = batches.entries();
+  try {
+    await Promise.all(
+      threads.map(async (thread) => {
+        for (const [index, paths] of queue) {
+          thread.postMessage(paths);
+          const [batch]: ReadResult[][] = await once(thread, "message", { signal: task.signal });
+          results[index] = batch?.map(accept) ?? [];
+        }
+      }),
+    );
+  } catch (error) {
+    task.signal?.throwIfAborted();
+    throw error;
+  } finally {
+    await Promise.all(threads.map((thread) => thread.terminate()));
+  }
+  return results.flat();
+}
+
+function startThread(): Worker {
+  const entry = new URL(`./flight-read.worker${extname(import.meta.url)}`, import.meta.url);
+  // The caller's own flags, such as --input-type, can be invalid for a thread.
+  return new Worker(entry, { execArgv: [], resourceLimits: { maxYoungGenerationSizeMb: 8 } });
+}

@@ -1,0 +1,61 @@
+import { closeSync, fstatSync, openSync, readSync } from "node:fs";
+import { DiagError, fileError, isDiagError } from "@diag/errors";
+import type { Dump } from "../model/dump.ts";
+import { notADump } from "./dump-fields.ts";
+import { parseDump, sniffEncoding } from "./parse-dump.ts";
+
+/** A dump of the default 2000 entries has about 1 MB. */
+export const MAX_DUMP_BYTES = 500 * 2 ** 20;
+const HEAD_BYTES = 256;
+
+/** Plain data, so that it can leave a worker thread. */
+export type ReadResult = { readonly dump: Dump } | { readonly code: string; readonly message: string };
+
+/** Runs `read`, and turns bad input into a result: one bad dump must not end the analysis. */
+export function attemptRead(read: () => Dump): ReadResult {
+  try {
+    return { dump: read() };
+  } catch (error) {
+    if (!isDiagError(error)) throw error;
+    return { code: error.code, message: error.message };
+  }
+}
+
+/** Reads dump files one after another, through one buffer. It blocks, so it is for small files and worker threads. */
+export class DumpFileReader {
+  private buffer = Buffer.allocUnsafeSlow(HEAD_BYTES);
+
+  read(path: string): ReadResult {
+    return attemptRead(() => parseDump(this.readBytes(path), path));
+  }
+
+  private readBytes(path: string): Uint8Array {
+    let descriptor: number | undefined;
+    try {
+      descriptor = openSync(path, "r");
+      const head = this.fill(descriptor, HEAD_BYTES);
+      // Logs and checkpoints often lie beside the dumps, and can be huge.
+      if (head.length > 0 && !sniffEncoding(head)) throw notADump(path);
+      const { size } = fstatSync(descriptor);
+      if (size > MAX_DUMP_BYTES) {
+        throw new DiagError("too_large", `${path}: has ${size} bytes, and the limit is ${MAX_DUMP_BYTES}`);
+      }
+      if (size > this.buffer.length) this.buffer = Buffer.allocUnsafeSlow(Math.ceil(1.25 * size));
+      return this.fill(descriptor, size);
+    } catch (error) {
+      throw fileError(path, error);
+    } finally {
+      if (descriptor !== undefined) closeSync(descriptor);
+    }
+  }
+
+  private fill(descriptor: number, length: number): Uint8Array {
+    let filled = 0;
+    while (filled < length) {
+      const read = readSync(descriptor, this.buffer, filled, length - filled, filled);
+      if (read === 0) break;
+      filled += read;
+    }
+    return this.buffer.subarray(0, filled);
+  }
+}

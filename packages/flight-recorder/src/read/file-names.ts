@@ -1,0 +1,46 @@
+import { basename } from "node:path";
+import { MAX_WORLD_SIZE } from "../model/evidence.ts";
+
+// An extension starts with a letter, so that "rank.3" keeps its rank.
+const EXTENSIONS = /(\.[A-Za-z][A-Za-z0-9]{0,7})*$/;
+// PyTorch's prefixes end in "rank_" or "dump_", and launchers append the host: "nccl_trace_rank_node02_5".
+const HOST_AFTER_PREFIX = /^(?:.*(?:rank|dump|trace)[_-])(.*[A-Za-z].*|\d+(?:[.-]\d+){3})[_.-]$/i;
+const HOST_BEFORE_PREFIX = /^(.*?\d.*?)[_.-]+(?:(?:nccl|comm_lib|gloo|fr)_)?(?:trace|dump|rank)[a-z_-]*$/i;
+const BUFFER_NAMES = /^(nccl|gloo|comm_lib|json|pickle|fr|cpu|gpu|cuda|torchcomms)$/i;
+
+export interface DumpName {
+  /** The last run of digits before any extension. */
+  readonly rank: number | undefined;
+  /** All before the rank. */
+  readonly prefix: string;
+  readonly extension: string;
+}
+
+export function parseDumpName(path: string): DumpName {
+  const name = basename(path);
+  let extension = EXTENSIONS.exec(name)?.[0] ?? "";
+  // In "trace.rank3" and "node.cluster_3.json" the dots belong to the name.
+  if (/^\.rank\d/i.test(extension)) extension = extension.replace(/^\.\w+/, "");
+  const stem = name.slice(0, name.length - extension.length);
+  const digits = /(?<!\d)\d+(?=\D*$)/.exec(stem);
+  const rank = Number(digits?.[0]);
+  return { rank: rank < MAX_WORLD_SIZE ? rank : undefined, prefix: stem.slice(0, digits?.index), extension };
+}
+
+/** The host in a prefix that differs from host to host. */
+export function hostInPrefix(prefix: string): string | undefined {
+  const host = (HOST_AFTER_PREFIX.exec(prefix) ?? HOST_BEFORE_PREFIX.exec(prefix))?.[1];
+  return host === undefined || BUFFER_NAMES.test(host) || /^(rank|dump|trace)$/i.test(host) ? undefined : host;
+}
+
+/** Gives a test of whether a file that could not be read was meant to be a dump, like those that could. */
+export function resemblance(dumpPaths: readonly string[]): (path: string) => boolean {
+  const shapeOf = ({ prefix, extension }: DumpName): string => `${prefix.replace(/\d+/g, "#")}#${extension}`;
+  const names = dumpPaths.map(parseDumpName);
+  const shapes = new Set(names.map(shapeOf));
+  const extensions = new Set(names.map(({ extension }) => extension));
+  return (path) => {
+    const name = parseDumpName(path);
+    return shapes.has(shapeOf(name)) || (extensions.has(name.extension) && /trace|dump/i.test(name.prefix));
+  };
+}

@@ -45,7 +45,7 @@ test("pyperf gives a sample for each process, gzipped or not, and the same code 
   const report = await compareResults([zipped, fixture("pyperf/timeit-same-code-fewer-runs.json")]);
   const processes = JSON.parse(fixtureText("pyperf/timeit.json")).benchmarks[0].runs.filter(({ values }) => values);
   expect(report.results[0].wallSeconds).toHaveLength(processes.length);
-  expect(verdicts(report)).toEqual(["timeit: inconclusive"]);
+  expect(verdicts(report)).toEqual(["sum_range: inconclusive"]);
 });
 
 test("Skybison's single times decide nothing, but its instruction counts do", async () => {

@@ -109,7 +109,7 @@ describe("calibration", () => {
   const plan = { minRuns: 10, maxRuns: 40, maxSeconds: Infinity };
 
   test.each(Object.keys(NOISES))(
-    "under %s, with early stopping, at most 5%% of unchanged suites raise an alarm",
+    "under %s, with early stopping, at most one unchanged suite in 20 raises an alarm",
     async (name) => {
       const random = seededRandom(1);
       let alarms = 0;

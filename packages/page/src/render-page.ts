@@ -11,7 +11,7 @@ export interface Page {
   readonly navigation?: readonly { href: string; label: string; current?: boolean }[];
   /** Assets to inline after the theme, such as "probe/viewer.css". */
   readonly styles?: readonly string[];
-  /** Assets to inline, such as "probe/viewer.js". No other script can run on the page. */
+  /** Assets to inline, such as "probe/viewer.js". Only these, and scripts that they load, can run. */
   readonly scripts?: readonly string[];
   /** JSON for the scripts, which get it from `pageData()` in `@diag/page/browser`. */
   readonly data?: unknown;
@@ -32,7 +32,7 @@ export function renderPage({ tool, title, body, navigation, styles = [], scripts
 <head>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="script-src ${hashes.join(" ")}; object-src 'none'; base-uri 'none'">
+<meta http-equiv="Content-Security-Policy" content="script-src ${hashes.join(" ")} 'strict-dynamic'; object-src 'none'; base-uri 'none'">
 <link rel="icon" href="data:,">
 <title>${title} · diag ${tool}</title>
 <style>${{ markup: css }}</style>

@@ -26,7 +26,15 @@ export function decodeValues(dtype: DType, bytes: Uint8Array, out: Float64Array)
  * gives two numbers, and 64-bit integers beyond 2^53 are rounded.
  */
 export function toNumbers(tensor: Tensor): Float64Array {
-  const stored = storeTensor(tensor, "toNumbers");
+  const dense = denseBytes(tensor);
+  const out = new Float64Array(elementCount(tensor.shape) * DTYPE_INFO[tensor.dtype].values);
+  decodeValues(tensor.dtype, dense, out);
+  return out;
+}
+
+/** An aligned copy of a tensor's elements in row-major order. */
+export function denseBytes(tensor: Tensor): Uint8Array {
+  const stored = storeTensor(tensor, "the tensor");
   const { dtype, shape, strides } = stored;
   const { bytes: elementBytes, values } = DTYPE_INFO[dtype];
   const count = elementCount(shape);
@@ -34,10 +42,7 @@ export function toNumbers(tensor: Tensor): Float64Array {
     throw new DiagError("too_large", `a tensor of shape [${shape.join(", ")}] is too large to decode whole`);
   }
   const bytes = new Uint8Array(loadTensor(stored).data.buffer);
-  const out = new Float64Array(count * values);
-  const dense = count === 0 || isRowMajor(shape, strides) ? bytes : toRowMajor(bytes, elementBytes, shape, strides);
-  decodeValues(dtype, dense, out);
-  return out;
+  return count === 0 || isRowMajor(shape, strides) ? bytes : toRowMajor(bytes, elementBytes, shape, strides);
 }
 
 function toRowMajor(bytes: Uint8Array, width: number, shape: readonly number[], strides: readonly number[]) {

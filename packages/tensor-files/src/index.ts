@@ -1,5 +1,5 @@
 export { type ByteSource, memorySource } from "./bytes/byte-source.ts";
-export { decodeValues, toNumbers } from "./decode.ts";
+export { decodeValues, denseBytes, toNumbers } from "./decode.ts";
 export { DTYPE_INFO, DTYPES, type DType, isDType, partDtype } from "./dtype.ts";
 export {
   openTensorFile,

@@ -252,6 +252,12 @@ importers:
 
   packages/att-output:
     dependencies:
+      diff:
+        specifier: ^10.0.1
+        version: 10.0.1
+      koffi:
+        specifier: ^3.3.6
+        version: 3.3.6
       zod:
         specifier: 'catalog:'
         version: 4.6.7
@@ -1606,6 +1612,9 @@ packages:
   detect-libc@2.1.2:
     resolution: {integrity: sha512-Btj2BOOO83o3WyH59e8MgXsxEQVcarkUOpEYrubB0urwnN10yQ364rsiByU11nZlqWYZm05i/of7io4mzihBtQ==}
     engines: {node: '>=8'}
+
+  diff@10.0.1:
+    resolution: {integrity: sha512-fWUzbsVHDNoW/++dd0s3nrRiidk2uU12VJYV+km5D1KrDmYeBytG2aNcdHQqB/M2dHGBtrKAV2/sFVCvk1392w==}
 
   emoji-regex@8.0.0:
     resolution: {integrity: sha512-MSjYzcWNOA0ewAHpz0MxpYFvwg6yjy1NG3xteoqz644VCo/RPgnr1/GGt+ic3iJTzQ8Eu3TdM14SawnVUmGE6A==}
@@ -2966,6 +2975,8 @@ snapshots:
   consola@3.4.2: {}
 
   detect-libc@2.1.2: {}
+
+  diff@10.0.1: {}
 
   emoji-regex@8.0.0: {}
 

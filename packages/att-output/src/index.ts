@@ -1,3 +1,10 @@
 export type { DiagError } from "@diag/errors";
 export type { Warning } from "@diag/results";
 export type { Progress, TaskOptions } from "@diag/tasks";
+export type { TextOptions } from "@diag/terminal";
+export { type Conversion, type ConvertOptions, conversionSchema, convertTrace } from "./convert-trace.ts";
+export type { InputOptions } from "./input-options.ts";
+export { type Report, type RunReport, reportSchema } from "./model/report.ts";
+export { formatConversion } from "./present/format-conversion.ts";
+export { formatReport, type ReportTextOptions } from "./present/format-report.ts";
+export { type ReportOptions, reportTrace } from "./report-trace.ts";

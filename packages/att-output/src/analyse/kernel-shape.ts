@@ -1,0 +1,62 @@
+import type { InstructionReport } from "../model/report.ts";
+import type { Shape, WaveSpan } from "../model/shape.ts";
+import { State } from "../model/wave.ts";
+import { Pipe } from "./busy-pipes.ts";
+import { alignClocks, shiftsByEngine } from "./clocks.ts";
+import type { Measurement } from "./measure-run.ts";
+import { describeWaves, launchedWaves } from "./occupancy.ts";
+import { ratio, spreadOf, sumOf } from "./statistics.ts";
+
+/** `byRow` holds the instructions that ran. */
+export function describeShape(measurement: Measurement, byRow: ReadonlyMap<number, InstructionReport>): Shape {
+  const { log, tables, store, cyclesByState, busyCycles, residentCycles } = measurement;
+  const tracedEngines = new Set(store.waves.map(({ se }) => se));
+  const active = tables.engines.filter((se) => tracedEngines.has(se) || tables.get(se, "occupancy").length > 0);
+  const clock = alignClocks(tables, active, log.realtimeHertz);
+  const shiftOf = shiftsByEngine(clock);
+  const tracedSpans = (): WaveSpan[] =>
+    store.waves.map(({ se, header: { cu, simd, slot, begin, end } }) => {
+      return { se, cu, simd, slot, begin: begin + shiftOf(se), end: end + shiftOf(se) };
+    });
+
+  const lifetime = spreadOf(store.waves.map(({ header }) => header.end - header.begin));
+  const waveCycles = lifetime.mean * lifetime.count;
+  const stateCycles = sumOf([State.idle, State.exec, State.wait, State.stall], (state) => cyclesByState[state] ?? 0);
+  const stateShare = (state: number): number => ratio(cyclesByState[state] ?? 0, stateCycles);
+  const pipeShare = (pipe: number): number => ratio(busyCycles[pipe] ?? 0, residentCycles);
+  const traced = [...byRow].filter(([, { hits }]) => hits > 0);
+  const barriers = traced.flatMap(([, instruction]) => (instruction.category === "barrier" ? [instruction] : []));
+  const barrierCycles = sumOf(barriers, ({ latency, idle }) => latency + idle);
+  return {
+    clock,
+    ...describeWaves(log.launches.starts > 0 ? launchedWaves(tables, shiftOf) : tracedSpans),
+    traced: {
+      simds: measurement.tracedSimds,
+      computeUnits: new Set(store.waves.map(({ se, header }) => `${se}/${header.cu}`)).size,
+      wavesPerSimd: ratio(waveCycles, residentCycles),
+      lifetime,
+      exposed: spreadOf([...measurement.exposedByWave.values()]),
+    },
+    states: {
+      idle: stateShare(State.idle),
+      exec: stateShare(State.exec),
+      wait: stateShare(State.wait),
+      stall: stateShare(State.stall),
+    },
+    pipes: {
+      matrix: pipeShare(Pipe.matrix),
+      vector: pipeShare(Pipe.valu),
+      memory: pipeShare(Pipe.memory),
+      scalar: pipeShare(Pipe.scalar),
+    },
+    branches: traced.flatMap(([row, { category, line, hits }]) => {
+      const { taken } = log.counters.of(row);
+      return category === "branch" ? [{ line, hits, taken, takenShare: taken / hits }] : [];
+    }),
+    barriers: {
+      hits: sumOf(barriers, ({ hits }) => hits),
+      cycles: barrierCycles,
+      shareOfWaveTime: ratio(barrierCycles, waveCycles),
+    },
+  };
+}

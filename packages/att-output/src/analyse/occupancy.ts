@@ -1,0 +1,80 @@
+import { COLUMNS } from "../model/records.ts";
+import type { Shape, WaveSpan } from "../model/shape.ts";
+import type { EngineTables } from "../storage/engine-tables.ts";
+import { quantile, ratio, spreadOf } from "./statistics.ts";
+
+const STEPS = 200;
+// Tukey's fence for far outliers, and a floor that keeps near-identical waves from having stragglers.
+const STRAGGLER = { interquartileRanges: 3, timesMedian: 1.5 };
+
+/** Waves that can be gone through more than once, without being held in memory. */
+export type WaveSpans = () => Iterable<WaveSpan>;
+
+/** Pairs the starts and ends in the occupancy records. A wave that never ends lasts to its engine's last record. */
+export function launchedWaves(tables: EngineTables, shiftOf: (se: number) => number): WaveSpans {
+  const column = COLUMNS.occupancy;
+  return function* () {
+    for (const se of tables.engines) {
+      const running = new Map<number, WaveSpan>();
+      let latest = -Infinity;
+      for (const table of tables.get(se, "occupancy")) {
+        for (let row = 0; row < table.length; row++) {
+          const [cu, simd, slot] = [
+            table.get(row, column.cu),
+            table.get(row, column.simd),
+            table.get(row, column.slot),
+          ];
+          const time = table.get(row, column.time) + shiftOf(se);
+          const place = (cu * 256 + simd) * 256 + slot;
+          const ended = running.get(place);
+          latest = Math.max(latest, time);
+          if (ended) yield Object.assign(ended, { end: Math.max(time, ended.begin) });
+          if (table.get(row, column.start)) running.set(place, { se, cu, simd, slot, begin: time, end: time });
+          else running.delete(place);
+        }
+      }
+      for (const wave of running.values()) yield { ...wave, end: latest };
+    }
+  };
+}
+
+/** Occupancy over time, lifetimes and stragglers. */
+export function describeWaves(spans: WaveSpans): Pick<Shape, "occupancy" | "lifetime" | "stragglers"> {
+  const lifetimes: number[] = [];
+  const computeUnits = new Set<number>();
+  let [begin, end] = [Infinity, -Infinity];
+  for (const wave of spans()) {
+    lifetimes.push(wave.end - wave.begin);
+    computeUnits.add(wave.se * 2 ** 16 + wave.cu);
+    begin = Math.min(begin, wave.begin);
+    end = Math.max(end, wave.end);
+  }
+  if (lifetimes.length === 0) [begin, end] = [0, 0];
+  const sorted = Float64Array.from(lifetimes).sort();
+  const [lower, median, upper] = [quantile(sorted, 0.25), quantile(sorted, 0.5), quantile(sorted, 0.75)];
+  const fence = Math.max(upper + STRAGGLER.interquartileRanges * (upper - lower), STRAGGLER.timesMedian * median);
+
+  const stragglers: WaveSpan[] = [];
+  const wavesByStep = new Float64Array(end > begin ? STEPS : 0);
+  const stepCycles = (end - begin) / STEPS;
+  for (const wave of spans()) {
+    if (wave.end - wave.begin > fence) stragglers.push(wave);
+    const [from, to] = [(wave.begin - begin) / stepCycles, (wave.end - begin) / stepCycles];
+    for (let step = Math.floor(from); step < Math.min(to, wavesByStep.length); step++) {
+      wavesByStep[step] = (wavesByStep[step] ?? 0) + Math.min(to, step + 1) - Math.max(from, step);
+    }
+  }
+  const lifetime = spreadOf(lifetimes);
+  return {
+    occupancy: {
+      launchedWaves: lifetimes.length,
+      computeUnits: computeUnits.size,
+      begin,
+      end,
+      meanWaves: ratio(lifetime.mean * lifetime.count, end - begin),
+      waves: Array.from(wavesByStep, (waves) => Math.round(100 * waves) / 100),
+    },
+    lifetime,
+    stragglers: stragglers.sort((a, b) => b.end - b.begin - (a.end - a.begin)),
+  };
+}

@@ -1,0 +1,83 @@
+import { realpath } from "node:fs/promises";
+import { join } from "node:path";
+import { DiagError, validate } from "@diag/errors";
+import { schemaName } from "@diag/results";
+import * as z from "zod";
+import { type InputOptions, inputShape, pathSchema } from "./input-options.ts";
+import type { Run } from "./model/run.ts";
+import { findRuns, onlyRun } from "./read/find-runs.ts";
+import { type OutputOptions, outputShape, writeRun, writtenRunSchema } from "./write/write-run.ts";
+
+export interface ConvertOptions extends InputOptions, OutputOptions {
+  /** Gets `ui_output_<baseName><dispatch>/` and `stats_ui_output_<baseName><dispatch>.csv` for each run. */
+  readonly out: string;
+  /** Default: `"att"`. */
+  readonly baseName?: string | undefined;
+  /** Write the only run straight into `out`. Its CSV then goes beside `out`. Default: false. */
+  readonly flat?: boolean | undefined;
+}
+
+const optionsSchema = z.strictObject({
+  ...inputShape,
+  ...outputShape,
+  out: pathSchema,
+  baseName: z
+    .string()
+    .regex(/^[^/\\\0]*$/, "must not hold a slash")
+    .default("att"),
+  flat: z.boolean().default(false),
+});
+
+export const conversionSchema = z.object({
+  schema: schemaName("diag.att.conversion", 1),
+  runs: z.array(writtenRunSchema.extend({ name: z.string() })),
+});
+
+export type Conversion = z.infer<typeof conversionSchema>;
+
+/**
+ * Turns raw traces, a record stream or a viewer directory into the files that ROCprof Compute Viewer opens.
+ * A run's directory appears whole or not at all, and replaces an earlier one. A damaged shader-engine file
+ * or wave file is left out with a warning.
+ *
+ * @example
+ * const { runs } = await convertTrace("capture", { out: "viewer", sourceRoots: ["src"] });
+ * console.log(runs[0]?.dir); // viewer/ui_output_att1
+ */
+export async function convertTrace(input: string, options: ConvertOptions): Promise<Conversion> {
+  const settings = validate(optionsSchema, options, "convertTrace", "invalid_option");
+  const found = await findRuns(input, settings);
+  const targets = settings.flat
+    ? [{ run: onlyRun(input, found, "--flat"), dir: settings.out }]
+    : nameDirs(found, settings.baseName).map(({ run, name }) => ({ run, dir: join(settings.out, name) }));
+  await refuseOverwriting(found, targets);
+
+  const runs: Conversion["runs"] = [];
+  for (const { run, dir } of targets) {
+    runs.push({ name: run.name, ...(await writeRun(await run.open(settings), dir, settings.flat, settings)) });
+  }
+  return { schema: { name: "diag.att.conversion", version: 1 }, runs };
+}
+
+/** Runs that share a dispatch number are told apart by their process and GPU. */
+function nameDirs(runs: readonly Run[], baseName: string): { run: Run; name: string }[] {
+  const taken = new Set<string>();
+  return runs.map((run) => {
+    const isShared = runs.some((other) => other !== run && other.dispatch === run.dispatch);
+    const stem = `ui_output_${baseName}${isShared ? `_${run.origin}_` : ""}`;
+    let name = `${stem}${run.dispatch}`;
+    for (let copy = 2; taken.has(name); copy++) name = `${stem}${copy}_${run.dispatch}`;
+    taken.add(name);
+    return { run, name };
+  });
+}
+
+async function refuseOverwriting(runs: readonly Run[], targets: readonly { dir: string }[]): Promise<void> {
+  const inputs = new Set(
+    await Promise.all(runs.filter(({ kind }) => kind === "viewer").map(({ path }) => realpath(path))),
+  );
+  for (const { dir } of targets) {
+    if (!inputs.has(await realpath(dir).catch(() => ""))) continue;
+    throw new DiagError("output_exists", `${dir}: is the input, which is never changed. Choose another --out`);
+  }
+}

@@ -1,0 +1,266 @@
+// JSON.parse rounds 64-bit integers, reorders numeric keys and makes an array for each instruction.
+// This scanner does none of that: it reads rows of integers straight from bytes into a table.
+import { DiagError } from "@diag/errors";
+import { decodeText } from "@diag/files";
+import { type Int64, toInt64 } from "../model/int64.ts";
+import type { Table } from "../model/table.ts";
+import { Decimal, type JsonValue, toPlain } from "./value.ts";
+
+const QUOTE = 0x22;
+const COMMA = 0x2c;
+const ZERO = 0x30;
+const NINE = 0x39;
+const COLON = 0x3a;
+const OPEN_ARRAY = 0x5b;
+const BACKSLASH = 0x5c;
+const CLOSE_ARRAY = 0x5d;
+const OPEN_OBJECT = 0x7b;
+const CLOSE_OBJECT = 0x7d;
+
+const MAX_DEPTH = 200;
+const MAX_LITERAL_BYTES = 64;
+const LITERAL = /^(?:true|false|null|-?\d+(\.\d+)?([eE][+-]?\d+)?)/;
+const KEYWORDS = new Map<string, JsonValue>(Object.entries({ true: true, false: false, null: null }));
+
+export interface RowRules {
+  /** A shorter row is an error. Default: the table's width. Further values are ignored, and missing ones are 0. */
+  readonly minWidth?: number;
+  /** Called when the table has this many rows, after which it is emptied. */
+  readonly batch?: { readonly rows: number; take(table: Table): void };
+}
+
+export class JsonScanner {
+  readonly #bytes: Buffer;
+  readonly #subject: string;
+  position = 0;
+
+  /** `subject` opens every error message. */
+  constructor(bytes: Buffer, subject: string) {
+    const isUtf16 = (bytes[0] === 0xff && bytes[1] === 0xfe) || (bytes[0] === 0xfe && bytes[1] === 0xff);
+    this.#bytes = isUtf16 ? Buffer.from(decodeText(bytes)) : bytes;
+    this.#subject = subject;
+    if (bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf) this.position = 3;
+  }
+
+  atEnd(): boolean {
+    return this.#peek() === undefined;
+  }
+
+  expectEnd(): void {
+    if (!this.atEnd()) throw this.#unexpected("the end of the JSON");
+  }
+
+  /** Reads an object. `visit` must consume each key's value, or return false to stop there. */
+  object(visit: (key: string) => unknown): void {
+    this.#expect(OPEN_OBJECT, "a JSON object");
+    if (this.#accept(CLOSE_OBJECT)) return;
+    do {
+      const key = this.#string();
+      this.#expect(COLON, '":"');
+      if (visit(key) === false) return;
+    } while (this.#accept(COMMA));
+    this.#expect(CLOSE_OBJECT, '"," or "}"');
+  }
+
+  /** Reads an object into plain values for zod, except that each key in `bulk` is consumed by its own function. */
+  fields(bulk: Readonly<Record<string, () => unknown>>): Record<string, unknown> {
+    const entries: [string, unknown][] = [];
+    this.object((key) => {
+      if (Object.hasOwn(bulk, key)) bulk[key]?.();
+      else entries.push([key, toPlain(this.value())]);
+    });
+    return Object.fromEntries(entries);
+  }
+
+  value(depth = 0): JsonValue {
+    if (depth > MAX_DEPTH) throw new DiagError("too_large", `${this.#subject}: nested over ${MAX_DEPTH} levels deep`);
+    const first = this.#peek();
+    if (first === QUOTE) return this.#string();
+    if (first === OPEN_OBJECT) {
+      const fields = new Map<string, JsonValue>();
+      this.object((key) => fields.set(key, this.value(depth + 1)));
+      return fields;
+    }
+    if (!this.#accept(OPEN_ARRAY)) return this.#literal();
+    const items: JsonValue[] = [];
+    if (this.#accept(CLOSE_ARRAY)) return items;
+    do items.push(this.value(depth + 1));
+    while (this.#accept(COMMA));
+    this.#expect(CLOSE_ARRAY, '"," or "]"');
+    return items;
+  }
+
+  /** Passes over a value. Inside an array or object, only the brackets and strings are checked. */
+  skip(): void {
+    const first = this.#peek();
+    if (first !== OPEN_ARRAY && first !== OPEN_OBJECT) {
+      this.value();
+      return;
+    }
+    const bytes = this.#bytes;
+    let depth = 0;
+    for (let at = this.position; at < bytes.length; at++) {
+      const byte = bytes[at] ?? 0;
+      if (byte === QUOTE) at = this.#closingQuote(at);
+      else if (byte === OPEN_ARRAY || byte === OPEN_OBJECT) depth++;
+      else if ((byte === CLOSE_ARRAY || byte === CLOSE_OBJECT) && --depth === 0) {
+        this.position = at + 1;
+        return;
+      }
+    }
+    throw this.#cutShort();
+  }
+
+  /** An integer, which may be written as a string of digits. */
+  integer(): Int64 {
+    const start = this.position;
+    const value = this.value();
+    if (typeof value === "number" || typeof value === "bigint") return value;
+    if (typeof value === "string" && /^-?\d{1,20}$/.test(value)) return toInt64(BigInt(value));
+    if (value instanceof Decimal && Number.isSafeInteger(Number(value.text))) return Number(value.text);
+    this.position = start;
+    throw this.#unexpected("an integer");
+  }
+
+  /** Fills `table` from an array of arrays of integers. rocprofv3 writes `null` for an empty one. */
+  rows(table: Table, { minWidth = table.width, batch }: RowRules = {}): Table {
+    table.reset();
+    if (this.#bytes.toString("latin1", this.#skipSpace(), this.position + 4) === "null") {
+      this.position += 4;
+      return table;
+    }
+    this.#expect(OPEN_ARRAY, "an array of rows");
+    if (this.#accept(CLOSE_ARRAY)) return table;
+    do {
+      this.#plainRows(table, (batch?.rows ?? Infinity) - 1);
+      this.#anyRow(table, minWidth);
+      if (table.length === batch?.rows) {
+        batch.take(table);
+        table.reset();
+      }
+    } while (this.#accept(COMMA));
+    this.#expect(CLOSE_ARRAY, '"," or "]"');
+    return table;
+  }
+
+  /** The fast path: takes rows of exactly the table's width of small natural numbers, each followed by a comma. */
+  #plainRows(table: Table, maxRows: number): void {
+    const bytes = this.#bytes;
+    const { width } = table;
+    let at = this.position;
+    while (table.length < maxRows) {
+      table.reserve(table.length + 1);
+      const { cells } = table;
+      let byte = bytes[at++] ?? 0;
+      while (isSpace(byte)) byte = bytes[at++] ?? 0;
+      if (byte !== OPEN_ARRAY) return;
+      const rowEnd = (table.length + 1) * width;
+      for (let cell = rowEnd - width; cell < rowEnd; cell++) {
+        byte = bytes[at++] ?? 0;
+        while (isSpace(byte)) byte = bytes[at++] ?? 0;
+        if (byte < ZERO || byte > NINE) return;
+        let value = byte - ZERO;
+        for (byte = bytes[at++] ?? 0; byte >= ZERO && byte <= NINE; byte = bytes[at++] ?? 0) {
+          value = value * 10 + (byte - ZERO);
+        }
+        while (isSpace(byte)) byte = bytes[at++] ?? 0;
+        if (byte !== (cell === rowEnd - 1 ? CLOSE_ARRAY : COMMA) || value > Number.MAX_SAFE_INTEGER) return;
+        cells[cell] = value;
+      }
+      if (bytes[at++] !== COMMA) return;
+      table.length++;
+      this.position = at;
+    }
+  }
+
+  #anyRow(table: Table, minWidth: number): void {
+    const values: Int64[] = [];
+    this.#expect(OPEN_ARRAY, "a row");
+    const start = this.position;
+    if (this.#peek() !== CLOSE_ARRAY) {
+      do {
+        if (values.length < table.width) values.push(this.integer());
+        else this.skip();
+      } while (this.#accept(COMMA));
+    }
+    this.#expect(CLOSE_ARRAY, '"," or "]"');
+    if (values.length < minWidth) {
+      const found = `the row at byte ${start} has ${values.length} values, and needs ${minWidth}`;
+      throw new DiagError("wrong_format", `${this.#subject}: ${found}`);
+    }
+    table.push(values);
+  }
+
+  #literal(): JsonValue {
+    const match = LITERAL.exec(this.#bytes.toString("latin1", this.position, this.position + MAX_LITERAL_BYTES));
+    if (!match) throw this.#unexpected("a JSON value");
+    const [text, fraction, exponent] = match;
+    this.position += text.length;
+    const keyword = KEYWORDS.get(text);
+    if (keyword !== undefined) return keyword;
+    if (fraction || exponent) return new Decimal(text);
+    return Number.isSafeInteger(Number(text)) ? Number(text) : BigInt(text);
+  }
+
+  #string(): string {
+    if (this.#peek() !== QUOTE) throw this.#unexpected("a string");
+    const end = this.#closingQuote(this.position);
+    let text = this.#bytes.toString("utf8", this.position + 1, end);
+    try {
+      if (text.includes("\\")) text = JSON.parse(`"${text}"`);
+    } catch {
+      throw this.#unexpected("a string with valid escapes");
+    }
+    this.position = end + 1;
+    return text;
+  }
+
+  #closingQuote(opening: number): number {
+    const bytes = this.#bytes;
+    for (let at = opening + 1; at < bytes.length; at += bytes[at] === BACKSLASH ? 2 : 1) {
+      if (bytes[at] === QUOTE) return at;
+    }
+    throw this.#cutShort();
+  }
+
+  #skipSpace(): number {
+    while (this.position < this.#bytes.length && isSpace(this.#bytes[this.position] ?? 0)) this.position++;
+    return this.position;
+  }
+
+  #peek(): number | undefined {
+    return this.#bytes[this.#skipSpace()];
+  }
+
+  #accept(byte: number): boolean {
+    const found = this.#peek() === byte;
+    if (found) this.position++;
+    return found;
+  }
+
+  #expect(byte: number, expected: string): void {
+    if (!this.#accept(byte)) throw this.#unexpected(expected);
+  }
+
+  #unexpected(expected: string): DiagError {
+    if (this.atEnd()) return this.#cutShort();
+    return new DiagError("wrong_format", `${this.#subject}: expected ${expected} at byte ${this.position}`);
+  }
+
+  #cutShort(): DiagError {
+    if (this.#bytes.every(isSpace)) return new DiagError("empty_file", `${this.#subject}: the file is empty`);
+    return new DiagError("truncated", `${this.#subject}: the JSON ends early. Was the copy cut short?`);
+  }
+}
+
+/** A whole document. */
+export function parseLossless(bytes: Buffer, subject: string): JsonValue {
+  const scanner = new JsonScanner(bytes, subject);
+  const value = scanner.value();
+  scanner.expectEnd();
+  return value;
+}
+
+function isSpace(byte: number): boolean {
+  return byte <= 0x20 && (byte === 0x20 || byte === 0x0a || byte === 0x0d || byte === 0x09);
+}

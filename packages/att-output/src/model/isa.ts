@@ -1,0 +1,57 @@
+/** What an instruction is, judged by its text. */
+export const ISA_CLASSES = [
+  "matrix",
+  "valu",
+  "salu",
+  "smem",
+  "vmem",
+  "flat",
+  "lds",
+  "bvh",
+  "branch",
+  "wait",
+  "barrier",
+  "end",
+  "control",
+  "silent",
+] as const;
+
+/** `control` is nops, messages and the like. `silent` leaves no token in a trace; unknown text counts as that. */
+export type IsaClass = (typeof ISA_CLASSES)[number];
+
+const CONTROL =
+  "nop|sleep|wakeup|sendmsg|setprio |set_inst|inst_prefetch|setkill|version|trap|icache_inv|dcache_inv|" +
+  "incperf|decperf|sethalt|setvskip|ttrace|clause|monitor";
+
+// The first match decides.
+const CLASS_PATTERNS: readonly (readonly [IsaClass, RegExp])[] = [
+  ["matrix", /^v_(mfma|smfma|wmma|swmma)/],
+  ["valu", /^v_/],
+  ["silent", /^(s_delay|s_wait_alu|s_wait_dep|s_set_vgpr|buffer_nop)/],
+  ["branch", /^s_c?branch/],
+  ["wait", /^s_wait/],
+  ["barrier", /^s_barrier/],
+  ["end", /^s_endpgm/],
+  ["control", new RegExp(`^s_(${CONTROL})`)],
+  ["smem", /^s_(load|buffer|atomic|atc|scratch|store|dcache|memrealtime|prefetch)/],
+  ["salu", /^s_/],
+  ["bvh", /^image_bvh/],
+  ["vmem", /^(buffer|tbuffer|global|scratch|image|cluster|tensor)_/],
+  ["flat", /^flat_/],
+  ["lds", /^l?ds_/],
+];
+
+export function classify(isa: string): IsaClass {
+  return CLASS_PATTERNS.find(([, pattern]) => pattern.test(isa))?.[0] ?? "silent";
+}
+
+/** How far a taken branch goes from its own address. Its last word is a signed 16-bit count of dwords. */
+export function branchDistance(isa: string): number | undefined {
+  const offset = /\s(-?\d+)\s*$/.exec(isa)?.[1];
+  return offset === undefined ? undefined : 4 + 4 * ((Number(offset) << 16) >> 16);
+}
+
+/** True for a jump or call whose target the trace must supply. */
+export function isIndirectJump(isa: string): boolean {
+  return /^s_(set_?pc|swap_?pc|call|rfe|add_pc)/.test(isa);
+}

@@ -1,0 +1,125 @@
+import { schemaName, warningSchema } from "@diag/results";
+import * as z from "zod";
+import { ISA_CLASSES } from "./isa.ts";
+import { picturesSchema } from "./pictures.ts";
+import { shapeSchema } from "./shape.ts";
+import { totalsSchema } from "./totals.ts";
+
+/** Cycles are shader cycles, summed over the traced waves. */
+const costSchema = z.object({
+  hits: z.int(),
+  /** From the first attempt to the end, the stall included. */
+  latency: z.number(),
+  stall: z.number(),
+  /** Between the end of the instruction before and the first attempt. */
+  idle: z.number(),
+  /** The part of latency and idle time in which the SIMD did other work. */
+  hidden: z.number(),
+  /** `latency + idle - hidden` */
+  exposed: z.number(),
+  /** Exposed cycles once those of each wait are moved to the operations that it waited for. */
+  blamed: z.number(),
+  /** PC samples; 0 in a thread trace. */
+  samples: z.number(),
+});
+
+const instructionSchema = z.object({
+  /** The row's id in `code.json`, not a source line. */
+  line: z.int(),
+  isa: z.string(),
+  source: z.string(),
+  category: z.enum([...ISA_CLASSES, "unknown"]).exclude(["silent"]),
+  ...costSchema.shape,
+  hiddenIdle: z.number(),
+  hiddenStall: z.number(),
+  hiddenIssue: z.number(),
+  /** The exposed cycles of the waits for this operation. */
+  charged: z.number(),
+  /** The standard deviation between waves of its exposed cycles. */
+  exposedSpread: z.number(),
+  /** The first line of the innermost loop that holds it. */
+  loop: z.int().nullable(),
+  /** With stochastic PC sampling: why it did not issue, in samples. */
+  stallReasons: z.record(z.string(), z.number()).optional(),
+});
+
+const sourceLineSchema = z.object({
+  /** `path:line`, or empty for instructions with no source. */
+  source: z.string(),
+  ...costSchema.shape,
+  charged: z.number(),
+});
+
+const loopSchema = z.object({
+  /** The line at which each trip starts. The entry with `null` holds all that is outside any loop. */
+  line: z.int().nullable(),
+  lastLine: z.int().nullable(),
+  parent: z.int().nullable(),
+  source: z.string(),
+  entries: z.int(),
+  trips: z.int(),
+  tripsPerEntry: z.number(),
+  /** Without the loops inside it. */
+  ...costSchema.shape,
+  exposedWithInner: z.number(),
+});
+
+const waitSchema = z.object({
+  line: z.int(),
+  exposed: z.number(),
+  /** The operations that it waited for, with the exposed cycles charged to each. */
+  operations: z.array(z.object({ line: z.int(), times: z.int(), charged: z.number() })),
+  /** Its exposed cycles in executions for which no operation was known to be pending. */
+  uncharged: z.number(),
+});
+
+const causeSchema = z.enum(["memory", "lds", "barrier", "issue", "matrix", "memory_or_lds", "other"]);
+
+const verdictSchema = z.object({
+  /** `mixed` when no cause leads, and `undecided` when the capture is too thin to say. */
+  bound: z.enum(["memory", "lds", "barrier", "issue", "matrix", "mixed", "undecided"]),
+  sentence: z.string(),
+  /** How little of the GPU was traced. */
+  coverage: z.string(),
+  advice: z.array(z.string()),
+  /** In exposed cycles, or in samples. */
+  causes: z.array(z.object({ cause: causeSchema, amount: z.number(), share: z.number() })),
+});
+
+export const runReportSchema = z.object({
+  name: z.string(),
+  kernels: z.array(z.string()),
+  /** Such as "gfx950", or only the generation, "gfx9". */
+  target: z.string(),
+  decoder: z.string().nullable(),
+  totals: totalsSchema,
+  verdict: verdictSchema,
+  warnings: z.array(warningSchema),
+  rankedBy: z.enum(["exposed", "samples"]),
+  /** The frame of an inlined chain that `sourceLines` goes by. */
+  frame: z.enum(["innermost", "outermost"]),
+  /** The sum of each of the four lists below, which are in order of rank. */
+  cost: costSchema,
+  instructions: z.array(instructionSchema),
+  sourceLines: z.array(sourceLineSchema),
+  loops: z.array(loopSchema),
+  categories: z.array(z.object({ category: instructionSchema.shape.category, ...costSchema.shape })),
+  /** Instructions that are matched to no code, and so are in no list above. */
+  unmatchedCategories: z.array(
+    z.object({ category: instructionSchema.shape.category, hits: z.int(), exposed: z.number() }),
+  ),
+  waits: z.array(waitSchema),
+  shape: shapeSchema,
+  pictures: picturesSchema.optional(),
+});
+
+export const reportSchema = z.object({ schema: schemaName("diag.att.report", 1), runs: z.array(runReportSchema) });
+
+export type Report = z.infer<typeof reportSchema>;
+export type RunReport = z.infer<typeof runReportSchema>;
+export type Cost = z.infer<typeof costSchema>;
+export type InstructionReport = z.infer<typeof instructionSchema>;
+export type LoopReport = z.infer<typeof loopSchema>;
+export type WaitReport = z.infer<typeof waitSchema>;
+export type Cause = z.infer<typeof causeSchema>;
+export type Verdict = z.infer<typeof verdictSchema>;

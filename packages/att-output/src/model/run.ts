@@ -1,0 +1,44 @@
+import type { TaskOptions } from "@diag/tasks";
+import type { JsonObject } from "../json/value.ts";
+import type { CodeIndex } from "./code-index.ts";
+import type { Sink } from "./records.ts";
+
+/** One traced dispatch, found but not yet read. */
+export interface Run {
+  readonly name: string;
+  readonly kind: "raw" | "records" | "viewer";
+  /** The file or folder that holds it. */
+  readonly path: string;
+  readonly dispatch: number;
+  /** Tells it from other runs with the same dispatch number: the process and GPU. */
+  readonly origin: string;
+  open(task: TaskOptions): Promise<Capture>;
+}
+
+export interface ReadOptions extends TaskOptions {
+  /** Lets the reader leave out the waves, which are most of the work. */
+  readonly skipWaves?: boolean;
+}
+
+/** A run whose code is loaded and whose records can be streamed. */
+export interface Capture {
+  readonly code: CodeIndex;
+  /** What turned the raw trace into records, where that is known. */
+  readonly decoder?: string | undefined;
+  /** Such as "gfx950", where that is known. */
+  readonly target?: string | undefined;
+  /** True when the code was disassembled here, so its source paths come from debug information. */
+  readonly isDisassembled?: boolean;
+  readonly viewer?: ViewerExtras;
+  read(sink: Sink, options: ReadOptions): Promise<void>;
+}
+
+/** What a viewer directory holds besides records. */
+export interface ViewerExtras {
+  readonly dir: string;
+  readonly counterNames: readonly string[];
+  /** Its flags about PC sampling, from `filenames.json`. */
+  readonly samplingFlags: JsonObject;
+  /** True when its counters are PC samples, with no waves behind them. */
+  readonly isSampled: boolean;
+}

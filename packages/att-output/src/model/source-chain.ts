@@ -1,0 +1,23 @@
+/** A row's source is `path:line`, then ` -> caller:line` for each level of inlining. Line 0 is written `?`. */
+export const FRAME_SEPARATOR = " -> ";
+
+export type FrameChoice = "innermost" | "outermost";
+
+export function framesOf(source: string | null): string[] {
+  return source ? source.split(FRAME_SEPARATOR) : [];
+}
+
+/** The empty string where there is no source. */
+export function pickFrame(source: string | null, choice: FrameChoice): string {
+  return framesOf(source).at(choice === "innermost" ? 0 : -1) ?? "";
+}
+
+export function parseFrame(frame: string): { path: string; line: number } | undefined {
+  const match = /^(.+?):(\d+|\?)(?::\d+)?$/s.exec(frame);
+  return match?.[1] === undefined ? undefined : { path: match[1], line: Number(match[2]) || 0 };
+}
+
+/** A frame without its folders. */
+export function shortFrame(frame: string): string {
+  return frame.slice(Math.max(frame.lastIndexOf("/"), frame.lastIndexOf("\\")) + 1);
+}

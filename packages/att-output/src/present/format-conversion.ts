@@ -1,0 +1,23 @@
+import { count, inert, listSome, palette, shorten, type TextOptions } from "@diag/terminal";
+import type { Conversion } from "../convert-trace.ts";
+import type { Totals } from "../model/totals.ts";
+import { joinSections, limitRuns, runWarningLines } from "./text-layout.ts";
+
+/**
+ * What `convertTrace` wrote, as text.
+ *
+ * @example
+ * console.log(formatConversion(await convertTrace("capture", { out: "viewer" })));
+ */
+export function formatConversion({ runs }: Conversion, options: TextOptions = {}): string {
+  const paint = palette(options);
+  const lines = runs.map(({ dir, csv, kernels, totals }) => {
+    const kernel = kernels.length > 0 ? ` of ${shorten(listSome(kernels, 1), 40)}` : "";
+    return inert(`Wrote ${dir}${csv === null ? "" : ` and ${csv}`}: ${describeTotals(totals)}${kernel}.`);
+  });
+  return joinSections(limitRuns(lines), runWarningLines(runs, paint));
+}
+
+export function describeTotals({ waves, instructions }: Totals): string {
+  return `${count(waves, "wave")} and ${count(instructions, "instruction")}`;
+}

@@ -1,0 +1,50 @@
+import { count, inert, listSome, type Palette, palette, shorten, type TextOptions } from "@diag/terminal";
+import type { Report, RunReport } from "../model/report.ts";
+import { blameTable, hotspotTable, unmatchedTable } from "./hotspot-tables.ts";
+import { shapeFacts } from "./shape-facts.ts";
+import { joinSections, limitRuns, runWarningLines, tableLines, warningLines } from "./text-layout.ts";
+
+export interface ReportTextOptions extends TextOptions {
+  /** What the table of hotspots lists. Default: `"instruction"`. */
+  readonly by?: "instruction" | "source" | "loop" | "category" | undefined;
+  /** How many rows it has. Default: 8. */
+  readonly top?: number | undefined;
+}
+
+const PLACES_TO_FIX = 3;
+
+/**
+ * A report as one screen of text. Several runs get a line each.
+ *
+ * @example
+ * console.log(formatReport(await reportTrace("capture"), { by: "source" }));
+ */
+export function formatReport({ runs }: Report, options: ReportTextOptions = {}): string {
+  const paint = palette(options);
+  const [run, another] = runs;
+  if (!run || another) return formatRuns(runs, paint);
+  const { verdict } = run;
+  return joinSections(
+    [
+      paint.strong((verdict.bound === "undecided" ? paint.doubt : String)(verdict.sentence)),
+      paint.faint(`${describeKernels(run)}. ${verdict.coverage}`),
+    ],
+    tableLines(blameTable(run, PLACES_TO_FIX), paint),
+    tableLines(hotspotTable(run, options.by ?? "instruction", options.top ?? 8), paint),
+    run.totals.unmatched > run.cost.hits ? tableLines(unmatchedTable(run), paint) : [],
+    shapeFacts(run).map(([label, text]) => `${paint.strong(label.padEnd(6))}  ${text}`),
+    verdict.advice.map((advice) => `${paint.good("Try:")} ${advice}`),
+    warningLines(run.warnings, paint),
+  );
+}
+
+export function describeKernels({ kernels, name, target }: Pick<RunReport, "kernels" | "name" | "target">): string {
+  return `${shorten(inert(listSome(kernels, 2) || name), 60)} on ${inert(target)}`;
+}
+
+function formatRuns(runs: readonly RunReport[], paint: Palette): string {
+  const rows = runs.map(({ name, kernels, verdict }) => [name, listSome(kernels, 1), verdict.sentence]);
+  const columns = [{ title: "run" }, { title: "kernel", maxWidth: 30 }, { title: "verdict", maxWidth: 70 }];
+  const title = `${count(runs.length, "run")}. Choose one with --kernel, --dispatch or --run to see its hotspots.`;
+  return joinSections(limitRuns(tableLines({ title, columns, rows }, paint)), runWarningLines(runs, paint));
+}

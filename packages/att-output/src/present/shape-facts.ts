@@ -1,0 +1,35 @@
+import { count } from "@diag/terminal";
+import { percent, whole } from "../model/number-text.ts";
+import type { RunReport } from "../model/report.ts";
+
+/** The kernel's shape in a few labelled sentences. */
+export function shapeFacts({ shape, loops, totals }: RunReport): [label: string, text: string][] {
+  const { occupancy, lifetime, stragglers, states, pipes, traced, branches, barriers, clock } = shape;
+  if (lifetime.count === 0) return [];
+  const shares = (parts: Record<string, number>): string =>
+    Object.entries(parts)
+      .map(([name, share]) => `${name} ${percent(Math.min(share, 1))}`)
+      .join(", ");
+  const cycles = occupancy.end - occupancy.begin;
+  const time = clock.cyclesPerMicrosecond ? ` (${(cycles / clock.cyclesPerMicrosecond).toFixed(1)} µs)` : "";
+  const resident = clock.isAligned
+    ? `${occupancy.meanWaves.toFixed(1)} resident over ${whole(cycles)} cycles${time}; `
+    : "";
+  const lives = `median life ${whole(lifetime.median)} cycles, longest ${whole(lifetime.max)}`;
+  const waves: [string, string] = ["Waves", `${resident}${lives}; ${count(stragglers.length, "straggler")}`];
+  if (totals.instructions === 0) return [waves];
+
+  const hottest = loops.find(({ line }) => line !== null);
+  const [taken, branchHits] = branches.reduce(([t, h], branch) => [t + branch.taken, h + branch.hits], [0, 0]);
+  const flow = [
+    hottest ? `hottest loop at line ${hottest.line}, ${hottest.tripsPerEntry.toFixed(1)} trips` : "no loops",
+    branchHits > 0 ? `${percent(taken, branchHits)} of branches taken` : "no branches",
+    barriers.hits > 0 ? `${percent(barriers.shareOfWaveTime)} of wave time at barriers` : "no barriers",
+  ];
+  const facts: [string, string][] = [
+    waves,
+    ["States", `${shares(states)}; ${traced.wavesPerSimd.toFixed(1)} waves per SIMD`],
+    ["Pipes", shares(pipes)],
+  ];
+  return totals.unmatched === totals.instructions ? facts : [...facts, ["Flow", flow.join("; ")]];
+}

@@ -1,0 +1,62 @@
+// code.json is {"code": rows, "kernels": [{address, codeobj, name, demangled}], ...}, where a row is
+// [isa, 0, line, source, code object id, address, hits, latency, stall, idle, ...].
+import { DiagError, validate } from "@diag/errors";
+import * as z from "zod";
+import { parseLossless } from "../json/scanner.ts";
+import { isJsonArray, isJsonObject, type JsonValue, toPlain } from "../json/value.ts";
+import { Cell, type CodeDocument, type CodeRow, NO_PC } from "../model/code-index.ts";
+import { type Int64, toInt64 } from "../model/int64.ts";
+import { WholeFileReader } from "./file-bytes.ts";
+
+const digits = z.string().regex(/^-?\d{1,20}$/);
+export const int64Schema: z.ZodType<Int64> = z.union(
+  [z.int(), z.bigint().transform(toInt64), digits.transform((text) => toInt64(BigInt(text)))],
+  { error: "expected an integer" },
+);
+
+const rowSchema = z.tuple(
+  [z.string(), z.unknown(), z.int(), z.string().nullable(), int64Schema, int64Schema],
+  z.unknown(),
+);
+
+const kernelsSchema = z
+  .array(
+    z.object({
+      address: int64Schema.default(-1),
+      codeobj: int64Schema.default(-1),
+      name: z.string().nullish(),
+      demangled: z.string().nullish(),
+    }),
+  )
+  .nullish();
+
+export function readCodeDocument(path: string): CodeDocument {
+  return toCodeDocument(parseLossless(new WholeFileReader().read(path), path), path);
+}
+
+export function toCodeDocument(fields: JsonValue, subject: string): CodeDocument {
+  const rows = isJsonObject(fields) ? fields.get("code") : undefined;
+  if (!isJsonObject(fields) || !(rows === null || isJsonArray(rows))) {
+    throw new DiagError("wrong_format", `${subject}: not a code index, which is an object with a "code" array`);
+  }
+  const kernels = validate(kernelsSchema, toPlain(fields.get("kernels")), `${subject}: kernels`) ?? [];
+  return {
+    fields,
+    rows: (rows ?? []).map((row, index) => toCodeRow(row, `${subject}: code row ${index}`)),
+    kernels: kernels.map(({ address, codeobj, name, demangled }) => ({
+      pc: { codeObjectId: codeobj, address },
+      name: name || demangled || "",
+    })),
+  };
+}
+
+function toCodeRow(cells: JsonValue, subject: string): CodeRow {
+  if (!isJsonArray(cells)) throw new DiagError("wrong_format", `${subject}: expected an array`);
+  if (cells.length < Cell.afterIdle) {
+    const line = cells[Cell.line];
+    return { kind: "short", isa: "", line: typeof line === "number" ? line : 0, source: "", pc: NO_PC, cells };
+  }
+  const [isa, , line, source, codeObjectId, address] = validate(rowSchema, cells, subject);
+  const kind = isa.startsWith(";") || isa.startsWith("label") ? "label" : "instruction";
+  return { kind, isa, line, source, pc: { codeObjectId, address }, cells };
+}

@@ -1,0 +1,115 @@
+import { createPacer, type TaskOptions } from "@diag/tasks";
+import * as z from "zod";
+import { splitByCause } from "./analyse/causes.ts";
+import { shiftsByEngine } from "./analyse/clocks.ts";
+import { describeInstructions, describeUnmatched } from "./analyse/instructions.ts";
+import { describeShape } from "./analyse/kernel-shape.ts";
+import { findLoops } from "./analyse/loops.ts";
+import { type Measurement, measureRun } from "./analyse/measure-run.ts";
+import { byCategory, byLoop, bySourceLine, costOf, ranked } from "./analyse/roll-ups.ts";
+import { buildTimeline } from "./analyse/timeline.ts";
+import { judge } from "./analyse/verdict.ts";
+import { pathSchema } from "./input-options.ts";
+import { rowsOfActiveFunctions } from "./model/kernel-rows.ts";
+import type { ListedInstruction } from "./model/pictures.ts";
+import type { RunReport } from "./model/report.ts";
+import type { Capture, Run } from "./model/run.ts";
+import type { FrameChoice } from "./model/source-chain.ts";
+import { Category } from "./model/wave.ts";
+import { mentionedSources, resolveRoots } from "./read/source-files.ts";
+import { readSourceTexts } from "./read/source-texts.ts";
+import { withSpool } from "./storage/spool.ts";
+
+/** How to analyse a run. */
+export interface AnalysisOptions {
+  /** Which frame of an inlined chain counts as an instruction's source line. Default: `"innermost"`. */
+  readonly frame?: "innermost" | "outermost" | undefined;
+  /** `"amd"` attributes waits by the rules of AMD's tools, gaps included. Default: `"fixed"`. */
+  readonly waitRules?: "fixed" | "amd" | undefined;
+  /** Adds what the HTML page needs: the whole listing, the sources and the wave timeline. Default: false. */
+  readonly pictures?: boolean | undefined;
+  /** Folders from which source files may be read for the page. A viewer directory's own copies always are. */
+  readonly sourceRoots?: readonly string[] | undefined;
+}
+
+export const analysisShape = {
+  frame: z.enum(["innermost", "outermost"]).default("innermost"),
+  waitRules: z.enum(["fixed", "amd"]).default("fixed"),
+  pictures: z.boolean().default(false),
+  sourceRoots: z.array(pathSchema).default([]),
+};
+
+export type AnalysisSettings = z.infer<z.ZodObject<typeof analysisShape>> & TaskOptions;
+
+export interface AnalysedRun {
+  readonly report: RunReport;
+  readonly listing: readonly ListedInstruction[];
+}
+
+export async function reportRun(run: Run, settings: AnalysisSettings): Promise<AnalysedRun> {
+  const roots = resolveRoots(settings.sourceRoots);
+  const capture = await run.open(settings);
+  return withSpool(async (spool) => {
+    const measurement = await measureRun(capture, spool, { ...settings, keepsStates: settings.pictures });
+    const { report, ran } = describeRun(run, capture, measurement, settings.frame);
+    const { rows } = capture.code;
+    const listed = rowsOfActiveFunctions(rows, (row) => ran.has(row)).flatMap((row) => rows[row] ?? []);
+    const listing = listed.map(({ line, isa, source }) => ({ line, isa, source: source ?? "" }));
+    if (!settings.pictures) return { report, listing };
+
+    const sources = await readSourceTexts(mentionedSources(listed), capture.viewer?.dir, roots);
+    const timeline = await buildTimeline(
+      measurement.store,
+      shiftsByEngine(report.shape.clock),
+      createPacer(settings.signal),
+    );
+    return { report: { ...report, pictures: { listing, sources, timeline } }, listing };
+  });
+}
+
+function describeRun(run: Run, capture: Capture, measurement: Measurement, frame: FrameChoice) {
+  const { log } = measurement;
+  const isSampled = capture.viewer?.isSampled === true;
+  const { byRow, waits } = describeInstructions(measurement, isSampled);
+  const ran = new Set(byRow.keys());
+  const loops = byLoop(findLoops(capture.code, log.counters, ran), byRow, measurement, frame);
+  const instructions = ranked([...byRow.values()]);
+  const shape = describeShape(measurement, byRow);
+  if (!shape.clock.isAligned) {
+    const message =
+      "No realtime samples relate the shader engines' clocks, so times of different engines do not line up.";
+    log.warn({ code: "unaligned_clocks", message });
+  }
+  const kernels = isSampled ? capture.code.labelledKernels() : log.kernelNames();
+  if (kernels.length > 1) {
+    log.warn({
+      code: "several_kernels",
+      message: `${kernels.length} kernels ran in this trace, and the report sums them up.`,
+    });
+  }
+  const rankedBy = isSampled ? ("samples" as const) : ("exposed" as const);
+  const evidence = { totals: log.totals, warnings: log.warnings, rankedBy, cost: costOf(instructions) };
+  // From version 0.1.7, AMD's decoder gives a barrier before gfx12 a message token too, and counts it differently.
+  const isNewDecoder =
+    log.gfxip < 12 &&
+    [...byRow].some(
+      ([row, { category }]) => category === "barrier" && log.counters.of(row).category === Category.message,
+    );
+  const report: RunReport = {
+    name: run.name,
+    kernels,
+    target: capture.target ?? `gfx${log.gfxip}`,
+    decoder: isNewDecoder ? `${capture.decoder ?? "AMD's decoder"}, 0.1.7 or later` : (capture.decoder ?? null),
+    verdict: judge({ ...evidence, shape }, splitByCause(instructions, measurement.charges)),
+    ...evidence,
+    frame,
+    instructions,
+    sourceLines: bySourceLine(instructions, frame),
+    loops,
+    categories: byCategory(instructions),
+    unmatchedCategories: describeUnmatched(measurement),
+    waits,
+    shape,
+  };
+  return { report, ran };
+}

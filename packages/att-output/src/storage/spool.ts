@@ -1,0 +1,84 @@
+import { randomBytes } from "node:crypto";
+import { closeSync, openSync, readSync, rmSync, writeSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { DiagError } from "@diag/errors";
+
+const MEMORY_BYTES = 16 * 2 ** 20;
+
+/** Append-only scratch space that keeps memory flat: past 16 MiB it moves to a temporary file. */
+export class Spool {
+  readonly #tail: Buffer;
+  #tailBytes = 0;
+  #fileBytes = 0;
+  #file: number | undefined;
+
+  constructor(memoryBytes = MEMORY_BYTES) {
+    this.#tail = Buffer.allocUnsafeSlow(memoryBytes);
+  }
+
+  /** Stores the arrays end to end, and gives the offset to read them from. */
+  append(...arrays: ArrayBufferView[]): number {
+    const offset = this.#fileBytes + this.#tailBytes;
+    for (const bytes of arrays.map(bytesOf)) {
+      if (this.#tailBytes + bytes.length > this.#tail.length) {
+        this.#write(this.#tail.subarray(0, this.#tailBytes));
+        this.#tailBytes = 0;
+      }
+      if (bytes.length > this.#tail.length) this.#write(bytes);
+      else {
+        this.#tail.set(bytes, this.#tailBytes);
+        this.#tailBytes += bytes.length;
+      }
+    }
+    return offset;
+  }
+
+  /** Fills arrays of the same sizes as those that were appended at `offset`. */
+  read(offset: number, ...arrays: ArrayBufferView[]): void {
+    let at = offset;
+    for (const bytes of arrays.map(bytesOf)) {
+      if (this.#file !== undefined && at < this.#fileBytes) readSync(this.#file, bytes, 0, bytes.length, at);
+      else this.#tail.copy(bytes, 0, at - this.#fileBytes, at - this.#fileBytes + bytes.length);
+      at += bytes.length;
+    }
+  }
+
+  close(): void {
+    if (this.#file !== undefined) closeSync(this.#file);
+    this.#file = undefined;
+  }
+
+  #write(bytes: Uint8Array): void {
+    try {
+      this.#file ??= openNamelessFile();
+      for (let done = 0; done < bytes.length; ) done += writeSync(this.#file, bytes, done);
+      this.#fileBytes += bytes.length;
+    } catch (error) {
+      const reason = error instanceof Error ? error.message : error;
+      const message = `${tmpdir()}: cannot hold scratch data (${reason}). TMPDIR names another place`;
+      throw new DiagError("no_scratch_space", message, { cause: error });
+    }
+  }
+}
+
+export async function withSpool<T>(work: (spool: Spool) => Promise<T>): Promise<T> {
+  const spool = new Spool();
+  try {
+    return await work(spool);
+  } finally {
+    spool.close();
+  }
+}
+
+/** A temporary file that is deleted while open, so that not even a kill leaves it behind. */
+export function openNamelessFile(): number {
+  const path = join(tmpdir(), `diag-att-${randomBytes(8).toString("hex")}`);
+  const file = openSync(path, "wx+", 0o600);
+  rmSync(path);
+  return file;
+}
+
+function bytesOf({ buffer, byteOffset, byteLength }: ArrayBufferView): Uint8Array {
+  return new Uint8Array(buffer, byteOffset, byteLength);
+}

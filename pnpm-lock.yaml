@@ -445,6 +445,9 @@ importers:
       aws4fetch:
         specifier: ^1.0.20
         version: 1.0.20
+      fflate:
+        specifier: 'catalog:'
+        version: 0.8.4
       sharp:
         specifier: ^0.35.6
         version: 0.35.6(@types/node@22.20.8)

@@ -29,7 +29,7 @@ export function renderChart({ description, series, xTitle, marks = [], wholeX = 
   const { formatX = shortNumber, formatY = shortNumber } = formats;
   const finite = series.flatMap(({ points }) => points.filter(isFinitePoint));
   const x = axis(
-    finite.map((point) => point[0]),
+    [...finite.map((point) => point[0]), ...marks.map((mark) => mark.x)],
     SIZE.left,
     SIZE.width - SIZE.right,
     wholeX,

@@ -55,7 +55,7 @@ function intervalTable(report: BenchReport): Html {
     reaches.reduce((most, ratio) => Math.max(most, Math.abs(Math.log(ratio))), 1e-3),
   );
   return html`<h2>Intervals</h2><div class="scroll"><table>
-<tr>${titles.map((title) => html`<th>${title}</th>`)}<th>Faster | slower</th></tr>
+<tr>${titles.map((title) => html`<th>${title}</th>`)}<th style="text-align: center">faster | slower</th></tr>
 ${rows.map((row, index) => html`<tr>${cells[index]?.map((cell) => html`<td>${cell}</td>`)}<td>${intervalBar(row, reach)}</td></tr>`)}
 </table></div><p class="faint">The grey band is the margin within which a change counts as equivalent.</p>`;
 }

@@ -1,4 +1,12 @@
 import type { Command } from "commander";
 import type { Host } from "../../host.ts";
+import { addKeepingCommands } from "./keeping.ts";
+import { addLookingCommands } from "./looking.ts";
+import { addRecordingCommands } from "./recording.ts";
 
-export function addProbeCommands(_program: Command, _host: Host): void {}
+export function addProbeCommands(program: Command, host: Host): void {
+  const probe = program.command("probe").description("what did my model produce, at each step and on each rank?");
+  addRecordingCommands(probe, host);
+  addLookingCommands(probe, host);
+  addKeepingCommands(probe, host);
+}

@@ -1,0 +1,66 @@
+import type { BucketOptions, CheckRunOptions, ServeRunOptions } from "@diag/probe";
+import { type Command, Option } from "commander";
+import { examples, repeated, wholeNumber } from "../../arguments.ts";
+import type { Host } from "../../host.ts";
+import { addBucketFlags, addRunFlags, printResult, RUN_HELP, type RunFlags, runOptions } from "./shared-flags.ts";
+
+const AGAINST_HELP = "a second run, for the wipe between two runs";
+const FINDING_KINDS = ["non_finite", "blank", "collapsed", "identical_ranks", "rank_drift", "silent_rank"];
+
+/** The commands that show what a run holds. */
+export function addLookingCommands(probe: Command, host: Host): void {
+  const view = probe
+    .command("view")
+    .description("serve a run to a browser, and follow it while it grows")
+    .argument("<run>", RUN_HELP)
+    .option("--against <run>", AGAINST_HELP)
+    .option("--port <n>", "the port (default: any free one)", wholeNumber)
+    .option("--host <address>", "where to listen (default: 127.0.0.1); beyond loopback, the address holds a token");
+  addBucketFlags(view)
+    .addHelpText(
+      "after",
+      examples("diag probe view runs/fox --port 8080", "diag probe view s3://experiments/fox --against runs/wolf"),
+    )
+    .action(async (run: string, flags: ServeRunOptions & BucketOptions) => {
+      const { serveRun } = await import("@diag/probe");
+      const viewer = await serveRun(run, { ...flags, ...runOptions(flags, host) });
+      host.print(`Open ${viewer.url} in a browser. Ctrl-C stops the server.`);
+      await viewer.closed;
+    });
+
+  const exportCommand = probe
+    .command("export")
+    .description("write a run as a static gallery that opens from disk")
+    .argument("<run>", RUN_HELP)
+    .requiredOption("--out <dir>", "a new folder, or an earlier export")
+    .option("--against <run>", AGAINST_HELP);
+  addRunFlags(exportCommand)
+    .addHelpText("after", examples("diag probe export runs/fox --out gallery"))
+    .action(async (run: string, flags: RunFlags & { out: string; against?: string }) => {
+      const { exportRun } = await import("@diag/probe");
+      await printResult(
+        await exportRun(run, flags.out, { ...runOptions(flags, host), against: flags.against }),
+        flags,
+        host,
+      );
+    });
+
+  const check = probe
+    .command("check")
+    .description(
+      "find the first bad step: NaN, blank or collapsed pictures, and ranks that repeat, drift or fall silent",
+    )
+    .argument("<run>", RUN_HELP)
+    .option("--ignore <key>", "leave this key out; may repeat", repeated)
+    .addOption(new Option("--skip <kind...>", "leave out these kinds of finding").choices(FINDING_KINDS));
+  addRunFlags(check)
+    .addHelpText("after", examples("diag probe check runs/fox --ignore reference"))
+    .action(async (run: string, flags: RunFlags & Pick<CheckRunOptions, "skip"> & { ignore?: string[] }) => {
+      const { checkRun } = await import("@diag/probe");
+      await printResult(
+        await checkRun(run, { ...runOptions(flags, host), ignoreKeys: flags.ignore, skip: flags.skip }),
+        flags,
+        host,
+      );
+    });
+}

@@ -1,0 +1,101 @@
+import { validate } from "@diag/errors";
+import { denseBytes } from "@diag/tensor-files";
+import * as z from "zod";
+import type { ProbeInput } from "./model/probe-input.ts";
+import {
+  countSchema,
+  kindSchema,
+  type Phase,
+  type PictureFormat,
+  phaseSchema,
+  pictureFormatSchema,
+  rangeSchema,
+} from "./model/record.ts";
+import type { Added } from "./model/results.ts";
+import { newRecordStem, stepFolder } from "./model/run-layout.ts";
+import { chooseLayout } from "./pixels/layout.ts";
+import { ensureRun } from "./read/run.ts";
+import { readTensorFile } from "./read/tensor-file.ts";
+import type { ProbeOptions } from "./read/values.ts";
+import { openStore, type StoreOptions } from "./store/open-store.ts";
+import { draftItems } from "./write/draft-entry.ts";
+import { Drafting } from "./write/drafting.ts";
+import { withLabels } from "./write/labels.ts";
+
+export interface AddFileOptions extends StoreOptions, Pick<ProbeOptions, "layout" | "range" | "fps" | "caption"> {
+  readonly key: string;
+  readonly kind: "image" | "video" | "array";
+  /** Default: 0. */
+  readonly step?: number | undefined;
+  /** Default: 0. */
+  readonly rank?: number | undefined;
+  /** Default: "train". */
+  readonly phase?: Phase | undefined;
+  /** Default: "jpg". */
+  readonly format?: PictureFormat | undefined;
+  /** One for all items, or one for each. */
+  readonly labels?: readonly string[] | undefined;
+  /** Which of the file's tensors. Default: its only one, or the one that is called as the key is. */
+  readonly tensor?: string | undefined;
+  /** Keep a copy of the tensor, so that the viewer shows the value under the pointer. */
+  readonly keepRaw?: boolean | undefined;
+}
+
+const optionsSchema = z.object({
+  key: z.string().min(1),
+  kind: kindSchema,
+  step: countSchema.default(0),
+  rank: countSchema.default(0),
+  phase: phaseSchema.default("train"),
+  format: pictureFormatSchema.default("jpg"),
+  labels: z.array(z.string()).default([]),
+  layout: z.string().optional(),
+  range: rangeSchema.optional(),
+  fps: z.number().min(0.001).max(1000).optional(),
+  caption: z.string().optional(),
+  tensor: z.string().optional(),
+  keepRaw: z.boolean().optional(),
+});
+
+/**
+ * Adds a tensor from a torch.save, safetensors, npy or npz file to a run, which is created if it is absent.
+ * Rejects with `ambiguous_layout` or `unknown_range` where it would have to guess, and then writes nothing.
+ *
+ * @example
+ * const { files } = await addFile("runs/fox", "batch.pt", { key: "samples", kind: "image", step: 500 });
+ */
+export async function addFile(run: string, file: string, options: AddFileOptions): Promise<Added> {
+  const { key, kind, step, rank, phase, format, labels, caption, ...rest } = validate(
+    optionsSchema,
+    options,
+    "addFile",
+    "invalid_option",
+  );
+  const tensor = readTensorFile(file, rest.tensor, key);
+  const store = await openStore(run, options);
+  const folder = stepFolder(phase, step);
+  const drafting = new Drafting({ store, folder, stem: newRecordStem(rank), format, signal: options.signal });
+  const rawFile = rest.keepRaw ? drafting.addFile(key, "raw", async () => denseBytes(tensor)) : undefined;
+
+  const facts = { key, caption };
+  const input: ProbeInput = {
+    facts,
+    kind,
+    leaves: [{ path: [], tensor, rawFile }],
+    layout: rest.layout,
+    range: rest.range,
+    fps: rest.fps,
+  };
+  const items = withLabels(await draftItems(input, file, true, drafting), labels.length > 1 ? labels : labels[0], file);
+  await ensureRun(store);
+  await drafting.commit({ rank, writtenAtMs: Date.now(), dropped: 0 }, [{ ...facts, items }]);
+  return {
+    schema: { name: "diag.probe.added", version: 1 },
+    files: items.map((item) => `${folder}/${item.file}`),
+    layout: kind === "array" ? null : chooseLayout(tensor.shape, kind, rest.layout, file).layout,
+    range: items.find((item) => item.type !== "array")?.range ?? null,
+    nan: items.reduce((total, { nan }) => total + nan, 0),
+    inf: items.reduce((total, { inf }) => total + inf, 0),
+    warnings: drafting.warnings,
+  };
+}

@@ -1,0 +1,111 @@
+import { fromJsonNumber, type Warning } from "@diag/results";
+import { addCounts } from "../model/counts.ts";
+import type { MergedStep, RankEntry } from "../model/merged-step.ts";
+import type { Counts, Phase, Plain, ValueRange } from "../model/record.ts";
+import { slotName, slotOf } from "../model/slots.ts";
+import { type Fault, stepFaults } from "./step-faults.ts";
+
+// A dict of more numbers than this is data, not metrics.
+const MAX_MEASURES_PER_KEY = 64;
+const NON_FINITE_TEXT = /^(NaN|-?Infinity)$/;
+
+/** One number that each rank has at a step. */
+export interface Measure {
+  readonly key: string;
+  readonly source: "number" | "array_mean" | "brightness";
+  readonly ranks: number[];
+  readonly values: number[];
+}
+
+/** What charts and checks need of a step. It is small, so that a whole run's fit in memory. */
+export interface StepDigest {
+  readonly phase: Phase;
+  readonly step: number;
+  readonly ranks: readonly number[];
+  readonly worldSize: number;
+  readonly dropped: number;
+  readonly hasMedia: boolean;
+  readonly ranksByKey: ReadonlyMap<string, readonly number[]>;
+  /** By name. */
+  readonly measures: ReadonlyMap<string, Measure>;
+  readonly counts: ReadonlyMap<string, Counts>;
+  readonly ranges: readonly (readonly [slot: string, range: ValueRange])[];
+  readonly faults: readonly Fault[];
+  readonly warnings: readonly Warning[];
+}
+
+export function digestStep(merged: MergedStep): StepDigest {
+  const { phase, step, ranks, worldSize, dropped } = merged;
+  const keys = merged.keys.map(({ key, entries }) => ({
+    key,
+    entries: entries.filter(({ superseded }) => !superseded),
+  }));
+  const entries = keys.flatMap((one) => one.entries);
+  const measures = new Map<string, Measure>();
+  const ranges = new Map<string, readonly [string, ValueRange]>();
+  for (const entry of entries) {
+    for (const { name, source, value } of measuresOf(entry).slice(0, MAX_MEASURES_PER_KEY)) {
+      const measure = measures.get(name) ?? { key: entry.key, source, ranks: [], values: [] };
+      measures.set(name, measure);
+      measure.ranks.push(entry.rank);
+      measure.values.push(value);
+    }
+    for (const item of entry.items) {
+      // Bytes and booleans are shown as they are, whatever floats share their key.
+      if (item.type === "array" || !item.dtype.includes("float")) continue;
+      const slot = slotOf(entry.key, item.path);
+      ranges.set(slot + item.range, [slot, item.range]);
+    }
+  }
+  const counted = keys.map(
+    ({ key, entries: own }) => [key, addCounts(own.flatMap(({ counts }) => counts ?? []))] as const,
+  );
+  return {
+    ...{ phase, step, ranks, worldSize, dropped, measures },
+    hasMedia: entries.some(({ items }) => items.some(({ type }) => type !== "array")),
+    ranksByKey: new Map(
+      keys.map(({ key, entries: own }) => [key, own.length === ranks.length ? ranks : own.map(({ rank }) => rank)]),
+    ),
+    counts: new Map(counted.filter(([, counts]) => counts.length > 0)),
+    ranges: [...ranges.values()],
+    faults: merged.keys.flatMap(stepFaults),
+    warnings: [
+      ...merged.warnings,
+      ...entries.flatMap(({ problem }) => (problem ? { code: "not_encoded", message: `${problem}.` } : [])),
+    ],
+  };
+}
+
+interface Named {
+  readonly name: string;
+  readonly source: Measure["source"];
+  readonly value: number;
+}
+
+function measuresOf({ key, value, items, counts, nonFinite }: RankEntry): Named[] {
+  const bySlot = new Map<string, { source: Measure["source"]; values: number[] }>();
+  for (const item of items) {
+    const isScalar = item.type === "array" && item.shape.every((size) => size === 1);
+    const source = item.type !== "array" ? "brightness" : isScalar ? "number" : "array_mean";
+    const figure = item.type === "array" ? fromJsonNumber(item.mean ?? "NaN") : item.appearance?.brightness;
+    if (figure === undefined) continue;
+    const name = slotName(key, item.path) + { number: "", array_mean: " (mean)", brightness: " (brightness)" }[source];
+    if (!bySlot.has(name)) bySlot.set(name, { source, values: [] });
+    bySlot.get(name)?.values.push(figure);
+  }
+  const mean = (values: readonly number[]): number => values.reduce((sum, one) => sum + one, 0) / values.length;
+  return [
+    // Categories are names, even when they are numbers.
+    ...(counts ? [] : numbersIn(value ?? null, key, nonFinite !== undefined)),
+    ...[...bySlot].map(([name, { source, values }]) => ({ name, source, value: mean(values) })),
+  ];
+}
+
+/** A number, or those in a dict. Numbers in lists belong to samples, and are not followed from step to step. */
+function numbersIn(value: Plain, name: string, hasNonFinite: boolean): Named[] {
+  const isNumber =
+    typeof value === "number" || (hasNonFinite && typeof value === "string" && NON_FINITE_TEXT.test(value));
+  if (isNumber) return [{ name, source: "number", value: Number(value) }];
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return [];
+  return Object.entries(value).flatMap(([part, child]) => numbersIn(child, `${name}/${part}`, hasNonFinite));
+}

@@ -1,0 +1,69 @@
+import type { Warning } from "@diag/results";
+import { count } from "@diag/terminal";
+import { PHASES, type Phase } from "../model/record.ts";
+import { type Finding, findingKindSchema } from "../model/results.ts";
+import type { StepDigest } from "./digest.ts";
+import { driftFaults } from "./rank-drift.ts";
+import { silenceFaults } from "./silent-ranks.ts";
+import type { Fault } from "./step-faults.ts";
+
+const MAX_WARNINGS_PER_CODE = 20;
+
+/** Each kind of fault of each key once, with its first step; the earliest first. `digests` ascend within a phase. */
+export function findingsOf(digests: readonly StepDigest[]): Finding[] {
+  const findings = PHASES.flatMap((phase) => {
+    const own = digests.filter((digest) => digest.phase === phase);
+    const withinSteps = own.flatMap(({ step, faults }) => faults.map((fault): [number, Fault] => [step, fault]));
+    return gather(phase, [...withinSteps, ...driftFaults(own), ...silenceFaults(own)]);
+  });
+  const order = findingKindSchema.options;
+  return findings.sort((a, b) => a.firstStep - b.firstStep || order.indexOf(a.kind) - order.indexOf(b.kind));
+}
+
+function gather(phase: Phase, faults: [step: number, fault: Fault][]): Finding[] {
+  const findings = new Map<string, Finding>();
+  for (const [step, { kind, key, ranks, message }] of faults.sort(([a], [b]) => a - b)) {
+    if (kind === "some_blank") continue;
+    const id = JSON.stringify([kind, key]);
+    const finding = findings.get(id) ?? { kind, phase, key, firstStep: step, ranks: [...ranks], steps: [], message };
+    if (finding.steps.at(-1) !== step) finding.steps.push(step);
+    findings.set(id, finding);
+  }
+  return [...findings.values()];
+}
+
+/** What the checks could not see, and what is odd without being a fault. */
+export function doubtsOf(digests: readonly StepDigest[]): Warning[] {
+  const partlyBlank = new Map<string | null, Warning>();
+  for (const { phase, step, faults } of digests) {
+    for (const { kind, key, message } of faults) {
+      if (kind === "some_blank" && !partlyBlank.has(key))
+        partlyBlank.set(key, { code: kind, message: `${message}, first at ${phase} step ${step}.` });
+    }
+  }
+  const dropping = digests.filter(({ dropped }) => dropped > 0);
+  const dropped = count(
+    dropping.reduce((total, digest) => total + digest.dropped, 0),
+    "value",
+  );
+  const advice = "Run diag probe encode --follow beside the job, or raise the writer's limits.";
+  return [
+    ...dropping.slice(0, 1).map(({ step }) => ({
+      code: "dropped",
+      message: `The writers dropped ${dropped}, from about step ${step}. ${advice}`,
+    })),
+    ...partlyBlank.values(),
+    ...fewOfEach(digests.flatMap(({ warnings }) => warnings)),
+  ];
+}
+
+/** A fault that repeats at every step is told a few times, and then counted. */
+export function fewOfEach(warnings: readonly Warning[]): Warning[] {
+  return [...new Set(warnings.map(({ code }) => code))].flatMap((code) => {
+    const own = warnings.filter((warning) => warning.code === code);
+    const hidden = own.length - MAX_WARNINGS_PER_CODE;
+    return hidden > 0
+      ? [...own.slice(0, MAX_WARNINGS_PER_CODE), { code, message: `And ${hidden} more like these.` }]
+      : own;
+  });
+}

@@ -1,0 +1,106 @@
+import { addCounts, totalOf } from "../model/counts.ts";
+import { PHASES, type ValueRange } from "../model/record.ts";
+import type { Overview, PhaseOverview, ScalarPoint } from "../model/viewer-data.ts";
+import type { StepDigest } from "./digest.ts";
+import { findingsOf } from "./findings.ts";
+
+// About one point for each pixel of a chart.
+const MAX_POINTS = 500;
+const MAX_CATEGORIES = 6;
+
+/** The charts and findings of a whole run. `digests` ascend within a phase. */
+export function overviewOf(digests: readonly StepDigest[], unread: number): Overview {
+  const phases = PHASES.flatMap((phase) => {
+    const own = digests.filter((digest) => digest.phase === phase);
+    if (own.length === 0) return [];
+    const overview: PhaseOverview = {
+      keys: keysOf(own),
+      ranges: rangesOf(own),
+      scalars: scalarsOf(own),
+      shares: sharesOf(own),
+      findings: findingsOf(own),
+    };
+    return [[phase, overview] as const];
+  });
+  return { phases: Object.fromEntries(phases), unread };
+}
+
+/** For each name, the steps that have it, with what they have. */
+function byName<T>(
+  digests: readonly StepDigest[],
+  pick: (digest: StepDigest) => Iterable<readonly [string, T]>,
+): [string, { step: number; found: T }[]][] {
+  const all = new Map<string, { step: number; found: T }[]>();
+  for (const digest of digests) {
+    for (const [name, found] of pick(digest)) {
+      if (!all.has(name)) all.set(name, []);
+      all.get(name)?.push({ step: digest.step, found });
+    }
+  }
+  return [...all].sort(([a], [b]) => (a < b ? -1 : 1));
+}
+
+function keysOf(digests: readonly StepDigest[]): PhaseOverview["keys"] {
+  return byName(digests, ({ ranksByKey }) => ranksByKey).map(([key, points]) => ({
+    key,
+    steps: points.map(({ step }) => step),
+    ranks: [...new Set(points.flatMap(({ found }) => found))].sort((a, b) => a - b),
+  }));
+}
+
+function rangesOf(digests: readonly StepDigest[]): PhaseOverview["ranges"] {
+  const union = (a: ValueRange, b: ValueRange): ValueRange => [Math.min(a[0], b[0]), Math.max(a[1], b[1])];
+  return byName(digests, ({ ranges }) => ranges).map(([slot, points]) => [
+    slot,
+    points.map(({ found }) => found).reduce(union),
+  ]);
+}
+
+function scalarsOf(digests: readonly StepDigest[]): PhaseOverview["scalars"] {
+  return byName(digests, ({ measures }) => [...measures].filter(([, { source }]) => source !== "brightness")).map(
+    ([name, points]) => ({
+      key: points[0]?.found.key ?? name,
+      name,
+      // A group keeps its least and its greatest, so thinning hides no spike.
+      points: inGroups(points).map((group): ScalarPoint => {
+        const [step, values] = [Number(group[0]?.step), group.flatMap(({ found }) => found.values)];
+        if (!values.every(Number.isFinite)) return [step, null, null, null];
+        const mean = values.reduce((sum, value) => sum + value / values.length, 0);
+        return [step, mean, values.reduce((a, b) => Math.min(a, b)), values.reduce((a, b) => Math.max(a, b))];
+      }),
+    }),
+  );
+}
+
+function sharesOf(digests: readonly StepDigest[]): PhaseOverview["shares"] {
+  return byName(digests, ({ counts }) => counts).map(([key, points]) => {
+    const groups = inGroups(points).map((group) => {
+      const counts = addCounts(group.flatMap(({ found }) => found));
+      return { step: Number(group[0]?.step), counts: new Map(counts), total: totalOf(counts) };
+    });
+    const commonest = addCounts(points.flatMap(({ found }) => found)).slice(0, MAX_CATEGORIES);
+    return {
+      key,
+      categories: commonest.map(([name]) => ({
+        name,
+        points: groups.map(({ step, counts, total }) => [step, (counts.get(name) ?? 0) / total]),
+      })),
+    };
+  });
+}
+
+function inGroups<T>(points: readonly T[]): T[][] {
+  const size = Math.ceil(points.length / MAX_POINTS);
+  return Array.from({ length: Math.ceil(points.length / size) }, (_, index) =>
+    points.slice(index * size, (index + 1) * size),
+  );
+}
+
+/** Where a viewer should open: the newest step with pictures, in the first phase that has any. */
+export function startingStep(
+  digests: readonly Pick<StepDigest, "phase" | "step" | "hasMedia">[],
+): Pick<StepDigest, "phase" | "step"> | null {
+  const choices = digests.some(({ hasMedia }) => hasMedia) ? digests.filter(({ hasMedia }) => hasMedia) : digests;
+  const found = choices.findLast(({ phase }) => phase === choices[0]?.phase);
+  return found ? { phase: found.phase, step: found.step } : null;
+}

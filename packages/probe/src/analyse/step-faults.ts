@@ -1,0 +1,105 @@
+import { count, formatRanges } from "@diag/terminal";
+import type { MergedKey, RankEntry } from "../model/merged-step.ts";
+import type { Appearance } from "../model/record.ts";
+import type { FindingKind } from "../model/results.ts";
+import { slotName } from "../model/slots.ts";
+
+// Pictures are the same sample if they differ, on average, by this share of their own contrast.
+const ALIKE_SHARE = 0.1;
+// A sample of pixels with less contrast than this, as of a sparse mask, says nothing about likeness.
+const MIN_CONTRAST_LEVELS = 8;
+
+/** Something wrong at one step. `some_blank` is only worth a warning. */
+export interface Fault {
+  readonly kind: FindingKind | "some_blank";
+  readonly key: string | null;
+  readonly ranks: readonly number[];
+  readonly message: string;
+}
+
+type Slot = Map<number, Appearance[]>;
+
+/** What can be seen to be wrong with one key from one step alone. */
+export function stepFaults({ key, entries }: MergedKey): Fault[] {
+  const slots = new Map<string, Slot>();
+  for (const { rank, items } of entries.filter(({ superseded }) => !superseded)) {
+    for (const item of items) {
+      // Masks are often empty, or the same everywhere.
+      if (item.type === "array" || !item.appearance || item.dtype === "bool") continue;
+      const slot: Slot = slots.get(slotName(key, item.path)) ?? new Map();
+      slots.set(slotName(key, item.path), slot.set(rank, [...(slot.get(rank) ?? []), item.appearance]));
+    }
+  }
+  const faults = [nonFinite(key, entries), ...[...slots].flatMap(([name, slot]) => pictureFaults(key, name, slot))];
+  return faults.filter(({ ranks }) => ranks.length > 0);
+}
+
+export function onRanks(ranks: readonly number[]): string {
+  return `${ranks.length === 1 ? "rank" : "ranks"} ${formatRanges(ranks)}`;
+}
+
+/** An attempt that was later repeated counts too: it is often why the job was restarted. */
+function nonFinite(key: string, entries: readonly RankEntry[]): Fault {
+  const countOf = (entry: RankEntry): number =>
+    entry.items.reduce((total, { nan, inf }) => total + nan + inf, entry.nonFinite ?? 0);
+  const ranks = [...new Set(entries.filter((entry) => countOf(entry) > 0).map(({ rank }) => rank))];
+  const total = entries.reduce((sum, entry) => sum + countOf(entry), 0);
+  return {
+    kind: "non_finite",
+    key,
+    ranks,
+    message: `"${key}" has ${count(total, "NaN or Inf value")} on ${onRanks(ranks)}`,
+  };
+}
+
+function pictureFaults(key: string, name: string, slot: Slot): Fault[] {
+  const fault = (kind: Fault["kind"], ranks: number[], what: string): Fault => ({
+    kind,
+    key,
+    ranks,
+    message: `"${name}" ${what} ${onRanks(ranks)}`,
+  });
+  const ranksWhere = (test: (pictures: Appearance[]) => boolean): number[] =>
+    [...slot].filter(([, own]) => test(own)).map(([rank]) => rank);
+  const isBlank = ({ blank }: Appearance): boolean => blank;
+  const isCollapsed = (own: Appearance[]): boolean =>
+    own.length > 1 && !own.some(isBlank) && own.slice(1).every((one) => areAlike(one, own[0] ?? one));
+
+  const ranksByHash = new Map<string, Set<number>>();
+  for (const [rank, own] of slot) {
+    for (const { hash } of own.filter((one) => !one.blank))
+      ranksByHash.set(hash, (ranksByHash.get(hash) ?? new Set()).add(rank));
+  }
+  const twins = new Set([...ranksByHash.values()].filter(({ size }) => size > 1).flatMap((ranks) => [...ranks]));
+  return [
+    fault(
+      "blank",
+      ranksWhere((own) => own.every(isBlank)),
+      "is one flat colour on",
+    ),
+    fault(
+      "some_blank",
+      ranksWhere((own) => own.some(isBlank) && !own.every(isBlank)),
+      "has some items of one flat colour on",
+    ),
+    fault("collapsed", ranksWhere(isCollapsed), "is the same picture for the whole batch on"),
+    fault(
+      "identical_ranks",
+      [...twins].sort((a, b) => a - b),
+      "has identical samples on",
+    ),
+  ];
+}
+
+function areAlike(a: Appearance, b: Appearance): boolean {
+  if (a.hash === b.hash) return true;
+  const [first, second] = [Buffer.from(a.sample, "base64"), Buffer.from(b.sample, "base64")];
+  const meanOf = (level: (value: number, index: number) => number): number =>
+    first.reduce((sum, value, index) => sum + level(value, index), 0) / first.length;
+  const centre = meanOf((value) => value);
+  const contrast = meanOf((value) => Math.abs(value - centre));
+  return (
+    contrast >= MIN_CONTRAST_LEVELS &&
+    meanOf((value, index) => Math.abs(value - (second[index] ?? 0))) < ALIKE_SHARE * contrast
+  );
+}

@@ -1,0 +1,114 @@
+import { constants } from "node:fs";
+import { copyFile, mkdir, readdir, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { DiagError, fileError, isDiagError, systemCode } from "@diag/errors";
+import { replaceFolder } from "@diag/files";
+import { mapLimited, type TaskOptions } from "@diag/tasks";
+import { digestStep, type StepDigest } from "./analyse/digest.ts";
+import { fewOfEach } from "./analyse/findings.ts";
+import { overviewOf, startingStep } from "./analyse/overview.ts";
+import { filesOf } from "./model/record.ts";
+import { type Transfer, transferOf } from "./model/results.ts";
+import { DATA_CALLBACK, dataName, mediaUrl, type RunIndex, type ViewerData } from "./model/viewer-data.ts";
+import { indexOf, renderViewer } from "./present/viewer-page.ts";
+import { keptPictures, readRawPicture } from "./read/raw-picture.ts";
+import { listSteps, openRun } from "./read/run.ts";
+import { StepReader } from "./step-reader.ts";
+import type { StoreOptions } from "./store/open-store.ts";
+import type { Store } from "./store/store.ts";
+
+export interface ExportRunOptions extends StoreOptions, TaskOptions {
+  /** A second run, for the wipe between two runs. */
+  readonly against?: string | undefined;
+}
+
+const PAGE = "index.html";
+const COPIES_AT_ONCE = 8;
+
+/**
+ * Writes a run as a static gallery that can be moved and opened from disk. `out` must be absent, empty or an
+ * earlier export, and is replaced whole. Raw tensors are encoded first.
+ *
+ * @example
+ * const { destination } = await exportRun("runs/fox", "gallery");
+ */
+export async function exportRun(run: string, out: string, options: ExportRunOptions = {}): Promise<Transfer> {
+  const stores = [
+    await openRun(run, options),
+    ...(options.against === undefined ? [] : [await openRun(options.against, options)]),
+  ];
+  await refuseForeignFolder(out);
+  const result = transferOf("export", join(out, PAGE));
+  await replaceFolder(out, async (draft) => {
+    const runs: RunIndex[] = [];
+    for (const store of stores) runs.push(await exportOne(store, runs.length, draft, result, options));
+    await writeFile(join(draft, PAGE), renderViewer({ live: false, runs }));
+  });
+  return { ...result, warnings: fewOfEach(result.warnings) };
+}
+
+async function refuseForeignFolder(out: string): Promise<void> {
+  const names = await readdir(out).catch((error: unknown) =>
+    systemCode(error) === "ENOENT" ? [] : Promise.reject(fileError(out, error)),
+  );
+  const own = names.filter((name) => name !== ".DS_Store");
+  const isExport = own.includes("run-0") && own.every((name) => name === PAGE || /^run-\d$/.test(name));
+  if (own.length > 0 && !isExport)
+    throw new DiagError("output_exists", `${out}: holds other files. Choose a new folder for the export`);
+}
+
+async function exportOne(
+  store: Store,
+  nth: number,
+  draft: string,
+  result: Transfer,
+  options: ExportRunOptions,
+): Promise<RunIndex> {
+  const writeData = async (name: string, data: ViewerData): Promise<void> => {
+    await mkdir(dirname(join(draft, name)), { recursive: true });
+    // Parsed from a string, since in an object literal a key called __proto__ would vanish.
+    await writeFile(
+      join(draft, `${name}.js`),
+      `${DATA_CALLBACK}(${JSON.stringify(name)}, JSON.parse(${JSON.stringify(JSON.stringify(data))}));`,
+    );
+  };
+  const noteMissing = (error: unknown): void => {
+    if (!isDiagError(error) || !["not_found", "invalid_tensor"].includes(error.code)) throw error;
+    result.failed++;
+    result.warnings.push({ code: "missing_file", message: `${error.message}.` });
+  };
+
+  const reader = new StepReader(store, options);
+  const locations = await listSteps(store);
+  const digests: StepDigest[] = [];
+  for (const location of locations) {
+    options.onProgress?.({ label: "Exporting", done: digests.length, total: locations.length });
+    const merged = await reader.read(location);
+    const digest = digestStep(merged);
+    digests.push(digest);
+    result.failed += digest.warnings.length;
+    result.warnings.push(...digest.warnings);
+
+    await writeData(dataName.step(nth, merged.phase, merged.step), merged);
+    for (const folder of location.folders) await mkdir(join(draft, mediaUrl(nth, folder)), { recursive: true });
+    const items = merged.keys.flatMap(({ entries }) => entries.flatMap((entry) => entry.items));
+    await mapLimited(filesOf(items.map((item) => ({ ...item, raw: undefined }))), COPIES_AT_ONCE, (file) =>
+      copyOut(store, file, join(draft, mediaUrl(nth, file))).then(() => result.files++, noteMissing),
+    );
+    for (const picture of keptPictures(merged)) {
+      await readRawPicture(store, picture).then((raw) => writeData(dataName.raw(nth, picture.file), raw), noteMissing);
+    }
+  }
+  await writeData(dataName.overview(nth), overviewOf(digests, 0));
+  result.steps += locations.length;
+  result.warnings.push(...reader.warnings);
+  return indexOf(store, locations, startingStep(digests), 0);
+}
+
+async function copyOut(store: Store, file: string, target: string): Promise<void> {
+  if (store.folder === undefined) return writeFile(target, await store.read(file));
+  const source = join(store.folder, file);
+  await copyFile(source, target, constants.COPYFILE_FICLONE).catch((error: unknown) => {
+    throw systemCode(error) === "ENOENT" ? fileError(source, error) : error;
+  });
+}

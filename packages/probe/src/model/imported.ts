@@ -1,0 +1,31 @@
+import type { Warning } from "@diag/results";
+import type { EntryFacts, LeafPath, Phase } from "./record.ts";
+
+/** A picture, clip or array that another tool has already encoded. */
+export interface ImportedFile {
+  readonly path: LeafPath;
+  readonly label?: string | undefined;
+  /** For messages. */
+  readonly name: string;
+  /** A file on disk, or the bytes of a picture. */
+  readonly content: string | Uint8Array;
+  /** Frames, height and width, where the source says so. */
+  readonly clipSize?: readonly number[] | undefined;
+}
+
+export interface ImportedEntry {
+  readonly facts: EntryFacts;
+  readonly files: ImportedFile[];
+}
+
+export interface ImportedRecord {
+  /** The same whenever this source is read, so that a second import replaces the first. */
+  readonly origin: string;
+  readonly phase: Phase;
+  readonly step: number;
+  readonly rank: number;
+  readonly writtenAtMs: number;
+  readonly entries: readonly ImportedEntry[];
+}
+
+export type Warn = (warning: Warning) => void;

@@ -1,0 +1,93 @@
+import { schemaName, warningSchema } from "@diag/results";
+import * as z from "zod";
+import { phaseSchema } from "./record.ts";
+
+const warnings = z.array(warningSchema);
+
+/** The result of `addFile`. */
+export const addedSchema = z.object({
+  schema: schemaName("diag.probe.added", 1),
+  /** In batch order, relative to the run. */
+  files: z.array(z.string()),
+  /** How the tensor was read; `null` for an array. */
+  layout: z.string().nullable(),
+  range: z.tuple([z.number(), z.number()]).nullable(),
+  nan: z.number(),
+  inf: z.number(),
+  warnings,
+});
+export type Added = z.infer<typeof addedSchema>;
+
+/** The result of `encodeRun`, `exportRun`, `importRun` and `syncRun`. */
+export const transferSchema = z.object({
+  schema: schemaName("diag.probe.transfer", 1),
+  action: z.enum(["encode", "export", "import", "sync"]),
+  /** The run, or for an export its page. */
+  destination: z.string(),
+  steps: z.number(),
+  files: z.number(),
+  /** Files that were already there. */
+  skipped: z.number(),
+  /** Values that could not be turned into media; the warnings say why. */
+  failed: z.number(),
+  warnings,
+});
+export type Transfer = z.infer<typeof transferSchema>;
+
+export function transferOf(action: Transfer["action"], destination: string): Transfer {
+  return {
+    schema: { name: "diag.probe.transfer", version: 1 },
+    action,
+    destination,
+    steps: 0,
+    files: 0,
+    skipped: 0,
+    failed: 0,
+    warnings: [],
+  };
+}
+
+export const findingKindSchema = z.enum([
+  "non_finite",
+  "blank",
+  "collapsed",
+  "identical_ranks",
+  "rank_drift",
+  "silent_rank",
+]);
+export type FindingKind = z.infer<typeof findingKindSchema>;
+
+const findingSchema = z.object({
+  kind: findingKindSchema,
+  phase: phaseSchema,
+  /** `null` for a silent rank. */
+  key: z.string().nullable(),
+  firstStep: z.number(),
+  /** Those affected at the first step. */
+  ranks: z.array(z.number()),
+  /** Every step at which it holds. */
+  steps: z.array(z.number()),
+  message: z.string(),
+});
+export type Finding = z.infer<typeof findingSchema>;
+
+/** The result of `checkRun`. */
+export const runCheckSchema = z.object({
+  schema: schemaName("diag.probe.check", 1),
+  steps: z.number(),
+  ranks: z.array(z.number()),
+  /** The earliest first. */
+  findings: z.array(findingSchema),
+  warnings,
+});
+export type RunCheck = z.infer<typeof runCheckSchema>;
+
+/** The result of `pruneRun`. */
+export const pruningSchema = z.object({
+  schema: schemaName("diag.probe.pruning", 1),
+  steps: z.array(z.object({ phase: phaseSchema, step: z.number(), bytes: z.number(), keep: z.boolean() })),
+  /** False while the steps that are not kept are still there. */
+  deleted: z.boolean(),
+  warnings,
+});
+export type Pruning = z.infer<typeof pruningSchema>;

@@ -1,0 +1,54 @@
+// A run folder. Every path in it is relative, and every file is written once, by one rank, and then moved into place:
+//
+//   probe-run.json                                 the format's version
+//   train/step-100/rank-3.<id>.json                a record: what one rank saved at one time
+//   train/step-100/rank-3.<id>.0-samples.jpg       its media, written before it
+//   train/step-100/rank-3.<id>.pending.json        raw tensors from the Python writer that await encoding
+//   eval/step-last.json                            points at the final step
+//   ranges/<slot>.rank-3.<id>.json                 the value range that a key's pictures use
+//
+// Keys and labels live inside the records. A file name holds at most a harmless hint of its key.
+import { randomBytes } from "node:crypto";
+import type { Phase } from "./record.ts";
+
+export const RUN_FILE = "probe-run.json";
+export const RUN_FORMAT = { name: "diag.probe.run", version: 1 } as const;
+export const RANGES_FOLDER = "ranges";
+export const DEFAULT_STEP_PREFIX = "step";
+
+const MAX_HINT_LENGTH = 40;
+
+/** The records of one step may lie in several folders, if writers used different name prefixes. */
+export interface StepLocation {
+  readonly phase: Phase;
+  readonly step: number;
+  readonly folders: readonly string[];
+}
+
+export function stepFolder(phase: Phase, step: number, prefix = DEFAULT_STEP_PREFIX): string {
+  return `${phase}/${nameHint(prefix)}-${step}`;
+}
+
+export function lastPointer(phase: Phase, prefix = DEFAULT_STEP_PREFIX): string {
+  return `${phase}/${nameHint(prefix)}-last.json`;
+}
+
+export function stepOfFolder(name: string): number | undefined {
+  const digits = /^\w[\w-]*-(\d{1,16})$/.exec(name)?.[1];
+  return digits === undefined ? undefined : Number(digits);
+}
+
+/** What all files of one record start with. The random part keeps a repeated step from overwriting the first. */
+export function newRecordStem(rank: number, id = randomBytes(6).toString("hex")): string {
+  return `rank-${rank}.${id}`;
+}
+
+export function parseRecordName(name: string): { stem: string; pending: boolean } | undefined {
+  const [, stem, pending] = /^(rank-\d+\.[\da-z]+)(\.pending)?\.json$/.exec(name) ?? [];
+  return stem === undefined ? undefined : { stem, pending: pending !== undefined };
+}
+
+/** Text cut down to what is safe in a file name anywhere. */
+export function nameHint(text: string): string {
+  return text.replace(/[^A-Za-z\d_]+/g, "_").slice(0, MAX_HINT_LENGTH) || "_";
+}

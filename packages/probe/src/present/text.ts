@@ -1,0 +1,109 @@
+import type { Warning } from "@diag/results";
+import {
+  count,
+  formatBytes,
+  formatRanges,
+  formatTable,
+  inert,
+  palette,
+  shorten,
+  type TextOptions,
+} from "@diag/terminal";
+import type { Added, Finding, FindingKind, Pruning, RunCheck, Transfer } from "../model/results.ts";
+import { formatRange } from "../pixels/value-range.ts";
+
+const SHOWN = { files: 8, findings: 10, warnings: 6 } as const;
+const LINE_WIDTH = 400;
+
+const ADVICE: Readonly<Record<FindingKind, string>> = {
+  non_finite: "NaN or Inf: look at the loss scale, the learning rate and the inputs just before that step.",
+  blank: "Flat pictures: outputs may have saturated, or their range may be wrong (--range).",
+  collapsed: "One picture for a whole batch: the model may ignore its noise or its conditioning.",
+  identical_ranks:
+    "Identical samples: seed each rank differently. If the key is meant to be the same, use --ignore KEY.",
+  rank_drift: "A rank that drifts: check that its gradients are synchronised, and look at its share of the data.",
+  silent_rank: "A silent rank: it died or hangs, or, if the job still runs, it is only late.",
+};
+
+/** The result of any of this library's calls, for the terminal. */
+export function formatResult(result: Added | Transfer | RunCheck | Pruning, options: TextOptions = {}): string {
+  const paint = palette(options);
+  const [answer = "", ...evidence] = linesOf(result).map((line) => inert(shorten(line, LINE_WIDTH)));
+  const isBad = ("findings" in result && result.findings.length > 0) || ("failed" in result && result.failed > 0);
+  return [paint[isBad ? "bad" : "good"](answer), ...evidence, ...warningLines(result.warnings, options)].join("\n");
+}
+
+function linesOf(result: Added | Transfer | RunCheck | Pruning): string[] {
+  if ("findings" in result) return checkLines(result);
+  if ("action" in result) return transferLines(result);
+  return "deleted" in result ? pruningLines(result) : addedLines(result);
+}
+
+function addedLines({ files, layout, range }: Added): string[] {
+  const noun = layout === null ? "array" : /\.(mp4|webm)$/.test(files[0] ?? "") ? "clip" : "picture";
+  const how = layout !== null && range !== null ? `, read as ${layout} with values in ${formatRange(range)}` : "";
+  return [`Added ${count(files.length, noun)}${how}.`, ...firstOf(files, SHOWN.files).map((file) => `  ${file}`)];
+}
+
+function transferLines({ action, destination, steps, files, skipped, failed }: Transfer): string[] {
+  const what = `${count(steps, "step")} with ${count(files, "file")}`;
+  const sentences = {
+    encode: steps > 0 ? `Encoded ${what}.` : `Nothing in ${destination} awaits encoding.`,
+    export: `Exported ${what}. Open ${destination} in a browser.`,
+    import: `Imported ${what} into ${destination}.`,
+    sync: `Copied ${count(files, "file")} of ${count(steps, "step")} to ${destination}; ${count(skipped, "was", "were")} there already.`,
+  };
+  return [sentences[action] + (failed > 0 ? ` ${count(failed, "value")} had to be left out.` : "")];
+}
+
+function checkLines({ findings, steps, ranks, warnings }: RunCheck): string[] {
+  const scope = `${count(steps, "step")} on ${count(ranks.length, "rank")}`;
+  const [first] = findings;
+  const hasGaps = warnings.some(({ code }) => ["not_encoded", "unreadable_record", "dropped"].includes(code));
+  if (!first) return [`Nothing is wrong in ${hasGaps ? "what could be read of " : ""}${scope}.`];
+  const stepName = ({ phase, firstStep }: Finding): string => `${phase === "train" ? "" : `${phase} `}${firstStep}`;
+  const shown = findings.slice(0, SHOWN.findings);
+  const table = formatTable(
+    [
+      { title: "First step", align: "right" },
+      { title: "Steps", align: "right" },
+      { title: "Kind" },
+      { title: "At the first step", maxWidth: 110 },
+    ],
+    shown.map((finding) => [stepName(finding), String(finding.steps.length), finding.kind, finding.message]),
+  );
+  return [
+    `The first bad step is ${stepName(first)}: ${first.message}.`,
+    "",
+    `${count(findings.length, "finding")} in ${scope}:`,
+    ...table,
+    ...(findings.length > shown.length ? [`… and ${findings.length - shown.length} more`] : []),
+    "",
+    ...new Set(shown.map(({ kind }) => ADVICE[kind])),
+  ];
+}
+
+function pruningLines({ steps, deleted }: Pruning): string[] {
+  const size = (some: Pruning["steps"]): string =>
+    `${count(some.length, "step")} (${formatBytes(some.reduce((total, { bytes }) => total + bytes, 0))})`;
+  const going = steps.filter(({ keep }) => !keep);
+  const staying = size(steps.filter(({ keep }) => keep));
+  if (deleted) return [`Deleted ${size(going)}, and kept ${staying}.`];
+  if (going.length === 0) return [`The run has ${staying}, and nothing would go.`];
+  const byPhase = [...new Set(going.map(({ phase }) => phase))].map(
+    (phase) => `  ${phase}: ${formatRanges(going.filter((one) => one.phase === phase).map(({ step }) => step))}`,
+  );
+  return [`Of ${size(steps)}, ${size(going)} would go and ${staying} would stay. These would go:`, ...byPhase];
+}
+
+function warningLines(warnings: readonly Warning[], options: TextOptions): string[] {
+  const messages = firstOf(
+    warnings.map(({ message }) => message),
+    SHOWN.warnings,
+  );
+  return messages.map((message) => `${palette(options).doubt("Warning:")} ${inert(shorten(message, LINE_WIDTH))}`);
+}
+
+function firstOf(lines: readonly string[], most: number): readonly string[] {
+  return lines.length > most ? [...lines.slice(0, most), `… and ${lines.length - most} more`] : lines;
+}

@@ -1,0 +1,12 @@
+import { readFileSync } from "node:fs";
+import { assetPath } from "@diag/assets";
+
+/**
+ * The source of the one-file Python writer, which needs nothing but Python 3.9.
+ *
+ * @example
+ * await writeFile("diag_probe.py", pythonWriter());
+ */
+export function pythonWriter(): string {
+  return readFileSync(assetPath("probe/diag_probe.py"), "utf8");
+}

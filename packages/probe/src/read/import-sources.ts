@@ -1,0 +1,46 @@
+import { readdir } from "node:fs/promises";
+import { basename, dirname, join, resolve } from "node:path";
+import { fileError } from "@diag/errors";
+import { statPath } from "@diag/files";
+import type { ImportedRecord, Warn } from "../model/imported.ts";
+import type { Counts } from "../model/record.ts";
+import { readScepterStep, SCEPTER_FILE, scepterStep } from "./scepter.ts";
+import { readTensorBoard } from "./tensorboard/summaries.ts";
+
+const MAX_DEPTH = 6;
+
+type Source = () => AsyncIterable<ImportedRecord>;
+
+/** A reader for each event file and each SCEPTER step at or below `root`, the steps in ascending order. */
+export async function findSources(root: string, warn: Warn): Promise<Source[]> {
+  const totals = new Map<string, Counts>();
+  const scepterSource = (folder: string, step: number): Source =>
+    async function* () {
+      yield* await readScepterStep(folder, step, totals, warn);
+    };
+
+  async function walk(folder: string, keyPrefix: string, depth: number): Promise<Source[]> {
+    const entries = await readdir(folder, { withFileTypes: true }).catch((error: unknown) =>
+      Promise.reject(fileError(folder, error)),
+    );
+    const step = scepterStep(resolve(folder));
+    if (step !== undefined && entries.some(({ name }) => name === SCEPTER_FILE))
+      return [scepterSource(resolve(folder), step)];
+    const sources: Source[] = [];
+    const collator = new Intl.Collator("en", { numeric: true });
+    for (const entry of entries
+      .filter(({ name }) => !name.startsWith("."))
+      .sort((a, b) => collator.compare(a.name, b.name))) {
+      const path = join(folder, entry.name);
+      // Each folder of event files is a run of its own, so its name keeps its tags apart. Links, such as "step-last", are not followed.
+      if (entry.isDirectory() && depth < MAX_DEPTH)
+        sources.push(...(await walk(path, `${keyPrefix}${entry.name}/`, depth + 1)));
+      else if (!entry.isDirectory() && entry.name.includes("tfevents"))
+        sources.push(() => readTensorBoard(path, keyPrefix, warn));
+    }
+    return sources;
+  }
+
+  if ((await statPath(root)).isDirectory()) return walk(root, "", 0);
+  return basename(root) === SCEPTER_FILE ? walk(dirname(root), "", 0) : [() => readTensorBoard(root, "", warn)];
+}

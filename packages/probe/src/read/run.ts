@@ -1,0 +1,66 @@
+import { DiagError, isDiagError, validate } from "@diag/errors";
+import { decodeText, parseJson, statPath } from "@diag/files";
+import * as z from "zod";
+import { PHASES } from "../model/record.ts";
+import { RUN_FILE, RUN_FORMAT, type StepLocation, stepOfFolder } from "../model/run-layout.ts";
+import { openStore, type StoreOptions } from "../store/open-store.ts";
+import { locate, type Store } from "../store/store.ts";
+
+const runFileSchema = z.object({ schema: z.object({ name: z.literal(RUN_FORMAT.name), version: z.number() }) });
+const MAX_DOCUMENT_BYTES = 256 * 2 ** 20;
+
+/** Opens a run that exists. */
+export async function openRun(location: string, options: StoreOptions): Promise<Store> {
+  const store = await openStore(location, options);
+  if (await isRun(store)) return store;
+  if (store.folder !== undefined) await statPath(store.folder);
+  throw new DiagError(
+    "not_a_run",
+    `${location}: not a probe run, since it has no ${RUN_FILE}. For other tools' output, use diag probe import`,
+  );
+}
+
+/** Makes a store a run, unless it is one. All ranks write the same bytes, so they need not agree on who does. */
+export async function ensureRun(store: Store): Promise<void> {
+  if (!(await isRun(store))) await store.write(RUN_FILE, JSON.stringify({ schema: RUN_FORMAT }));
+}
+
+async function isRun(store: Store): Promise<boolean> {
+  const file = await readDocument(store, RUN_FILE, runFileSchema).catch((error: unknown) =>
+    isDiagError(error) && error.code === "not_found" ? undefined : Promise.reject(error),
+  );
+  if (file && file.schema.version > RUN_FORMAT.version) {
+    throw new DiagError(
+      "unsupported",
+      `${store.location}: has format version ${file.schema.version}, which needs a newer diag`,
+    );
+  }
+  return file !== undefined;
+}
+
+export async function readDocument<T>(store: Store, path: string, schema: z.ZodType<T>): Promise<T> {
+  const [bytes, name] = [await store.read(path), locate(store, path)];
+  if (bytes.length > MAX_DOCUMENT_BYTES)
+    throw new DiagError("too_large", `${name}: is past the limit of ${MAX_DOCUMENT_BYTES} bytes`);
+  return validate(schema, parseJson(decodeText(bytes), name), name);
+}
+
+/** Every step, by phase and then ascending, from folder names alone. */
+export async function listSteps(store: Store): Promise<StepLocation[]> {
+  const byPhase = PHASES.map(async (phase) => {
+    const foldersByStep = new Map<number, string[]>();
+    for (const name of (await store.list(phase)).folders.sort()) {
+      const step = stepOfFolder(name);
+      if (step !== undefined) foldersByStep.set(step, [...(foldersByStep.get(step) ?? []), `${phase}/${name}`]);
+    }
+    return [...foldersByStep].map(([step, folders]) => ({ phase, step, folders })).sort((a, b) => a.step - b.step);
+  });
+  return (await Promise.all(byPhase)).flat();
+}
+
+/** The steps that "last" pointers name. */
+export async function pointedSteps(store: Store, phase: StepLocation["phase"]): Promise<number[]> {
+  const pointers = (await store.list(phase)).files.filter((name) => name.endsWith("-last.json"));
+  const documents = pointers.map((name) => readDocument(store, `${phase}/${name}`, z.object({ step: z.number() })));
+  return (await Promise.all(documents)).map(({ step }) => step);
+}

@@ -1,0 +1,66 @@
+import { isDiagError } from "@diag/errors";
+import type { Warning } from "@diag/results";
+import { mapLimited } from "@diag/tasks";
+import { type ProbeRecord, recordSchema } from "../model/record.ts";
+import { parseRecordName, type StepLocation } from "../model/run-layout.ts";
+import type { Store } from "../store/store.ts";
+import { readDocument } from "./run.ts";
+
+const READS_AT_ONCE = 16;
+
+/** A record's files, as a listing shows them. */
+export interface RecordFiles {
+  readonly folder: string;
+  readonly stem: string;
+  /** There are raw tensors: either not encoded yet or, if `encoded` too, kept because a value was refused. */
+  readonly pending: boolean;
+  readonly encoded: boolean;
+}
+
+export interface StoredRecord {
+  readonly folder: string;
+  readonly stem: string;
+  readonly record: ProbeRecord;
+}
+
+export interface StepRecords {
+  readonly records: StoredRecord[];
+  readonly warnings: Warning[];
+}
+
+/** Makes the record of raw tensors that have none yet. */
+export type Encoder = (files: RecordFiles) => Promise<ProbeRecord>;
+
+export async function listRecords(store: Store, { folders }: StepLocation): Promise<RecordFiles[]> {
+  const byFolder = folders.map(async (folder) => {
+    const names = new Set((await store.list(folder)).files);
+    const stems = new Set([...names].flatMap((name) => parseRecordName(name)?.stem ?? []));
+    return [...stems].sort().map((stem) => ({
+      folder,
+      stem,
+      pending: names.has(`${stem}.pending.json`),
+      encoded: names.has(`${stem}.json`),
+    }));
+  });
+  return (await Promise.all(byFolder)).flat();
+}
+
+/** Reads a step's records. A damaged one is a warning, and the others are still read. */
+export async function readRecords(store: Store, listed: readonly RecordFiles[], encode: Encoder): Promise<StepRecords> {
+  const result: StepRecords = { records: [], warnings: [] };
+  const read = ({ folder, stem }: RecordFiles): Promise<ProbeRecord> =>
+    readDocument(store, `${folder}/${stem}.json`, recordSchema);
+  await mapLimited(listed, READS_AT_ONCE, async (files) => {
+    try {
+      // Another encoder may finish first, and take the raw files away.
+      const record = files.encoded
+        ? await read(files)
+        : await encode(files).catch((error) => read(files).catch(() => Promise.reject(error)));
+      result.records.push({ folder: files.folder, stem: files.stem, record });
+    } catch (error) {
+      if (!isDiagError(error) || error.code.startsWith("bucket_")) throw error;
+      result.warnings.push({ code: "unreadable_record", message: `${error.message}.` });
+    }
+  });
+  return result;
+}

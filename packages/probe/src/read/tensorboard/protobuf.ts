@@ -1,0 +1,64 @@
+// Protobuf's wire format: each field is a varint tag (number << 3 | type), then a varint (type 0), eight bytes (1),
+// a length and that many bytes (2), or four bytes (5).
+import { DiagError } from "@diag/errors";
+
+const FIXED_BYTES: Readonly<Record<number, number>> = { 1: 8, 5: 4 };
+
+/** One message's fields, read by number. A field that is absent or of another type gives nothing. */
+export class Message {
+  readonly #fields = new Map<number, (bigint | Buffer)[]>();
+
+  constructor(bytes: Buffer) {
+    let offset = 0;
+    const varint = (): bigint => {
+      let value = 0n;
+      for (let shift = 0n; shift < 70n && offset < bytes.length; shift += 7n) {
+        const byte = Number(bytes[offset++]);
+        value |= BigInt(byte & 0x7f) << shift;
+        if (byte < 0x80) return value;
+      }
+      throw malformed();
+    };
+    const take = (length: number | undefined): Buffer => {
+      if (length === undefined || offset + length > bytes.length) throw malformed();
+      offset += length;
+      return bytes.subarray(offset - length, offset);
+    };
+    while (offset < bytes.length) {
+      const tag = varint();
+      const [number, type] = [Number(tag >> 3n), Number(tag & 7n)];
+      const value = type === 0 ? varint() : take(type === 2 ? Number(varint()) : FIXED_BYTES[type]);
+      if (!this.#fields.has(number)) this.#fields.set(number, []);
+      this.#fields.get(number)?.push(value);
+    }
+  }
+
+  integer(field: number): number | undefined {
+    const value = this.#fields.get(field)?.findLast((one) => typeof one === "bigint");
+    return value === undefined ? undefined : Number(BigInt.asIntN(64, value));
+  }
+
+  allBytes(field: number): Buffer[] {
+    return this.#fields.get(field)?.filter((one) => typeof one !== "bigint") ?? [];
+  }
+
+  text(field: number): string | undefined {
+    return this.allBytes(field).at(-1)?.toString();
+  }
+
+  messages(field: number): Message[] {
+    return this.allBytes(field).map((bytes) => new Message(bytes));
+  }
+
+  /** Floats of 4 bytes or doubles of 8, packed or not. */
+  floats(field: number, width: 4 | 8): number[] {
+    const bytes = Buffer.concat(this.allBytes(field));
+    const read = (index: number): number =>
+      width === 4 ? bytes.readFloatLE(index * 4) : bytes.readDoubleLE(index * 8);
+    return Array.from({ length: Math.floor(bytes.length / width) }, (_, index) => read(index));
+  }
+}
+
+function malformed(): DiagError {
+  return new DiagError("wrong_format", "an event is not valid protobuf");
+}

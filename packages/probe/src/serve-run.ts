@@ -1,0 +1,109 @@
+import { randomBytes } from "node:crypto";
+import { once } from "node:events";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+import { hostname } from "node:os";
+import { DiagError, isDiagError, systemCode, validate } from "@diag/errors";
+import * as z from "zod";
+import { openRun } from "./read/run.ts";
+import { FollowedRun } from "./serve/followed-run.ts";
+import { route } from "./serve/routes.ts";
+import type { StoreOptions } from "./store/open-store.ts";
+
+export interface ServeRunOptions extends StoreOptions {
+  /** A second run, for the wipe between two runs. */
+  readonly against?: string | undefined;
+  /** Default: 127.0.0.1. On any other than loopback, the address holds a secret token. */
+  readonly host?: string | undefined;
+  /** Default: any free port. */
+  readonly port?: number | undefined;
+}
+
+export interface Viewer {
+  readonly url: string;
+  /** Settles once the server has stopped, by `close` or by the signal. */
+  readonly closed: Promise<void>;
+  close(): Promise<void>;
+}
+
+const optionsSchema = z.object({
+  host: z.string().min(1).default("127.0.0.1"),
+  port: z.int().min(0).max(65_535).default(0),
+});
+const LOOPBACK = /^(localhost|127\.\d+\.\d+\.\d+|\[?::1\]?)$/;
+
+/**
+ * Serves a run to a browser, and follows it while it grows. Raw tensors are encoded as they are met. A bucket's
+ * media is fetched by the browser itself, from addresses that are signed on request.
+ *
+ * @example
+ * const viewer = await serveRun("runs/fox", { port: 8080 });
+ * console.log(viewer.url);
+ */
+export async function serveRun(run: string, options: ServeRunOptions = {}): Promise<Viewer> {
+  const { host, port } = validate(optionsSchema, options, "serveRun", "invalid_option");
+  const closing = new AbortController();
+  const signal = AbortSignal.any([closing.signal, ...(options.signal ? [options.signal] : [])]);
+  const locations = options.against === undefined ? [run] : [run, options.against];
+  const runs = await Promise.all(
+    locations.map(async (location) => new FollowedRun(await openRun(location, { ...options, signal }), signal)),
+  );
+
+  const base = LOOPBACK.test(host) ? "/" : `/${randomBytes(16).toString("hex")}/`;
+  const server = createServer((request, response) => void answer(runs, base, request, response));
+  await once(server.listen(port, host), "listening").catch((cause: unknown) => {
+    throw new DiagError(
+      "cannot_listen",
+      `${host}:${port}: cannot listen there (${systemCode(cause)}). Choose another --port`,
+      { cause },
+    );
+  });
+  const closed = Promise.all(runs.map((one) => one.follow()))
+    .then(
+      () => undefined,
+      (error: unknown) => (signal.aborted ? undefined : Promise.reject(error)),
+    )
+    .finally(() => {
+      closing.abort();
+      server.close().closeAllConnections();
+    });
+  const shownHost = ["0.0.0.0", "::"].includes(host) ? hostname() : host.includes(":") ? `[${host}]` : host;
+  return {
+    url: `http://${shownHost}:${(server.address() as AddressInfo).port}${base}`,
+    closed,
+    close() {
+      closing.abort();
+      return closed;
+    },
+  };
+}
+
+async function answer(
+  runs: readonly FollowedRun[],
+  base: string,
+  request: IncomingMessage,
+  response: ServerResponse,
+): Promise<void> {
+  const refuse = (status: number, text: string): void => {
+    if (response.headersSent) response.destroy();
+    else response.writeHead(status, { "content-type": "text/plain; charset=utf-8" }).end(text);
+  };
+  response
+    .setHeader("x-content-type-options", "nosniff")
+    .setHeader("referrer-policy", "no-referrer")
+    .setHeader("cache-control", "no-store");
+  const [path = ""] = (request.url ?? "").split("?");
+  // Without a token, a foreign Host header is a web page that has pointed its own name at this machine.
+  const isAllowed =
+    base === "/" ? LOOPBACK.test((request.headers.host ?? "").replace(/:\d+$/, "")) : path.startsWith(base);
+  if (!isAllowed) return refuse(403, "Use the address that diag probe view printed.");
+  if (request.method !== "GET" && request.method !== "HEAD") return refuse(405, "The viewer only reads.");
+  try {
+    await route(runs, path.slice(base.length), request, response);
+  } catch (error) {
+    refuse(
+      isDiagError(error) && error.code === "not_found" ? 404 : 500,
+      error instanceof Error ? error.message : "failed",
+    );
+  }
+}

@@ -1,0 +1,43 @@
+import { readdir, rm, stat } from "node:fs/promises";
+import { join } from "node:path";
+import { fileError, systemCode } from "@diag/errors";
+import { readBytes, writeWhole } from "@diag/files";
+import type { Store, StoredFile } from "./store.ts";
+
+export function folderStore(root: string): Store {
+  const list: Store["list"] = async (folder) => {
+    const path = join(root, folder);
+    const entries = await readdir(path, { withFileTypes: true }).catch((error: unknown) =>
+      systemCode(error) === "ENOENT" ? [] : Promise.reject(fileError(path, error)),
+    );
+    // Hidden names are drafts that a writer has not finished.
+    const shown = entries.filter(({ name }) => !name.startsWith("."));
+    return {
+      files: shown.filter((entry) => !entry.isDirectory()).map(({ name }) => name),
+      folders: shown.filter((entry) => !entry.isFile()).map(({ name }) => name),
+    };
+  };
+  const remove = (path: string, recursive: boolean): Promise<void> =>
+    rm(join(root, path), { force: true, recursive }).catch((error: unknown) =>
+      Promise.reject(fileError(join(root, path), error)),
+    );
+  return {
+    location: root,
+    folder: root,
+    list,
+    async sizes(folder) {
+      const found = new Map<string, StoredFile>();
+      const note = async (name: string): Promise<void> => {
+        // An encoder may remove a file between the listing and now.
+        const stats = await stat(join(root, folder, name)).catch(() => undefined);
+        if (stats?.isFile()) found.set(name, { bytes: stats.size });
+      };
+      await Promise.all((await list(folder)).files.map(note));
+      return found;
+    },
+    read: (path) => readBytes(join(root, path)),
+    write: (path, content) => writeWhole(join(root, path), content),
+    remove: (path) => remove(path, false),
+    removeFolder: (folder) => remove(folder, true),
+  };
+}

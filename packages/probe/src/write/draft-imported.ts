@@ -1,0 +1,56 @@
+import { DiagError } from "@diag/errors";
+import { readBytes } from "@diag/files";
+import type { ImportedFile } from "../model/imported.ts";
+import type { Item, MediaItem } from "../model/record.ts";
+import { appearanceOf } from "../pixels/appearance.ts";
+import { readTensorFile } from "../read/tensor-file.ts";
+import { draftArray } from "./draft-array.ts";
+import type { Drafting } from "./drafting.ts";
+import { loadSharp } from "./pictures.ts";
+
+// By the first bytes, since SCEPTER writes JPEG under any extension.
+const SIGNATURES = [
+  ["jpg", /^\xff\xd8\xff/],
+  ["png", /^\x89PNG/],
+  ["gif", /^GIF8/],
+  ["webp", /^RIFF....WEBP/s],
+  ["mp4", /^....ftyp/s],
+] as const;
+
+/** An item for a file of another tool's. Pictures and clips are copied as they are, never encoded again. */
+export async function draftImported(file: ImportedFile, key: string, drafting: Drafting): Promise<Item> {
+  const { path, label, name, content } = file;
+  if (typeof content === "string" && content.endsWith(".npy")) {
+    return { ...draftArray({ path, tensor: readTensorFile(content) }, key, drafting), label };
+  }
+  const bytes = typeof content === "string" ? await readBytes(content) : content;
+  if (bytes.length === 0) throw new DiagError("empty_file", `${name}: the file is empty`);
+  const head = Buffer.from(bytes.subarray(0, 12)).toString("latin1");
+  const [extension] = SIGNATURES.find(([, signature]) => signature.test(head)) ?? [];
+  if (extension === undefined) throw new DiagError("wrong_format", `${name}: not a picture or a clip`);
+
+  const [frames = 0, height = 0, width = 0] = file.clipSize ?? [];
+  const described =
+    extension === "mp4"
+      ? ({ type: "clip", frames, height, width } as const)
+      : await describePicture(bytes, name, drafting);
+  const stored = drafting.addFile(key, extension, async () => bytes);
+  return { ...described, file: stored, path, label, dtype: "uint8", range: [0, 255], nan: 0, inf: 0, clipped: 0 };
+}
+
+async function describePicture(
+  bytes: Uint8Array,
+  name: string,
+  drafting: Drafting,
+): Promise<Pick<MediaItem, "type" | "frames" | "width" | "height" | "appearance">> {
+  const sharp = await loadSharp();
+  const { data, info } = await sharp(bytes)
+    .raw()
+    .toBuffer({ resolveWithObject: true })
+    .catch((cause: unknown) =>
+      Promise.reject(new DiagError("wrong_format", `${name}: the picture is damaged`, { cause })),
+    );
+  const { width, height, channels } = info;
+  const appearance = await appearanceOf({ width, height, channels, frames: 1, bytes: data }, drafting.pace);
+  return { type: "picture", frames: 1, width, height, appearance };
+}

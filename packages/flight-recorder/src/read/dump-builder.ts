@@ -2,11 +2,28 @@ import { DiagError, validate } from "@diag/errors";
 import { packColumn } from "../model/column.ts";
 import { type Call, COLUMN_NAMES, type Columns, type Dump, Flag, NOT_RECORDED } from "../model/dump.ts";
 import { entrySchema, notADump, readHeader } from "./dump-fields.ts";
-import { EntryNumbers } from "./entry-pattern.ts";
-import { Interner } from "./interner.ts";
+import type { Interner } from "./interner.ts";
 
 /** PyTorch's default is 2000. */
 export const MAX_ENTRIES = 2_000_000;
+
+// Real entries have about ten.
+const MAX_NUMBERS = 64;
+
+/**
+ * The top-level numbers of one entry, in file order. Nanoseconds since 1970 exceed 2^53, so each number is
+ * the exact sum of a coarse and a fine part.
+ */
+export class EntryNumbers {
+  readonly coarse = new Float64Array(MAX_NUMBERS);
+  readonly fine = new Float64Array(MAX_NUMBERS);
+  count = 0;
+
+  push(coarse: number, fine: number): void {
+    this.coarse[this.count] = coarse;
+    this.fine[this.count++] = fine;
+  }
+}
 
 /** A decoded entry without its numbers. */
 export interface EntryTemplate {
@@ -27,12 +44,13 @@ export class DumpBuilder {
   private epochNs: number | undefined;
   private readonly calls: Call[] = [];
   private readonly callIds = new Map<string, number>();
-  private readonly interner = new Interner();
   private readonly ownNumbers = new EntryNumbers();
-  private readonly subject: string;
+  private readonly interner: Interner;
+  readonly subject: string;
 
-  constructor(subject: string) {
+  constructor(subject: string, interner: Interner) {
     this.subject = subject;
+    this.interner = interner;
   }
 
   /** Adds an entry that exists as an object. */

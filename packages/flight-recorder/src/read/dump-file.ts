@@ -2,6 +2,7 @@ import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import { DiagError, fileError, isDiagError } from "@diag/errors";
 import type { Dump } from "../model/dump.ts";
 import { notADump } from "./dump-fields.ts";
+import { Interner } from "./interner.ts";
 import { parseDump, sniffEncoding } from "./parse-dump.ts";
 
 /** A dump of the default 2000 entries has about 1 MB. */
@@ -24,9 +25,10 @@ export function attemptRead(read: () => Dump): ReadResult {
 /** Reads dump files one after another, through one buffer. It blocks, so it is for small files and worker threads. */
 export class DumpFileReader {
   private buffer = Buffer.allocUnsafeSlow(HEAD_BYTES);
+  private readonly interner = new Interner();
 
   read(path: string): ReadResult {
-    return attemptRead(() => parseDump(this.readBytes(path), path));
+    return attemptRead(() => parseDump(this.readBytes(path), path, this.interner));
   }
 
   private readBytes(path: string): Uint8Array {

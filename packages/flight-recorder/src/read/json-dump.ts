@@ -1,11 +1,11 @@
 // PyTorch sorts a JSON dump's keys, so `entries` comes first and a cut file loses `pg_config` and `pg_status`.
 // `JSON.parse` would reject that file, round the timestamps and build an object for each entry. So this finds
-// where each value ends, and parses only the small ones and the entries whose pattern is new.
+// where each value ends, and parses only the small ones and the entries whose layout is new.
 import { DiagError, isDiagError } from "@diag/errors";
 import type { Dump } from "../model/dump.ts";
-import { DumpBuilder, type EntryTemplate } from "./dump-builder.ts";
+import type { DumpBuilder, EntryNumbers } from "./dump-builder.ts";
 import { isRecord } from "./dump-fields.ts";
-import { EntryPatterns } from "./entry-pattern.ts";
+import { type Bounds, EntryLayouts } from "./entry-layouts.ts";
 
 const QUOTE = 0x22;
 const COMMA = 0x2c;
@@ -19,26 +19,28 @@ const CLOSE_LIST = 0x5d;
 const OPEN_OBJECT = 0x7b;
 const CLOSE_OBJECT = 0x7d;
 const SPACE = 0x20;
+const NUMBER_BYTES: ReadonlySet<number> = new Set(Buffer.from("0123456789+-.eE"));
 // Seconds since 1970, times 10^9, are still exact in a double.
 const FINE_DIGITS = 9;
 
-export function readJsonDump(bytes: Uint8Array, subject: string): Dump {
-  return new JsonDumpReader(bytes, subject).read();
+export function readJsonDump(bytes: Uint8Array, builder: DumpBuilder): Dump {
+  return new JsonDumpReader(bytes, builder).read();
 }
 
 class JsonDumpReader {
   private offset = 0;
   private entriesClosed = false;
   private readonly topLevel = new Map<string, unknown>();
-  private readonly patterns = new EntryPatterns<EntryTemplate>();
+  private readonly layouts: EntryLayouts;
   private readonly bytes: Buffer;
   private readonly builder: DumpBuilder;
   private readonly subject: string;
 
-  constructor(bytes: Uint8Array, subject: string) {
+  constructor(bytes: Uint8Array, builder: DumpBuilder) {
     this.bytes = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
-    this.builder = new DumpBuilder(subject);
-    this.subject = subject;
+    this.builder = builder;
+    this.layouts = new EntryLayouts(this.bytes, builder, (offset, numbers) => this.readNumber(offset, numbers));
+    this.subject = builder.subject;
   }
 
   read(): Dump {
@@ -73,81 +75,73 @@ class JsonDumpReader {
   }
 
   private readEntry(): void {
-    const { patterns, builder } = this;
-    const start = this.scanValue();
-    let template = patterns.recall();
-    if (!template) {
-      const fields = this.parse(start);
-      if (!isRecord(fields)) throw this.malformed();
-      template = builder.decode(fields);
-      // A repeated key, or one that is a number, would put the entry's numbers out of order.
-      if (template.numberCount !== patterns.numbers.count || /^\d+$/.test(Object.keys(fields)[0] ?? "")) {
-        builder.addFields(fields);
-        return;
-      }
-      patterns.learn(template);
+    const { layouts, builder } = this;
+    this.peek();
+    const end = layouts.addExpected(this.offset);
+    if (end >= 0) {
+      this.offset = end;
+      return;
     }
-    builder.add(template, patterns.numbers);
+    const bounds = this.scanValue();
+    if (layouts.addKnown(bounds)) return;
+    const fields = this.parse(bounds);
+    if (!isRecord(fields)) throw this.malformed();
+    // An object lists a key that is a number first, and so not in the order of the file.
+    const inFileOrder = !/^\d+$/.test(Object.keys(fields)[0] ?? "");
+    const isLearnt = inFileOrder && layouts.learn(bounds, builder.decode(fields));
+    if (!isLearnt || !layouts.addKnown(bounds)) builder.addFields(fields);
   }
 
-  /** Steps over one value, noting its pattern and top-level numbers. Gives the offset where it starts. */
-  private scanValue(): number {
+  /** Steps over one value. */
+  private scanValue(): Bounds {
     this.peek();
-    const { bytes, patterns, offset: start } = this;
-    patterns.begin();
-    let depth = 0;
-    let inText = false;
-    let escaped = false;
-    // Up to three bytes behind a leading 1.
-    let symbol = 1;
-    for (let offset = start; offset < bytes.length; offset++) {
+    const { bytes } = this;
+    const bounds = [this.offset];
+    for (let offset = this.offset, depth = 0; offset < bytes.length; offset++) {
       const byte = bytes[offset] ?? 0;
-      if (inText) {
-        if (escaped) escaped = false;
-        else if (byte === QUOTE) inText = false;
-        else if (byte === BACKSLASH) escaped = true;
-      } else if (depth === 0 && (byte === COMMA || byte === COLON || byte === CLOSE_OBJECT || byte === CLOSE_LIST)) {
-        return this.endValue(start, offset, symbol);
-      } else if (byte === QUOTE) {
-        inText = true;
-      } else if (byte === OPEN_OBJECT || byte === OPEN_LIST) {
-        depth++;
-      } else if (byte === CLOSE_OBJECT || byte === CLOSE_LIST) {
-        if (--depth === 0) return this.endValue(start, offset + 1, symbol);
-      } else if (depth === 1 && (byte === MINUS || (byte >= ZERO && byte <= NINE))) {
-        offset = this.scanNumber(offset) - 1;
-        continue;
+      const closes = byte === CLOSE_OBJECT || byte === CLOSE_LIST;
+      if (depth === 0 ? closes || byte === COMMA || byte === COLON : closes && depth === 1) {
+        this.offset = offset + depth;
+        return [...bounds, this.offset];
       }
-      symbol = (symbol << 8) | byte;
-      if (symbol >= 1 << 24) {
-        patterns.push(symbol);
-        symbol = 1;
+      if (byte === QUOTE) offset = this.closingQuote(offset);
+      else if (byte === OPEN_OBJECT || byte === OPEN_LIST) depth++;
+      else if (closes) depth--;
+      else if (depth === 1 && (byte === MINUS || isDigit(byte))) {
+        const end = this.numberEnd(offset);
+        bounds.push(offset, end);
+        offset = end - 1;
       }
     }
     throw this.truncated();
   }
 
-  private endValue(start: number, end: number, lastSymbol: number): number {
-    this.patterns.push(lastSymbol);
-    this.offset = end;
-    return start;
+  private closingQuote(opening: number): number {
+    const { bytes } = this;
+    let offset = opening + 1;
+    while (offset < bytes.length && bytes[offset] !== QUOTE) offset += bytes[offset] === BACKSLASH ? 2 : 1;
+    return offset;
   }
 
-  /** Notes the number at `start`, and gives the offset after it. */
-  private scanNumber(start: number): number {
+  private numberEnd(start: number): number {
+    let end = start;
+    while (NUMBER_BYTES.has(this.bytes[end] ?? 0)) end++;
+    return end;
+  }
+
+  private readNumber(start: number, numbers: EntryNumbers): number {
     const { bytes } = this;
     let end = start;
-    let digitsOnly = true;
-    for (; end < bytes.length; end++) {
-      const byte = bytes[end] ?? 0;
-      if (byte >= ZERO && byte <= NINE) continue;
-      if (byte <= SPACE || byte === COMMA || byte === CLOSE_OBJECT || byte === CLOSE_LIST) break;
-      digitsOnly = false;
+    while (isDigit(bytes[end] ?? 0)) end++;
+    if (end > start && (bytes[end] === COMMA || !NUMBER_BYTES.has(bytes[end] ?? 0))) {
+      const split = Math.max(start, end - FINE_DIGITS);
+      numbers.push(this.digits(start, split) * 10 ** FINE_DIGITS, this.digits(split, end));
+      return end;
     }
-    const split = Math.max(start, end - FINE_DIGITS);
-    if (digitsOnly) this.patterns.numbers.push(this.digits(start, split) * 10 ** FINE_DIGITS, this.digits(split, end));
-    else this.patterns.numbers.push(Number(bytes.toString("latin1", start, end)), 0);
-    return end;
+    end = this.numberEnd(start);
+    const value = Number.parseFloat(bytes.toString("latin1", start, end));
+    numbers.push(value, 0);
+    return Number.isNaN(value) ? -1 : end;
   }
 
   private digits(start: number, end: number): number {
@@ -156,7 +150,7 @@ class JsonDumpReader {
     return value;
   }
 
-  private parse(start: number): unknown {
+  private parse([start]: Bounds): unknown {
     try {
       return JSON.parse(this.bytes.toString("utf8", start, this.offset));
     } catch {
@@ -186,4 +180,8 @@ class JsonDumpReader {
     const message = `${this.subject}: the JSON breaks off after ${this.bytes.length} bytes. Was the file cut short?`;
     return new DiagError("truncated", message);
   }
+}
+
+function isDigit(byte: number): boolean {
+  return byte >= ZERO && byte <= NINE;
 }

@@ -3,6 +3,7 @@ import { decodeText } from "@diag/files";
 import type { Dump } from "../model/dump.ts";
 import { DumpBuilder } from "./dump-builder.ts";
 import { isRecord, notADump } from "./dump-fields.ts";
+import type { Interner } from "./interner.ts";
 import { readJsonDump } from "./json-dump.ts";
 import { readPickleDump } from "./pickle-dump.ts";
 
@@ -15,12 +16,12 @@ export function sniffEncoding(head: Uint8Array): "pickle" | "json" | undefined {
 }
 
 /** Reads a dump from its bytes, from its JSON text, or from the object that either holds. */
-export function parseDump(data: unknown, subject: string): Dump {
-  if (typeof data === "string") return parseBytes(Buffer.from(data), subject);
-  if (data instanceof Uint8Array) return parseBytes(data, subject);
-  if (data instanceof ArrayBuffer) return parseBytes(new Uint8Array(data), subject);
+export function parseDump(data: unknown, subject: string, interner: Interner): Dump {
+  const builder = new DumpBuilder(subject, interner);
+  if (typeof data === "string") return parseBytes(Buffer.from(data), builder);
+  if (data instanceof Uint8Array) return parseBytes(data, builder);
+  if (data instanceof ArrayBuffer) return parseBytes(new Uint8Array(data), builder);
   if (!isRecord(data)) throw notADump(subject);
-  const builder = new DumpBuilder(subject);
   for (const entry of Array.isArray(data.entries) ? data.entries : []) {
     if (!isRecord(entry)) throw notADump(subject);
     builder.addFields(entry);
@@ -28,11 +29,12 @@ export function parseDump(data: unknown, subject: string): Dump {
   return builder.finish(data, true);
 }
 
-function parseBytes(bytes: Uint8Array, subject: string): Dump {
+function parseBytes(bytes: Uint8Array, builder: DumpBuilder): Dump {
+  const { subject } = builder;
   if (bytes.length === 0) throw new DiagError("empty_file", `${subject}: the file is empty`);
   const encoding = sniffEncoding(bytes);
   if (encoding === undefined) throw notADump(subject);
-  if (encoding === "pickle") return readPickleDump(bytes, subject);
+  if (encoding === "pickle") return readPickleDump(bytes, builder);
   const hasByteOrderMark = (bytes[0] ?? 0) > 0x7f;
-  return readJsonDump(hasByteOrderMark ? Buffer.from(decodeText(bytes)) : bytes, subject);
+  return readJsonDump(hasByteOrderMark ? Buffer.from(decodeText(bytes)) : bytes, builder);
 }

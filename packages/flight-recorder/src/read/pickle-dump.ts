@@ -4,9 +4,9 @@
 import { DiagError, isDiagError } from "@diag/errors";
 import { PickleMachine, PickleScanner, type PyDict, PyFloat, PyTuple, type PyValue, Token } from "@diag/pickle";
 import type { Dump } from "../model/dump.ts";
-import { DumpBuilder, type EntryTemplate } from "./dump-builder.ts";
+import type { DumpBuilder, EntryNumbers } from "./dump-builder.ts";
 import { notADump } from "./dump-fields.ts";
-import { EntryPatterns } from "./entry-pattern.ts";
+import { type Bounds, EntryLayouts } from "./entry-layouts.ts";
 
 const CODE_TOKENS: ReadonlySet<Token> = new Set([
   Token.Global,
@@ -17,31 +17,47 @@ const CODE_TOKENS: ReadonlySet<Token> = new Set([
   Token.Build,
   Token.PersistentId,
 ]);
+// What an entry consists of once all its strings and frames are in the memo.
+const LAYOUT_TOKENS: ReadonlySet<Token> = new Set([
+  Token.Get,
+  Token.Int,
+  Token.Long,
+  Token.Float,
+  Token.Mark,
+  Token.Appends,
+  Token.SetItems,
+  Token.ShortTuple,
+  Token.EmptyList,
+  Token.None,
+  Token.True,
+  Token.False,
+]);
 // No field that we read lies deeper.
 const MAX_FIELD_DEPTH = 4;
 // Shared values let a small file unfold into a huge one. Real dumps stay below 3.
 const MAX_VALUES_PER_BYTE = 16;
 
-export function readPickleDump(bytes: Uint8Array, subject: string): Dump {
-  return new PickleDumpReader(bytes, subject).read();
+export function readPickleDump(bytes: Uint8Array, builder: DumpBuilder): Dump {
+  return new PickleDumpReader(bytes, builder).read();
 }
 
 class PickleDumpReader {
   private readonly scanner: PickleScanner;
   private readonly machine: PickleMachine;
   private readonly builder: DumpBuilder;
-  private readonly patterns = new EntryPatterns<EntryTemplate>();
-  /** Where the entry ends whose pattern is waiting to be learnt. */
-  private patternEnd = -1;
+  private readonly layouts: EntryLayouts;
+  /** Of the entry that the machine is decoding, if its layout can recur. */
+  private newBounds: Bounds | undefined;
   private valuesLeft: number;
   private readonly subject: string;
 
-  constructor(bytes: Uint8Array, subject: string) {
-    this.scanner = new PickleScanner(bytes, subject);
+  constructor(bytes: Uint8Array, builder: DumpBuilder) {
+    this.subject = builder.subject;
+    this.scanner = new PickleScanner(bytes, this.subject);
     this.machine = new PickleMachine(this.scanner);
-    this.builder = new DumpBuilder(subject);
+    this.builder = builder;
+    this.layouts = new EntryLayouts(this.scanner.bytes, builder, (offset, numbers) => this.readNumber(offset, numbers));
     this.valuesLeft = MAX_VALUES_PER_BYTE * bytes.length;
-    this.subject = subject;
   }
 
   read(): Dump {
@@ -67,7 +83,7 @@ class PickleDumpReader {
       if (CODE_TOKENS.has(token)) {
         throw new DiagError("unsupported", `${this.subject}: the pickle imports or calls code, which no dump does`);
       }
-      if (token === Token.Put && machine.stack.recalled(scanner.value) !== undefined) this.patterns.forget();
+      if (token === Token.Put && machine.stack.recalled(scanner.value) !== undefined) this.layouts.forget();
       machine.step(token);
       const top = token === Token.SetItems ? machine.stack.top() : undefined;
       if (top instanceof Map && top.has("profiling_name")) {
@@ -80,69 +96,51 @@ class PickleDumpReader {
   private takeEntry(entry: PyDict): void {
     const template = this.builder.addFields(this.toFields(entry, 0));
     entry.clear();
-    const isScanned = this.scanner.offset === this.patternEnd && template.numberCount === this.patterns.numbers.count;
-    if (isScanned) this.patterns.learn(template);
+    if (this.newBounds?.at(-1) === this.scanner.offset) this.layouts.learn(this.newBounds, template);
   }
 
   private takeKnownEntries(): void {
-    const { scanner, patterns, builder } = this;
+    const { scanner, layouts } = this;
     for (;;) {
       scanner.checkpoint();
-      this.patternEnd = this.scanPattern() ? scanner.offset : -1;
-      const template = this.patternEnd < 0 ? undefined : patterns.recall();
-      if (!template) break;
-      builder.add(template, patterns.numbers);
+      let end = layouts.addExpected(scanner.offset);
+      if (end < 0) {
+        scanner.rewind();
+        this.newBounds = this.scanBounds();
+        if (!this.newBounds || !layouts.addKnown(this.newBounds)) break;
+        end = this.newBounds.at(-1) ?? 0;
+      }
+      scanner.offset = end;
     }
     scanner.rewind();
   }
 
-  /** Scans one dict. False if it is none, or holds something new to the memo. */
-  private scanPattern(): boolean {
-    const { scanner, patterns } = this;
-    const { numbers } = patterns;
-    if (scanner.next() !== Token.EmptyDict || scanner.next() !== Token.Mark) return false;
-    patterns.begin();
-    for (let depth = 1; ; ) {
+  /** Scans one dict, unless it holds something new to the memo. */
+  private scanBounds(): Bounds | undefined {
+    const { scanner } = this;
+    const bounds = [scanner.offset];
+    if (scanner.next() !== Token.EmptyDict || scanner.next() !== Token.Mark) return undefined;
+    for (let depth = 1; depth > 0; ) {
+      const start = scanner.offset;
       const token = scanner.next();
-      switch (token) {
-        case Token.Get:
-          if (scanner.value >= 2 ** 24) return false;
-          patterns.push((scanner.value << 8) | token);
-          continue;
-        case Token.Int:
-          if (depth === 1) numbers.push(scanner.value, 0);
-          else patterns.push(scanner.value);
-          break;
-        case Token.Long: {
-          if (depth > 1 || scanner.end - scanner.start !== 8) return false;
-          const { view, start } = scanner;
-          numbers.push(view.getInt32(start + 4, true) * 2 ** 32, view.getUint32(start, true));
-          break;
-        }
-        case Token.Float:
-          if (depth > 1) return false;
-          numbers.push(scanner.value, 0);
-          break;
-        case Token.Mark:
-          depth++;
-          break;
-        case Token.Appends:
-        case Token.SetItems:
-          if (--depth === 0) return token === Token.SetItems;
-          break;
-        case Token.ShortTuple:
-          patterns.push(scanner.value);
-          break;
-        case Token.EmptyList:
-        case Token.None:
-        case Token.True:
-        case Token.False:
-          break;
-        default:
-          return false;
-      }
-      patterns.push(token);
+      if (!LAYOUT_TOKENS.has(token)) return undefined;
+      if (token === Token.Mark) depth++;
+      else if (token === Token.Appends || token === Token.SetItems) depth--;
+      else if (depth === 1 && (token === Token.Int || token === Token.Long || token === Token.Float))
+        bounds.push(start, scanner.offset);
     }
+    return [...bounds, scanner.offset];
+  }
+
+  private readNumber(offset: number, numbers: EntryNumbers): number {
+    const { scanner } = this;
+    scanner.offset = offset;
+    const token = scanner.next();
+    const { view, start } = scanner;
+    if (token === Token.Int || token === Token.Float) numbers.push(scanner.value, 0);
+    else if (token !== Token.Long || scanner.end - start !== 8) return -1;
+    else numbers.push(view.getInt32(start + 4, true) * 2 ** 32, view.getUint32(start, true));
+    return scanner.offset;
   }
 
   /** What a pickle that broke off had finished: the root dict, then the keys and values not yet put into it. */
@@ -166,8 +164,11 @@ class PickleDumpReader {
   }
 
   private toFields(dict: PyDict, depth: number): Record<string, unknown> {
-    const pairs = [...dict].map(([key, value]) => [typeof key === "object" ? "" : key, this.toPlain(value, depth + 1)]);
-    return Object.fromEntries(pairs);
+    const fields: Record<string, unknown> = {};
+    for (const [key, value] of dict) {
+      if (typeof key !== "object" && key !== "__proto__") fields[String(key)] = this.toPlain(value, depth + 1);
+    }
+    return fields;
   }
 
   private toPlain(value: PyValue, depth: number): unknown {

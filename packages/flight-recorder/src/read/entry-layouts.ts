@@ -1,0 +1,97 @@
+// A training loop repeats a few calls in a fixed order, so an entry's bytes mostly equal those of an earlier entry
+// but for its top-level numbers. The readers therefore decode each such layout once. After that they compare bytes
+// with the layout that came next last time, and read only the numbers.
+import { type DumpBuilder, EntryNumbers, type EntryTemplate } from "./dump-builder.ts";
+
+/** Adds the number at `offset` to `numbers`, and gives the offset after it; -1 if no number is there. */
+export type NumberReader = (offset: number, numbers: EntryNumbers) => number;
+
+/** Where an entry starts, where each of its top-level numbers starts and ends, and where the entry ends. */
+export type Bounds = readonly number[];
+
+interface Layout {
+  /** Of the first entry that had it. */
+  readonly bounds: Bounds;
+  readonly template: EntryTemplate;
+  next: Layout | undefined;
+}
+
+export class EntryLayouts {
+  private readonly known = new Map<string, Layout>();
+  private previous: Layout | undefined;
+  private readonly numbers = new EntryNumbers();
+  private readonly bytes: Buffer;
+  private readonly view: DataView;
+  private readonly builder: DumpBuilder;
+  private readonly readNumber: NumberReader;
+
+  constructor(bytes: Buffer, builder: DumpBuilder, readNumber: NumberReader) {
+    this.bytes = bytes;
+    this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+    this.builder = builder;
+    this.readNumber = readNumber;
+  }
+
+  /** Adds the entry at `offset` if it has the expected layout, and gives the offset after it; otherwise -1. */
+  addExpected(offset: number): number {
+    const expected = this.previous?.next;
+    return expected ? this.add(expected, offset) : -1;
+  }
+
+  /** Adds an entry if its layout is known. */
+  addKnown(bounds: Bounds): boolean {
+    const layout = this.known.get(this.keyOf(bounds));
+    return layout !== undefined && this.add(layout, bounds[0] ?? 0) >= 0;
+  }
+
+  /** Remembers the layout of an entry that had to be decoded. False if its numbers are not the template's. */
+  learn(bounds: Bounds, template: EntryTemplate): boolean {
+    if (bounds.length !== 2 * template.numberCount + 2) return false;
+    this.known.set(this.keyOf(bounds), { bounds, template, next: undefined });
+    return true;
+  }
+
+  forget(): void {
+    this.known.clear();
+    this.previous = undefined;
+  }
+
+  private add(layout: Layout, start: number): number {
+    const { bounds } = layout;
+    let offset = start;
+    this.numbers.count = 0;
+    for (let at = 0; offset >= 0; at += 2) {
+      const from = bounds[at] ?? 0;
+      const length = (bounds[at + 1] ?? 0) - from;
+      if (!this.repeats(from, offset, length)) return -1;
+      offset += length;
+      if (at + 2 === bounds.length) break;
+      offset = this.readNumber(offset, this.numbers);
+    }
+    if (offset < 0) return -1;
+    this.builder.add(layout.template, this.numbers);
+    if (this.previous) this.previous.next = layout;
+    this.previous = layout;
+    return offset;
+  }
+
+  /** Whether the bytes at `offset` equal the earlier ones at `from`. Most runs are too short to pay for a native call. */
+  private repeats(from: number, offset: number, length: number): boolean {
+    const { view } = this;
+    if (offset + length > this.bytes.length) return false;
+    let at = 0;
+    for (; at + 4 <= length; at += 4) {
+      if (view.getInt32(from + at, true) !== view.getInt32(offset + at, true)) return false;
+    }
+    for (; at < length; at++) {
+      if (view.getUint8(from + at) !== view.getUint8(offset + at)) return false;
+    }
+    return true;
+  }
+
+  private keyOf(bounds: Bounds): string {
+    let key = "";
+    for (let at = 0; at < bounds.length; at += 2) key += this.bytes.toString("latin1", bounds[at], bounds[at + 1]);
+    return key;
+  }
+}

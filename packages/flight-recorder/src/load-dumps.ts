@@ -5,6 +5,7 @@ import { buildJob } from "./model/build-job.ts";
 import { MAX_WORLD_SIZE } from "./model/evidence.ts";
 import type { Job } from "./model/job.ts";
 import { Memberships } from "./model/memberships.ts";
+import { findBundle } from "./read/bundle.ts";
 import { type DumpInMemory, gatherDumps } from "./read/gather-dumps.ts";
 import { readHostsFile } from "./read/hosts-file.ts";
 
@@ -13,7 +14,7 @@ export interface LoadedDumps {
   readonly worldSize: number;
 }
 
-/** A file or folder; a list of files, folders and dumps in memory; or what {@link loadDumps} returned. */
+/** A file, folder or evidence bundle; a list of files, folders and dumps in memory; or what {@link loadDumps} returned. */
 export type DumpSources = string | readonly (string | DumpInMemory)[] | LoadedDumps;
 
 export interface LoadOptions extends TaskOptions {
@@ -72,7 +73,9 @@ export async function loadJob(sources: DumpSources, options: LoadOptions, caller
   const paths = items.filter((item) => typeof item === "string");
   const inMemory = items.filter((item) => typeof item !== "string");
 
-  const gathered = await gatherDumps(paths, inMemory, prefix, options);
+  const bundle = items.length === 1 && paths[0] !== undefined ? await findBundle(paths[0]) : undefined;
+  const read = await gatherDumps(bundle ? [bundle.dumpsPath] : paths, inMemory, prefix, options);
+  const gathered = { ...read, ...bundle?.evidence, warnings: [...read.warnings, ...(bundle?.evidence.warnings ?? [])] };
   const evidence = { ...gathered, worldSize: worldSize ?? gathered.worldSize, replicaSize };
   const givenHosts =
     typeof hosts === "string"

@@ -7,7 +7,7 @@ const ranks = z.array(z.int());
 const groupName = z.object({ name: z.string(), desc: z.string() });
 const group = groupName.extend({ ranks });
 export const frameSchema = z.object({ name: z.string(), filename: z.string(), line: z.number() });
-export const shapesSchema = z.array(z.array(z.number()));
+const shapesSchema = z.array(z.array(z.number()));
 
 const operation = z.object({
   /** The profiling name, such as "nccl:all_reduce". */
@@ -56,6 +56,8 @@ const finding = z.object({
   sharedHost: z.string().nullable(),
   /** What the culprits' peers called. */
   peerOperation: operation.nullable(),
+  /** Where those peers are now, in a running job. */
+  peerFrame: frameSchema.nullable(),
   /** The sides of a mismatch, the largest first. */
   sides: z.array(z.object({ ranks, operation })),
   chain: z.array(link),

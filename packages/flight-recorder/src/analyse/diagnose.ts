@@ -4,7 +4,8 @@ import { ascending, groupBy } from "../model/collections.ts";
 import { SILENCES } from "../model/evidence.ts";
 import type { Job } from "../model/job.ts";
 import type { Analysis } from "./analysis-schema.ts";
-import { Reporter, SILENCE_PHRASES } from "./findings.ts";
+import { SILENCE_PHRASES } from "./explanations.ts";
+import { Reporter } from "./findings.ts";
 import { judge } from "./judge.ts";
 import { findLateRanks } from "./late-ranks.ts";
 import { buildTimeline } from "./timeline.ts";
@@ -21,8 +22,9 @@ export async function diagnose(job: Job, pace: () => Promise<void>): Promise<Ana
   const culpritRanks = ascending(findings.flatMap((finding) => finding.culpritRanks));
   const suspectRanks = ascending(openQuestions.flatMap((question) => question.suspectRanks));
   const status = culpritRanks.length > 0 ? "fault" : openQuestions.length > 0 ? "undecided" : "healthy";
+  const culprits = new Set(culpritRanks);
   const { states } = verdict.situation;
-  const waitingRanks = [...states.keys()].filter((rank) => states[rank]?.kind === "waiting");
+  const waitingRanks = [...states.keys()].filter((rank) => states[rank]?.kind === "waiting" && !culprits.has(rank));
   const live = describeLive(
     job,
     verdict.blames.some(({ blocks }) => blocks) || verdict.doubts.some(({ mismatch }) => mismatch?.blocks !== false),

@@ -1,7 +1,8 @@
 // What to say about each cause and each open question.
+import type { Silence } from "../model/evidence.ts";
 import type { Finding } from "./analysis-schema.ts";
 import type { Cause, Question } from "./verdict.ts";
-import { agree, capitalize, nameTensors } from "./wording.ts";
+import { agree, capitalize } from "./wording.ts";
 
 export interface Subject {
   readonly ranks: readonly number[];
@@ -17,12 +18,20 @@ interface Explanation {
   readonly advice: string;
 }
 
+/** Each completes a sentence about one rank. */
+export const SILENCE_PHRASES: Readonly<Record<Silence, string>> = {
+  gone: "refuses connections: the process is gone",
+  frozen: "does not answer a ping: the process is frozen",
+  lock_held: "answers a ping but nothing that needs Python: it holds the interpreter lock (GIL)",
+  unreachable: "cannot be reached",
+};
+
 const ASK_STACKS = "`diag flight live` on the running job, or `py-spy dump` on its host";
 
 export const CAUSE_EXPLANATIONS: Readonly<Record<Cause, Explanation>> = {
   not_issued: {
     summary: ({ who, what }) => `${capitalize(who)} never issued ${what}.`,
-    advice: `The culprit is stuck on the host, or has left the loop early. Look at its log and its stack: ${ASK_STACKS}.`,
+    advice: `The culprit is stuck on the host, or has left the loop early. Its log and its stack show where (\`py-spy dump\` on its host).`,
   },
   op_mismatch: {
     summary: ({ who, what, sides }) =>
@@ -46,7 +55,7 @@ export const CAUSE_EXPLANATIONS: Readonly<Record<Cause, Explanation>> = {
   p2p_not_sent: {
     summary: ({ who, what, ranks }) =>
       `${capitalize(who)} never posted ${agree(ranks, "its", "their")} end of ${what}.`,
-    advice: `The culprit is stuck before its send or receive. Look at its log and its stack: ${ASK_STACKS}.`,
+    advice: `The culprit is stuck before its send or receive. Its log and its stack show where (\`py-spy dump\` on its host).`,
   },
   gpu_fault: {
     summary: ({ who, what, ranks }) =>
@@ -118,11 +127,4 @@ export const QUESTION_EXPLANATIONS: Readonly<Record<Question, Explanation>> = {
 
 function minority(sides: Finding["sides"]): Finding["sides"][number]["operation"] | undefined {
   return sides[1]?.operation;
-}
-
-/** One side of a mismatch: "all_reduce on Float [64]". */
-export function nameSide({ name, inputSizes, outputSizes, dtypes }: Finding["sides"][number]["operation"]): string {
-  const [inputs, outputs] = [nameTensors(inputSizes, dtypes), nameTensors(outputSizes, dtypes)];
-  const into = inputs === outputs || outputSizes.length === 0 ? "" : ` into ${nameTensors(outputSizes, [])}`;
-  return `${name} on ${inputSizes.length === 0 ? outputs : inputs + into}`;
 }

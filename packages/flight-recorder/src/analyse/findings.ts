@@ -1,15 +1,14 @@
 import { ascending, compareNames, groupBy, minBy } from "../model/collections.ts";
-import { callAt, createdAtMs, type EntryRef, seqAt } from "../model/dump.ts";
+import { createdAtMs, type EntryRef } from "../model/dump.ts";
 import { type Group, type Job, lastEntries } from "../model/job.ts";
-import type { ChainLink, Finding, OpenQuestion, OperationSummary } from "./analysis-schema.ts";
-import { CAUSE_EXPLANATIONS, nameSide, QUESTION_EXPLANATIONS, type Subject } from "./explanations.ts";
-import { formatFrame, userFrame } from "./frames.ts";
+import type { ChainLink, Finding, OpenQuestion } from "./analysis-schema.ts";
+import { describeCulprits, describePeers, describeSides, summariseOperation, summariseSides } from "./evidence.ts";
+import { CAUSE_EXPLANATIONS, QUESTION_EXPLANATIONS, type Subject } from "./explanations.ts";
+import { userFrame } from "./frames.ts";
 import type { Verdict } from "./judge.ts";
-import { type Mismatch, ranksIn } from "./mismatches.ts";
+import type { Mismatch } from "./mismatches.ts";
 import type { Blame, Doubt, Place } from "./verdict.ts";
-import { agree, capitalize, nameOperation, nameRanks } from "./wording.ts";
-
-const MAX_SIDES_IN_EVIDENCE = 4;
+import { nameOperation, nameRanks } from "./wording.ts";
 
 /** Turns a verdict into the findings and open questions of the result. */
 export class Reporter {
@@ -80,6 +79,7 @@ export class Reporter {
         ? mismatch.group.members.filter((rank) => this.job.ranks[rank]?.recordings.length === 0)
         : [];
     const peerOperation = place.entry && cause !== "order_deadlock" ? summariseOperation(place.entry) : null;
+    const peerFrame = this.job.sighting ? this.peerFrame(chain, place) : null;
     const { summary, advice } = CAUSE_EXPLANATIONS[cause];
     const ownSides = [
       ...sides.slice(0, 1),
@@ -93,10 +93,14 @@ export class Reporter {
       victimRanks: this.victims(chain, aborted),
       group: summariseGroup(place.group),
       collectiveSeqId: place.seq ?? null,
-      evidence: mismatch ? describeSides(sides, mismatch) : this.describeCulprits(blame, culprits, peerOperation),
+      evidence: [
+        ...(mismatch ? describeSides(sides, mismatch) : describeCulprits(this.job, cause, culprits)),
+        ...describePeers(cause, mismatch ? null : peerOperation, peerFrame),
+      ],
       culprits,
       sharedHost,
       peerOperation,
+      peerFrame,
       sides,
       chain,
       advice,
@@ -120,6 +124,7 @@ export class Reporter {
       culprits: [],
       sharedHost: null,
       peerOperation: null,
+      peerFrame: null,
       sides,
       chain,
       advice,
@@ -172,90 +177,16 @@ export class Reporter {
     };
   }
 
-  /** A few sentences on the first culprits, and on where their peers are. */
-  private describeCulprits({ cause }: Blame, culprits: Finding["culprits"], peers: OperationSummary | null): string[] {
-    const did = { order_deadlock: "waits in", gpu_fault: "has not finished" }[cause as string] ?? "last issued";
-    const lines = culprits.slice(0, 2).flatMap(({ rank, lastOperation, currentFrame }) => {
-      const { recordings = [], observation } = this.job.ranks[rank] ?? {};
-      const silence = observation?.silence && SILENCE_PHRASES[observation.silence];
-      const withoutEntry =
-        recordings.length === 0
-          ? "has no dump"
-          : recordings.every(({ dump }) => dump.complete)
-            ? "has nothing unfinished"
-            : "has only a part of its dump";
-      return [
-        `Rank ${rank} ${lastOperation ? `${did} ${describeOperation(lastOperation)}` : withoutEntry}.`,
-        ...(currentFrame ? [`Rank ${rank} is now in ${formatFrame(currentFrame)}.`] : []),
-        ...(silence ? [`Rank ${rank} ${silence}.`] : []),
-      ];
-    });
-    return peers ? [...lines, `The peers wait in ${describeOperation(peers)}.`] : lines;
+  /** Where the nearest waiting rank is now. */
+  private peerFrame(chain: readonly ChainLink[], { seq, name }: Place): Finding["peerFrame"] {
+    const links = chain.filter((link) => link.operation === name && link.collectiveSeqId === (seq ?? null));
+    const stacks = [...links, ...chain].flatMap(({ waitingRanks }) =>
+      waitingRanks.map((rank) => this.job.ranks[rank]?.observation?.stack),
+    );
+    return userFrame(stacks.find((stack) => stack !== undefined) ?? []) ?? null;
   }
 }
 
-export const SILENCE_PHRASES = {
-  gone: "refuses connections: the process is gone",
-  frozen: "accepts connections but does not answer a ping: the process is frozen",
-  lock_held: "answers a ping but nothing that needs Python: it holds the interpreter lock (GIL)",
-  unreachable: "cannot be reached",
-} as const;
-
 function summariseGroup(group: Group | undefined): Finding["group"] {
   return group ? { name: group.name, desc: group.desc, ranks: ascending(group.members) } : null;
-}
-
-function summariseOperation({ dump, index }: EntryRef, { operation } = callAt(dump, index)): OperationSummary {
-  const { groupName, groupDesc, frames } = callAt(dump, index);
-  return {
-    name: operation.name,
-    group: { name: groupName, desc: groupDesc },
-    collectiveSeqId: operation.role === "collective" ? seqAt(dump, index) : null,
-    inputSizes: operation.inputSizes.map((shape) => [...shape]),
-    outputSizes: operation.outputSizes.map((shape) => [...shape]),
-    dtypes: [...(operation.inputDtypes.length > 0 ? operation.inputDtypes : operation.outputDtypes)],
-    frame: userFrame(frames) ?? null,
-  };
-}
-
-function summariseSides(mismatch: Mismatch | undefined): Finding["sides"] {
-  return (mismatch?.sides ?? []).flatMap((votes) => {
-    const [vote] = votes;
-    if (!vote) return [];
-    const { lane, index, operation } = vote;
-    return [
-      {
-        ranks: ascending(ranksIn(votes)),
-        operation: summariseOperation({ dump: lane.dump, index }, { ...callAt(lane.dump, index), operation }),
-      },
-    ];
-  });
-}
-
-function calledAt({ frame }: OperationSummary): string {
-  return frame ? `, called from ${formatFrame(frame)}` : "";
-}
-
-function describeOperation(operation: OperationSummary): string {
-  return nameOperation(operation.name, operation.collectiveSeqId, operation.group) + calledAt(operation);
-}
-
-function describeSides(sides: Finding["sides"], { blocks, sides: [first] }: Mismatch): string[] {
-  const lines = sides
-    .slice(0, MAX_SIDES_IN_EVIDENCE)
-    .map(
-      ({ ranks, operation }) =>
-        `${capitalize(nameRanks(ranks))} ${agree(ranks, "has", "have")} ${nameSide(operation)}${calledAt(operation)}.`,
-    );
-  const isExchange =
-    first?.[0]?.operation.exchanges &&
-    sides.every(
-      ({ operation }) =>
-        operation.name === sides[0]?.operation.name && operation.dtypes[0] === sides[0]?.operation.dtypes[0],
-    );
-  return [
-    ...lines,
-    ...(isExchange ? ["The members send another number of elements in all than they expect to receive."] : []),
-    ...(blocks ? [] : ["The operation finished all the same, so the job went on with wrong data."]),
-  ];
 }

@@ -80,6 +80,13 @@ export function compareVotes(job: Job, group: Group, seq: number | undefined, vo
   return [{ cause: "size_mismatch", group, seq, sides, culprits: [], blocks: isStuck("size_mismatch", votes) }];
 }
 
+/** What is wrong with a send and its receive. Two ends make no majority. */
+export function compareTransfer(job: Job, sent: Vote, received: Vote): Mismatch[] {
+  const sameVerb = { ...received, operation: { ...received.operation, verb: sent.operation.verb } };
+  const found = compareVotes(job, sent.lane.group, undefined, [sent, sameVerb]);
+  return found.map((mismatch) => ({ ...mismatch, sides: [[sent], [received]] }));
+}
+
 /** The surviving entries of one collective that can be compared. */
 export function votesAt(group: Group, seq: number): Vote[] {
   const votes: Vote[] = [];

@@ -3,7 +3,7 @@ import { getOrSet, groupBy } from "../model/collections.ts";
 import { callAt } from "../model/dump.ts";
 import { type Job, type Lane, recordingFor } from "../model/job.ts";
 import { asBlockers, queuedCertainty, type Situation } from "./collective-waits.ts";
-import { compareVotes, type Mismatch, type Vote } from "./mismatches.ts";
+import { compareTransfer, type Mismatch, type Vote } from "./mismatches.ts";
 import type { TransferHead } from "./rank-states.ts";
 import type { Blocker, Wait } from "./wait-graph.ts";
 
@@ -46,21 +46,16 @@ export class Transfers {
     return undefined;
   }
 
-  /** For each channel, the first send whose receive asks for another size or dtype. Two ends make no majority. */
+  /** For each channel, the first send whose receive asks for another size or dtype. */
   mismatches(): Mismatch[] {
-    return this.channels.flatMap(({ group, sender, receiver, shift, basis }) => {
+    return this.channels.flatMap(({ sender, receiver, shift, basis }) => {
       for (const [position, index] of sender.indexes.entries()) {
         const [sent, received] = [toVote(sender, index), toVote(receiver, receiver.indexes[position + shift])];
         if (!sent || !received) continue;
         const bothPending = [sent, received].every((vote) => vote.lane.pending.has(vote.index));
         const pairedSurely =
           basis === "history" || (bothPending && (basis === "count" || [sent, received].every(isOldest)));
-        if (!pairedSurely || agree(sent, received)) continue;
-        const sameVerb = { ...received, operation: { ...received.operation, verb: sent.operation.verb } };
-        return compareVotes(this.job, group, undefined, [sent, sameVerb]).map((found) => ({
-          ...found,
-          sides: [[sent], [received]],
-        }));
+        if (pairedSurely && !agree(sent, received)) return compareTransfer(this.job, sent, received);
       }
       return [];
     });

@@ -15,6 +15,7 @@ export interface Call {
   readonly operation: Operation;
   /** Innermost first. */
   readonly frames: readonly Frame[];
+  readonly threadId: string;
   readonly threadName: string;
 }
 

@@ -1,7 +1,7 @@
 import { count, inert, palette, shorten, type TextOptions } from "@diag/terminal";
 import type { Analysis, ChainLink, Finding, OpenQuestion } from "../analyse/analysis-schema.ts";
-import { agree, nameDuration, nameOperation, nameRanks } from "../analyse/wording.ts";
-import { ascending, groupBy } from "../model/collections.ts";
+import { agree, nameDuration, nameRanks } from "../analyse/wording.ts";
+import { mergeChain } from "./merge-chain.ts";
 
 export interface AnalysisTextOptions extends TextOptions {
   /** The most findings to list. Default: 10. */
@@ -85,31 +85,6 @@ function questionLines({ suspectRanks, chain, advice }: OpenQuestion, name: Rank
     ...labelled("Chain", chainLines(chain)),
     ...labelled("Try", [advice]),
   ];
-}
-
-/** Joins the links that differ only in which group of one kind they are in, such as all data-parallel groups. */
-export function mergeChain(
-  chain: readonly ChainLink[],
-): (Pick<ChainLink, "depth" | "waitingRanks" | "awaitedRanks"> & { what: string })[] {
-  const alike = groupBy(chain, ({ depth, operation, group }) => `${depth}\0${operation}\0${group?.desc}`);
-  return [...alike.values()].flatMap((links) => {
-    const [first] = links;
-    if (!first) return [];
-    const merge = links.length > 2;
-    const kind = first.group && first.group.desc !== "undefined" ? `${first.group.desc} ` : "";
-    const groups = new Set(links.map(({ group }) => group?.name)).size;
-    return (merge ? [first] : links).map(
-      ({ depth, waitingRanks, awaitedRanks, operation, collectiveSeqId, group }) => ({
-        depth,
-        waitingRanks: merge ? ascending(links.flatMap((link) => link.waitingRanks)) : waitingRanks,
-        awaitedRanks: merge ? ascending(links.flatMap((link) => link.awaitedRanks)) : awaitedRanks,
-        what:
-          merge && groups > 1
-            ? `${operation} in ${groups} ${kind}groups`
-            : nameOperation(operation, collectiveSeqId, group),
-      }),
-    );
-  });
 }
 
 function chainLines(chain: readonly ChainLink[]): string[] {

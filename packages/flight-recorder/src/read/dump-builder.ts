@@ -71,7 +71,7 @@ export class DumpBuilder {
   decode(fields: Fields): EntryTemplate {
     const entry = validate(entrySchema, fields, `${this.subject}: entry ${this.length}`);
     const [groupName, groupDesc] = entry.process_group;
-    const threadName = entry.thread_name ?? "";
+    const [threadId, threadName] = [entry.thread_id ?? "", entry.thread_name ?? ""];
     const stack = this.interner.stack(entry.frames ?? []);
     const operation = this.interner.operation({
       name: entry.profiling_name,
@@ -81,10 +81,11 @@ export class DumpBuilder {
       inputDtypes: entry.input_dtypes ?? [],
       outputDtypes: entry.output_dtypes ?? [],
     });
-    const key = JSON.stringify([groupName, groupDesc, operation.id, stack.id, threadName]);
+    const key = JSON.stringify([groupName, groupDesc, operation.id, stack.id, threadId, threadName]);
     const call =
       this.callIds.get(key) ??
-      this.calls.push({ groupName, groupDesc, operation: operation.value, frames: stack.value, threadName }) - 1;
+      this.calls.push({ groupName, groupDesc, operation: operation.value, frames: stack.value, threadId, threadName }) -
+        1;
     this.callIds.set(key, call);
 
     // Either of `state` and `retired` stands in for the other.

@@ -19,6 +19,7 @@ export const entrySchema = z.object({
   state: z.string().nullish(),
   retired: z.boolean().nullish(),
   is_p2p: z.boolean().nullish(),
+  thread_id: z.union([z.string(), z.number(), z.bigint()]).transform(String).nullish(),
   thread_name: z.string().nullish(),
   frames: z.array(z.object({ name: z.string(), filename: z.string(), line: z.number() })).nullish(),
 });

@@ -41,6 +41,7 @@ export class Interner {
         groupDesc: this.text(call.groupDesc),
         operation: this.operation(call.operation).value,
         frames: this.stack(call.frames, known).value,
+        threadId: call.threadId,
         threadName: this.text(call.threadName),
       })),
     };

@@ -1,0 +1,55 @@
+import { setImmediate } from "node:timers/promises";
+
+export const TIMED_OUT = Symbol("timed out");
+
+/** Waits for `work` at most `limitMs`, and leaves it running. Rejects when `signal` is aborted. */
+export async function within<T>(
+  work: Promise<T>,
+  limitMs: number,
+  signal?: AbortSignal,
+): Promise<T | typeof TIMED_OUT> {
+  signal?.throwIfAborted();
+  let timer: NodeJS.Timeout | undefined;
+  let onAbort = (): void => {};
+  const limit = new Promise<typeof TIMED_OUT>((resolve, reject) => {
+    // If this process was busy, the answer may be waiting in a socket: let that be read first.
+    timer = setTimeout(() => resolve(setImmediate(TIMED_OUT)), limitMs);
+    onAbort = () => reject(signal?.reason);
+    signal?.addEventListener("abort", onAbort);
+  });
+  try {
+    return await Promise.race([work, limit]);
+  } finally {
+    clearTimeout(timer);
+    signal?.removeEventListener("abort", onAbort);
+  }
+}
+
+/** Rejects with the signal's own reason when it is aborted. */
+export async function pause(durationMs: number, signal?: AbortSignal): Promise<void> {
+  await within(new Promise<never>(() => {}), Math.max(0, durationMs), signal);
+}
+
+/** Lets at most `size` calls run at once, whoever makes them. */
+export class Slots {
+  private free: number;
+  private readonly waiting = new Set<() => void>();
+
+  constructor(size: number) {
+    this.free = size;
+  }
+
+  async run<T>(work: () => Promise<T>): Promise<T> {
+    if (this.free > 0) this.free--;
+    else await new Promise<void>((resolve) => this.waiting.add(resolve));
+    try {
+      return await work();
+    } finally {
+      const [next] = this.waiting;
+      if (next) {
+        this.waiting.delete(next);
+        next();
+      } else this.free++;
+    }
+  }
+}

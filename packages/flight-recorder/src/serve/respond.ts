@@ -1,0 +1,138 @@
+import type { IncomingMessage, OutgoingHttpHeaders } from "node:http";
+import { DiagError, isDiagError } from "@diag/errors";
+import { type Html, html, renderPage } from "@diag/page";
+import { crossSiteRefusal, type Handler, openLiveJob, type Route, type RouteResult } from "../handlers/handler.ts";
+import type { JobConnection } from "../live/job-connection.ts";
+import { type AccessPolicy, allowsHost, carriesToken, isCrossSite, tokenCookie } from "./access.ts";
+
+const STATUS_BY_CODE: Readonly<Record<string, number>> = {
+  invalid_option: 400,
+  cross_site: 403,
+  not_found: 404,
+  wrong_method: 405,
+  no_store: 200,
+};
+// Any other of our errors is about the job, which may come back.
+const JOB_UNAVAILABLE = 503;
+
+const SAFE_HEADERS = {
+  "cache-control": "no-store",
+  "x-content-type-options": "nosniff",
+  "referrer-policy": "same-origin",
+  "content-security-policy": "frame-ancestors 'none'",
+};
+
+export interface Site {
+  readonly connection: JobConnection;
+  readonly handlers: readonly Handler[];
+  readonly policy: AccessPolicy;
+}
+
+export interface Response {
+  readonly status: number;
+  readonly headers: OutgoingHttpHeaders;
+  readonly content: string | Uint8Array;
+}
+
+/** Never rejects: a failure is a page too. `signal` is aborted when the visitor leaves. */
+export async function respond(site: Site, request: IncomingMessage, signal: AbortSignal): Promise<Response> {
+  const { policy } = site;
+  const address = `http://localhost${request.url}`;
+  if (!allowsHost(policy, request.headers.host))
+    return plain(403, "This Host header is not allowed. Name it with --allow-host.");
+  if (!request.url?.startsWith("/") || !URL.canParse(address)) return plain(400, "This is not a valid address.");
+  const url = new URL(address);
+  if (policy.token !== undefined && !carriesToken(policy.token, request.headers, url.searchParams)) {
+    return plain(401, "A token is needed: open the address that the server printed when it started.");
+  }
+  url.searchParams.delete("token");
+  const response = await respondAuthorised(site, request, url, signal);
+  const cookie = policy.token !== undefined && {
+    "set-cookie": `${tokenCookie(policy.token)}; Path=/; HttpOnly; SameSite=Strict`,
+  };
+  return { ...response, headers: { ...response.headers, ...cookie } };
+}
+
+async function respondAuthorised(
+  site: Site,
+  { method, headers }: IncomingMessage,
+  url: URL,
+  signal: AbortSignal,
+): Promise<Response> {
+  const routes = site.handlers.flatMap((handler) => handler.routes ?? []);
+  const isTwin = url.pathname.endsWith(".json") && !routes.some(({ path }) => path === url.pathname);
+  const path = isTwin ? url.pathname.replace(/(?<=^\/)index\.json$|\.json$/, "") : url.pathname;
+  const wantsJson =
+    isTwin || url.searchParams.get("format") === "json" || headers.accept?.startsWith("application/json") === true;
+  const page = (status: number, title: string, body: Html): Response => {
+    const links = new Map(
+      site.handlers.flatMap((handler) => handler.links ?? []).map((link) => [link.path, link.label]),
+    );
+    const navigation = [...links].map(([href, label]) => ({ href, label, current: href === path }));
+    const assets = { styles: ["flight-recorder/flight.css"], scripts: ["flight-recorder/open-in-perfetto.js"] };
+    return typed(status, "text/html", renderPage({ tool: "flight", title, body, navigation, ...assets }));
+  };
+
+  try {
+    const route = findRoute(routes, path, method);
+    const mayAct = !isCrossSite(headers);
+    if (!mayAct && !route.readOnly) throw crossSiteRefusal();
+    const result = await route.handle({
+      job: openLiveJob(site.connection, mayAct, signal),
+      query: url.searchParams,
+      html,
+    });
+    if ("fileName" in result) return download(result);
+    const { title, body, data = { title, text: typeof body === "string" ? body : undefined } } = result;
+    if (wantsJson) return typed(200, "application/json", JSON.stringify(data));
+    const twin =
+      method === "GET" &&
+      html`<p class="faint"><a href="${path === "/" ? "/index" : path}.json${url.search}">This page as JSON</a></p>`;
+    return page(
+      200,
+      title,
+      html`${typeof body === "string" ? html`<h1>${title}</h1><pre>${body}</pre>` : body}${twin}`,
+    );
+  } catch (error) {
+    const code = isDiagError(error) ? error.code : "handler_failed";
+    const message = error instanceof Error ? error.message : String(error);
+    const status = STATUS_BY_CODE[code] ?? (isDiagError(error) ? JOB_UNAVAILABLE : 500);
+    if (wantsJson) return typed(status, "application/json", JSON.stringify({ error: { code, message } }));
+    const title =
+      status === JOB_UNAVAILABLE
+        ? "The job does not answer"
+        : status === 500
+          ? "The page's handler failed"
+          : "This page cannot be shown";
+    return page(
+      status,
+      title,
+      html`<h1>${title}</h1><p class="answer doubt">${message}</p>${status === JOB_UNAVAILABLE && html`<p>Reload once it is back.</p>`}`,
+    );
+  }
+}
+
+function findRoute(routes: readonly Route[], path: string, method: string | undefined): Route {
+  const atPath = routes.filter((route) => route.path === path);
+  const route = atPath.findLast((candidate) => (candidate.method ?? "GET") === method);
+  if (route) return route;
+  if (atPath.length === 0) throw new DiagError("not_found", `There is no page at ${path}.`);
+  throw new DiagError("wrong_method", `${path} takes ${atPath[0]?.method ?? "GET"} requests.`);
+}
+
+function download({ fileName, content }: Extract<RouteResult, { fileName: string }>): Response {
+  const disposition = `attachment; filename="${fileName.replace(/[^\w.-]/g, "_")}"`;
+  return {
+    status: 200,
+    headers: { ...SAFE_HEADERS, "content-type": "application/octet-stream", "content-disposition": disposition },
+    content,
+  };
+}
+
+function plain(status: number, text: string): Response {
+  return typed(status, "text/plain", `${text}\n`);
+}
+
+function typed(status: number, type: string, content: string): Response {
+  return { status, headers: { ...SAFE_HEADERS, "content-type": `${type}; charset=utf-8` }, content };
+}

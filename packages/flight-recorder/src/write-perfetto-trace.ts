@@ -1,0 +1,24 @@
+import { writeWhole } from "@diag/files";
+import type { Warning } from "@diag/results";
+import { createPacer } from "@diag/tasks";
+import { type DumpSources, type LoadOptions, loadJob } from "./load-dumps.ts";
+import { entriesPerDump, traceChunks } from "./present/perfetto.ts";
+
+/**
+ * Writes the entries as a Chrome trace, which ui.perfetto.dev opens: a process for each rank and a track for each
+ * group. Past a million entries it keeps the newest of each rank, and warns.
+ *
+ * @example
+ * await writePerfettoTrace("dumps/", "trace.json");
+ */
+export async function writePerfettoTrace(
+  sources: DumpSources,
+  path: string,
+  options: LoadOptions = {},
+): Promise<{ warnings: Warning[] }> {
+  const job = await loadJob(sources, options, "writePerfettoTrace");
+  const limit = entriesPerDump(job);
+  await writeWhole(path, traceChunks(job, limit, createPacer(options.signal)));
+  const message = `${path} holds only the newest ${limit} entries of each dump, so that Perfetto can open it.`;
+  return { warnings: limit === Infinity ? [] : [{ code: "trace_shortened", message }] };
+}

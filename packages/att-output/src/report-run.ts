@@ -11,8 +11,7 @@ import { buildTimeline } from "./analyse/timeline.ts";
 import { judge } from "./analyse/verdict.ts";
 import { pathSchema } from "./input-options.ts";
 import { rowsOfActiveFunctions } from "./model/kernel-rows.ts";
-import type { ListedInstruction } from "./model/pictures.ts";
-import type { RunReport } from "./model/report.ts";
+import type { AnalysedRun, RunReport } from "./model/report.ts";
 import type { Capture, Run } from "./model/run.ts";
 import type { FrameChoice } from "./model/source-chain.ts";
 import { Category } from "./model/wave.ts";
@@ -40,11 +39,6 @@ export const analysisShape = {
 };
 
 export type AnalysisSettings = z.infer<z.ZodObject<typeof analysisShape>> & TaskOptions;
-
-export interface AnalysedRun {
-  readonly report: RunReport;
-  readonly listing: readonly ListedInstruction[];
-}
 
 export async function reportRun(run: Run, settings: AnalysisSettings): Promise<AnalysedRun> {
   const roots = resolveRoots(settings.sourceRoots);

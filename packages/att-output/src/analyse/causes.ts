@@ -23,7 +23,13 @@ const CAUSE_BY_CATEGORY: Readonly<Record<InstructionReport["category"], Cause>> 
 export function splitByCause(instructions: readonly InstructionReport[], charges: WaitCharges): Verdict["causes"] {
   const amounts = new Map<Cause, number>();
   const add = (cause: Cause, amount: number): void => void amounts.set(cause, (amounts.get(cause) ?? 0) + amount);
-  for (const instruction of instructions) add(causeOf(instruction), instruction.exposed + instruction.samples);
+  // A wave cannot end before its stores have.
+  const endCause = instructions.some(({ isa }) => /^(global|t?buffer|flat|scratch|image)_(store|atomic)/.test(isa))
+    ? "memory"
+    : "other";
+  for (const instruction of instructions) {
+    add(instruction.category === "end" ? endCause : causeOf(instruction), instruction.exposed + instruction.samples);
+  }
   for (const [awaited, cause] of [
     ["memory", "memory"],
     ["lds", "lds"],

@@ -1,6 +1,7 @@
 import type { InstructionReport } from "../model/report.ts";
 import type { Shape, WaveSpan } from "../model/shape.ts";
 import { State } from "../model/wave.ts";
+import type { StoredWave } from "../storage/wave-store.ts";
 import { Pipe } from "./busy-pipes.ts";
 import { alignClocks, shiftsByEngine } from "./clocks.ts";
 import type { Measurement } from "./measure-run.ts";
@@ -36,6 +37,7 @@ export function describeShape(measurement: Measurement, byRow: ReadonlyMap<numbe
       wavesPerSimd: ratio(waveCycles, residentCycles),
       lifetime,
       exposed: spreadOf([...measurement.exposedByWave.values()]),
+      cyclesPerInstruction: cyclesPerInstruction(store.waves),
     },
     states: {
       idle: stateShare(State.idle),
@@ -59,4 +61,13 @@ export function describeShape(measurement: Measurement, byRow: ReadonlyMap<numbe
       shareOfWaveTime: ratio(barrierCycles, waveCycles),
     },
   };
+}
+
+/** A ratio of sums, whose deviation is that of each wave's distance from what its instruction count predicts. */
+function cyclesPerInstruction(waves: readonly StoredWave[]): Shape["traced"]["cyclesPerInstruction"] {
+  const lifetimeOf = ({ header }: StoredWave): number => header.end - header.begin;
+  const instructions = sumOf(waves, ({ length }) => length);
+  const mean = ratio(sumOf(waves, lifetimeOf), instructions);
+  const { count, deviation } = spreadOf(waves.map((wave) => lifetimeOf(wave) - mean * wave.length));
+  return { count, mean, deviation: ratio(deviation * count, instructions) };
 }

@@ -1,5 +1,6 @@
 import { groupBy } from "../model/group-by.ts";
-import { type Pictures, STATE_RADIX } from "../model/pictures.ts";
+import type { Pictures } from "../model/pictures.ts";
+import { STATE_RADIX } from "../model/timeline-data.ts";
 import { STATE_NAMES, type Wave } from "../model/wave.ts";
 import type { StoredWave, WaveStore } from "../storage/wave-store.ts";
 

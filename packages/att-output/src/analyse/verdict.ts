@@ -21,7 +21,7 @@ export const CAUSE_NAMES: Readonly<Record<Cause, string>> = {
   issue: "instruction issue",
   matrix: "the matrix pipe",
   memory_or_lds: "waits for memory and LDS together",
-  other: "wave ends, sleeps and unexplained waits",
+  other: "sleeps, messages and unexplained waits",
 };
 
 const ADVICE: Readonly<Record<Bound, string>> = {

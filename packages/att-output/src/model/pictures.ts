@@ -1,8 +1,5 @@
 import * as z from "zod";
 
-/** In a timeline, each number is `cycles * STATE_RADIX + state`. */
-export const STATE_RADIX = 8;
-
 const listedSchema = z.object({ line: z.int(), isa: z.string(), source: z.string() });
 
 /** What only the HTML page needs. */

@@ -1,7 +1,7 @@
 import { schemaName, warningSchema } from "@diag/results";
 import * as z from "zod";
 import { ISA_CLASSES } from "./isa.ts";
-import { picturesSchema } from "./pictures.ts";
+import { type ListedInstruction, picturesSchema } from "./pictures.ts";
 import { shapeSchema } from "./shape.ts";
 import { totalsSchema } from "./totals.ts";
 
@@ -123,3 +123,9 @@ export type LoopReport = z.infer<typeof loopSchema>;
 export type WaitReport = z.infer<typeof waitSchema>;
 export type Cause = z.infer<typeof causeSchema>;
 export type Verdict = z.infer<typeof verdictSchema>;
+
+/** A report, with the whole code of the functions that ran. */
+export interface AnalysedRun {
+  readonly report: RunReport;
+  readonly listing: readonly ListedInstruction[];
+}

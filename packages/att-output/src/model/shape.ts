@@ -44,6 +44,8 @@ export const shapeSchema = z.object({
     wavesPerSimd: z.number(),
     lifetime: spreadSchema,
     exposed: spreadSchema,
+    /** All lifetimes over all instructions. */
+    cyclesPerInstruction: spreadSchema.pick({ count: true, mean: true, deviation: true }),
   }),
   /** Of all launched waves, or of the traced ones where there is no occupancy. */
   lifetime: spreadSchema,

@@ -1,6 +1,8 @@
 /** A row's source is `path:line`, then ` -> caller:line` for each level of inlining. Line 0 is written `?`. */
 export const FRAME_SEPARATOR = " -> ";
 
+const MAX_FRAME_CHARACTERS = 28;
+
 export type FrameChoice = "innermost" | "outermost";
 
 export function framesOf(source: string | null): string[] {
@@ -17,7 +19,8 @@ export function parseFrame(frame: string): { path: string; line: number } | unde
   return match?.[1] === undefined ? undefined : { path: match[1], line: Number(match[2]) || 0 };
 }
 
-/** A frame without its folders. */
+/** A frame without its folders. A long name loses its start, since the line number matters most. */
 export function shortFrame(frame: string): string {
-  return frame.slice(Math.max(frame.lastIndexOf("/"), frame.lastIndexOf("\\")) + 1);
+  const name = frame.slice(Math.max(frame.lastIndexOf("/"), frame.lastIndexOf("\\")) + 1);
+  return name.length > MAX_FRAME_CHARACTERS ? `…${name.slice(1 - MAX_FRAME_CHARACTERS)}` : name;
 }

@@ -1,7 +1,6 @@
-import { count, inert, listSome, palette, shorten, type TextOptions } from "@diag/terminal";
+import { inert, listSome, palette, shorten, type TextOptions } from "@diag/terminal";
 import type { Conversion } from "../convert-trace.ts";
-import type { Totals } from "../model/totals.ts";
-import { joinSections, limitRuns, runWarningLines } from "./text-layout.ts";
+import { describeTotals, joinSections, limitRuns, runWarningLines } from "./text-layout.ts";
 
 /**
  * What `convertTrace` wrote, as text.
@@ -16,8 +15,4 @@ export function formatConversion({ runs }: Conversion, options: TextOptions = {}
     return inert(`Wrote ${dir}${csv === null ? "" : ` and ${csv}`}: ${describeTotals(totals)}${kernel}.`);
   });
   return joinSections(limitRuns(lines), runWarningLines(runs, paint));
-}
-
-export function describeTotals({ waves, instructions }: Totals): string {
-  return `${count(waves, "wave")} and ${count(instructions, "instruction")}`;
 }

@@ -4,8 +4,7 @@ import { percent, whole } from "../model/number-text.ts";
 import type { Cost, InstructionReport, RunReport } from "../model/report.ts";
 import { pickFrame, shortFrame } from "../model/source-chain.ts";
 
-export const GROUPINGS = ["instruction", "source", "loop", "category"] as const;
-export type Grouping = (typeof GROUPINGS)[number];
+export type Grouping = "instruction" | "source" | "loop" | "category";
 
 export interface TextTable {
   readonly title: string;
@@ -33,7 +32,7 @@ export function hotspotTable(run: RunReport, by: Grouping, top: number): TextTab
         ...timed(numberColumn("hits")),
         numberColumn("line"),
         { title: "instruction", maxWidth: 36 },
-        { title: "source", maxWidth: 24 },
+        { title: "source" },
         { title: isTimed ? "waits for" : "stalled by", maxWidth: 30 },
       ],
       rows: shown.map((i) => [
@@ -50,7 +49,7 @@ export function hotspotTable(run: RunReport, by: Grouping, top: number): TextTab
   if (by === "source") {
     return {
       title: "Hottest source lines",
-      columns: [...rankColumns, ...timed(numberColumn("charged")), { title: "source", maxWidth: 70 }],
+      columns: [...rankColumns, ...timed(numberColumn("charged")), { title: "source" }],
       rows: run.sourceLines
         .slice(0, top)
         .map((s) => [...rank(s), ...timed(whole(s.charged)), shortFrame(s.source) || "(no source)"]),
@@ -60,12 +59,7 @@ export function hotspotTable(run: RunReport, by: Grouping, top: number): TextTab
     const shown = run.loops.slice(0, top);
     return {
       title: "Hottest loops, without the loops inside them",
-      columns: [
-        ...rankColumns,
-        ...timed(numberColumn("trips per entry")),
-        { title: "lines" },
-        { title: "source", maxWidth: 40 },
-      ],
+      columns: [...rankColumns, ...timed(numberColumn("trips per entry")), { title: "lines" }, { title: "source" }],
       rows: shown.map((loop) => [
         ...rank(loop),
         ...timed(loop.line === null ? "" : loop.tripsPerEntry.toFixed(1)),
@@ -101,7 +95,7 @@ export function blameTable(run: RunReport, top: number): TextTable {
     columns: [
       numberColumn("cycles"),
       numberColumn("share"),
-      { title: "source", maxWidth: 36 },
+      { title: "source" },
       numberColumn("line"),
       { title: hasLines ? "its costliest instruction" : "instruction", maxWidth: 54 },
     ],

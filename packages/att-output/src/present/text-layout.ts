@@ -1,6 +1,7 @@
 import type { Warning } from "@diag/results";
 import { count, formatTable, inert, type Palette } from "@diag/terminal";
 import { groupBy } from "../model/group-by.ts";
+import type { Totals } from "../model/totals.ts";
 import type { TextTable } from "./hotspot-tables.ts";
 
 const SHOWN_PER_CODE = 3;
@@ -25,11 +26,12 @@ export function joinSections(...sections: (readonly string[])[]): string {
 export function runWarningLines(
   runs: readonly { name: string; warnings: readonly Warning[] }[],
   paint: Palette,
+  label?: string,
 ): string[] {
   const named = runs.flatMap(({ name, warnings }) =>
     warnings.map(({ code, message }) => ({ code, message: runs.length > 1 ? `${name}: ${message}` : message })),
   );
-  return warningLines(named, paint);
+  return warningLines(named, paint, label);
 }
 
 /** Cuts a list with a line for each run to one screen. */
@@ -49,4 +51,8 @@ export function tableLines({ title, columns, rows }: TextTable, paint: Palette):
     rows.map((row) => row.filter(isUsed)),
   );
   return [paint.strong(title), paint.faint(heading), ...body];
+}
+
+export function describeTotals({ waves, instructions }: Totals): string {
+  return `${count(waves, "wave")} and ${count(instructions, "instruction")}`;
 }

@@ -1,4 +1,5 @@
 // code.json and the statistics CSV: the code index with this run's counters.
+import { csvLine } from "@diag/terminal";
 import type { RowCounters } from "../analyse/row-counters.ts";
 import type { Writable } from "../json/output.ts";
 import type { JsonValue } from "../json/value.ts";
@@ -32,12 +33,12 @@ export function statsCsv(counted: CountedCode, compat: boolean): string {
   const added = rows
     .splice(counted.code.document.rows.length)
     .sort(({ pc: a }, { pc: b }) => compareInt64(a.codeObjectId, b.codeObjectId) || compareInt64(a.address, b.address));
-  const text = (value: string): string => quoteField(compat ? value : value.replace(/^(?=\s*[=+\-@]|[\t\r\n])/, "'"));
   const lines = [...rows, ...added].flatMap(({ kind, pc, isa, source, cells }) => {
     if (kind === "short") return [];
     const counters = cells.slice(Cell.hits, Cell.afterIdle).map((cell) => (typeof cell === "number" ? cell : 0));
     const sourceText = source ?? (compat && kind !== "label" ? "None" : "");
-    return [[pc.codeObjectId, pc.address, text(isa), ...counters, text(sourceText)].join()];
+    const fields = [pc.codeObjectId, pc.address, isa, ...counters, sourceText];
+    return [compat ? fields.map(String).map(quoteField).join() : csvLine(fields)];
   });
   return [CSV_HEADER, ...lines, ""].join("\r\n");
 }

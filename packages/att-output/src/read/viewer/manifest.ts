@@ -49,21 +49,26 @@ export async function readManifest(dir: string): Promise<Manifest> {
   });
   const filesOf = (listings: typeof fields.other_simd_filenames): Map<number, string[]> =>
     new Map(entriesOf(listings).map(([se, files]) => [se, files.map(([file]) => file)]));
-  const waves = entriesOf(fields.wave_filenames).map(([se, simds]): [number, WaveListing[]] => [
-    se,
-    entriesOf(simds).flatMap(([simd, slots]) =>
-      entriesOf(slots).flatMap(([slot, ids]) => entriesOf(ids).map(([, [file]]) => ({ file, simd, slot }))),
-    ),
-  ]);
   return {
     gfxip: fields.gfxip,
     version: fields.version,
     counterNames: fields.counter_names ?? [],
     samplingFlags: new Map(flags),
-    waves: new Map(waves),
+    waves: waveListings(fields.wave_filenames),
     otherSimdFiles: filesOf(fields.other_simd_filenames),
     shaderdataFiles: filesOf(fields.shaderdata_filenames),
   };
+}
+
+/** Flattens `wave_filenames` to a list for each shader engine. */
+export function waveListings(tree: z.infer<typeof manifestSchema>["wave_filenames"]): Map<number, WaveListing[]> {
+  const waves = entriesOf(tree).map(([se, simds]): [number, WaveListing[]] => [
+    se,
+    entriesOf(simds).flatMap(([simd, slots]) =>
+      entriesOf(slots).flatMap(([slot, ids]) => entriesOf(ids).map(([, [file]]) => ({ file, simd, slot }))),
+    ),
+  ]);
+  return new Map(waves);
 }
 
 function entriesOf<T>(record: Record<string, T | null | undefined> | null | undefined): [number, T][] {

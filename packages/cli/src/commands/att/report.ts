@@ -1,22 +1,20 @@
-import type { ReportOptions, ReportTextOptions } from "@diag/att-output";
+import type { ReportTextOptions } from "@diag/att-output";
 import { type Command, Option } from "commander";
 import { examples, wholeNumber } from "../../arguments.ts";
 import type { Host } from "../../host.ts";
 import {
+  type AnalysisFlags,
+  addAnalysisFlags,
   addInputFlags,
-  addSourceFlags,
-  frameOption,
+  analysisOptions,
   INPUT_HELP,
   type InputFlags,
   inputOptions,
-  type SourceFlags,
 } from "./flags.ts";
 
-interface ReportFlags
-  extends InputFlags,
-    SourceFlags,
-    Pick<ReportOptions, "frame">,
-    Pick<ReportTextOptions, "by" | "top"> {}
+interface ReportFlags extends InputFlags, AnalysisFlags, Pick<ReportTextOptions, "by" | "top"> {
+  readonly perfetto?: string;
+}
 
 export function addReportCommand(att: Command, host: Host): void {
   const by = new Option("--by <what>", "what the table of hotspots lists (default: instruction)");
@@ -26,26 +24,25 @@ export function addReportCommand(att: Command, host: Host): void {
     .argument("<input>", INPUT_HELP)
     .addOption(by.choices(["instruction", "source", "loop", "category"]))
     .option("--top <n>", "how many hotspots to print (default: 8)", wholeNumber)
-    .addOption(frameOption());
-  addInputFlags(addSourceFlags(command))
+    .option("--perfetto <file>", "write a trace for ui.perfetto.dev, gzipped if the name ends in .gz");
+  addInputFlags(addAnalysisFlags(command))
     .addHelpText(
       "after",
       examples(
-        "diag att report ui_output_agent_19276_dispatch_18",
-        "diag att report capture --kernel gemm --by source",
+        "diag att report ui_output_agent_19276_dispatch_18 --html report.html",
+        "diag att report capture --kernel gemm --by source --frame outermost",
       ),
     )
     .action(async (input: string, flags: ReportFlags) => {
-      const { formatReport, reportTrace } = await import("@diag/att-output");
-      const { frame, waitRules, sourceRoot, by, top } = flags;
-      const report = await reportTrace(input, {
-        ...inputOptions(flags),
-        frame,
-        waitRules,
-        sourceRoots: sourceRoot,
-        ...host.task,
-      });
-      if (flags.json) host.printJson(report);
-      else host.print(formatReport(report, { ...host.text, by, top }));
+      const { exportPerfetto, formatReport, renderReport, reportTrace } = await import("@diag/att-output");
+      const reading = { ...inputOptions(flags), ...host.task };
+      const report = await reportTrace(input, { ...reading, ...analysisOptions(flags) });
+      if (flags.html !== undefined) await host.writeFile(flags.html, renderReport(report));
+      if (flags.perfetto !== undefined) {
+        const { warnings } = await exportPerfetto(input, { ...reading, out: flags.perfetto });
+        for (const { message } of warnings) host.log(`warning: ${message}`);
+      }
+      if (flags.json) host.printJson({ ...report, runs: report.runs.map(({ pictures: _, ...run }) => run) });
+      else host.print(formatReport(report, { ...host.text, by: flags.by, top: flags.top }));
     });
 }

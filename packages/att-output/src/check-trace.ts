@@ -1,0 +1,90 @@
+import { isDiagError, validate } from "@diag/errors";
+import { schemaName, type Warning, warningSchema } from "@diag/results";
+import type { TaskOptions } from "@diag/tasks";
+import { count } from "@diag/terminal";
+import * as z from "zod";
+import { noteCaptureFaults } from "./analyse/capture-faults.ts";
+import { CaptureLog } from "./analyse/capture-log.ts";
+import { type InputOptions, inputShape } from "./input-options.ts";
+import type { Run } from "./model/run.ts";
+import { type Totals, totalsSchema } from "./model/totals.ts";
+import type { Wave } from "./model/wave.ts";
+import { findRuns } from "./read/find-runs.ts";
+import { checkIndexFiles } from "./read/viewer/viewer-rules.ts";
+
+/** Warnings that mean a file is broken, and those that mean the capture must be made again. */
+const INVALID = new Set(["viewer_rule", "damaged_file", "unknown_lines"]);
+const USELESS = new Set(["no_waves", "no_instructions", "truncated", "data_lost", "mostly_zeros"]);
+const MAX_UNMATCHED_SHARE = 0.2;
+// The viewer keeps a stall in 16 bits.
+const MAX_VIEWER_STALL = 0xffff;
+
+const checkedRunSchema = z.object({
+  name: z.string(),
+  /** `invalid`: a file is damaged or breaks the viewer's rules. `useless`: the capture cannot answer much. */
+  status: z.enum(["ok", "invalid", "useless"]),
+  totals: totalsSchema,
+  /** The warnings that make it so. */
+  problems: z.array(warningSchema),
+  /** All doubts, the problems included. */
+  warnings: z.array(warningSchema),
+});
+
+export const checkSchema = z.object({
+  schema: schemaName("diag.att.check", 1),
+  ok: z.boolean(),
+  runs: z.array(checkedRunSchema),
+});
+
+export type Check = z.infer<typeof checkSchema>;
+
+/**
+ * Reads every run in `input` whole, validates a viewer directory by the viewer's rules, and explains a capture that
+ * is of no use. Input that cannot be read at all is an error, as for the other functions.
+ *
+ * @example
+ * const { ok, runs } = await checkTrace("capture");
+ * if (!ok) console.log(runs.flatMap((run) => run.problems));
+ */
+export async function checkTrace(input: string, options: InputOptions = {}): Promise<Check> {
+  const settings = validate(z.strictObject(inputShape), options, "checkTrace", "invalid_option");
+  const runs: Check["runs"] = [];
+  for (const run of await findRuns(input, settings)) runs.push(await checkRun(run, settings));
+  return { schema: { name: "diag.att.check", version: 1 }, ok: runs.every(({ status }) => status === "ok"), runs };
+}
+
+async function checkRun(run: Run, task: TaskOptions): Promise<Check["runs"][number]> {
+  const broken = run.kind === "viewer" ? await checkIndexFiles(run.path) : [];
+  const { totals, warnings: found } = await readWhole(run, task).catch((error: unknown) => {
+    // What stops our reader is then one of the broken rules, which tell more.
+    if (broken.length === 0 || !isDiagError(error)) throw error;
+    return { totals: { waves: 0, instructions: 0, unmatched: 0 }, warnings: [] };
+  });
+  const warnings = [...broken, ...found];
+  const isMostlyUnmatched = totals.unmatched > MAX_UNMATCHED_SHARE * totals.instructions;
+  const problems = warnings.filter(
+    ({ code }) => INVALID.has(code) || USELESS.has(code) || (code === "unmatched" && isMostlyUnmatched),
+  );
+  const status = problems.some(({ code }) => INVALID.has(code)) ? "invalid" : problems.length > 0 ? "useless" : "ok";
+  return { name: run.name, status, totals, problems, warnings };
+}
+
+async function readWhole(run: Run, task: TaskOptions): Promise<{ totals: Totals; warnings: Warning[] }> {
+  const capture = await run.open(task);
+  const log = new CaptureLog(capture.code);
+  let longStalls = 0;
+  await capture.read((batch) => {
+    log.add(batch);
+    if (batch.kind === "wave") longStalls += countLongStalls(batch.wave);
+  }, task);
+  noteCaptureFaults(log, capture.viewer?.isSampled === true);
+  if (longStalls > 0) {
+    const message = `The viewer will show ${count(longStalls, "stall")} too short, since it wraps them at 65,536 cycles.`;
+    log.warn({ code: "stall_wraps", message });
+  }
+  return { totals: log.totals, warnings: log.warnings };
+}
+
+function countLongStalls({ stall, length }: Wave): number {
+  return stall.subarray(0, length).reduce((amount, cycles) => amount + Number(cycles > MAX_VIEWER_STALL), 0);
+}

@@ -1,0 +1,71 @@
+import { realpath } from "node:fs/promises";
+import { join } from "node:path";
+import { DiagError, validate } from "@diag/errors";
+import { replaceFile } from "@diag/files";
+import { schemaName, warningSchema } from "@diag/results";
+import * as z from "zod";
+import { CaptureLog } from "./analyse/capture-log.ts";
+import { type InputOptions, inputShape, pathSchema } from "./input-options.ts";
+import { JsonOutput } from "./json/output.ts";
+import { totalsSchema } from "./model/totals.ts";
+import { findRuns, onlyRun } from "./read/find-runs.ts";
+import { RECORD_STREAM_VERSION } from "./read/record-parser.ts";
+import { CODE_INDEX_NAME } from "./read/record-stream.ts";
+import { recordLine } from "./write/record-lines.ts";
+import { writeTextFile } from "./write/text-file.ts";
+
+export interface DecodeOptions extends InputOptions {
+  /** The folder that gets `records.ndjson.gz` and `code-index.json`. */
+  readonly out: string;
+}
+
+export const decodingSchema = z.object({
+  schema: schemaName("diag.att.decoding", 1),
+  records: z.string(),
+  codeIndex: z.string(),
+  totals: totalsSchema,
+  warnings: z.array(warningSchema),
+});
+
+export type Decoding = z.infer<typeof decodingSchema>;
+
+/**
+ * Saves one run as a record stream with its code index. That folder is input for all other functions, on a machine
+ * with neither LLVM nor AMD's library, and each line of the stream is a `TraceRecord` for your own scripts.
+ *
+ * @example
+ * await decodeTrace("capture", { out: "decoded", decoder: "amd", dispatch: 5 });
+ */
+export async function decodeTrace(input: string, options: DecodeOptions): Promise<Decoding> {
+  const settings = validate(
+    z.strictObject({ ...inputShape, out: pathSchema }),
+    options,
+    "decodeTrace",
+    "invalid_option",
+  );
+  const run = onlyRun(input, await findRuns(input, settings), "decoding");
+  const [records, codeIndex] = [join(settings.out, "records.ndjson.gz"), join(settings.out, CODE_INDEX_NAME)];
+  if ((await realpath(run.path)) === (await realpath(records).catch(() => ""))) {
+    throw new DiagError("output_exists", `${records}: is the input, which is never changed. Choose another --out`);
+  }
+  const capture = await run.open(settings);
+  const log = new CaptureLog(capture.code);
+  await writeTextFile(records, async (append) => {
+    append(`${JSON.stringify({ t: "version", value: RECORD_STREAM_VERSION })}\n`);
+    await capture.read((batch) => {
+      log.add(batch);
+      append(recordLine(batch, capture.code));
+    }, settings);
+    const { fields } = capture.code.document;
+    await replaceFile(codeIndex, async (draft) =>
+      new JsonOutput("compact").writeFile(draft, fields.has("code") ? fields : { code: [] }),
+    );
+  });
+  return {
+    schema: { name: "diag.att.decoding", version: 1 },
+    records,
+    codeIndex,
+    totals: log.totals,
+    warnings: log.warnings,
+  };
+}

@@ -1,0 +1,70 @@
+import { validate } from "@diag/errors";
+import type { Warning } from "@diag/results";
+import type { TaskOptions } from "@diag/tasks";
+import { count } from "@diag/terminal";
+import * as z from "zod";
+import { CaptureLog } from "./analyse/capture-log.ts";
+import { alignClocks, shiftsByEngine } from "./analyse/clocks.ts";
+import { describeWaves, launchedWaves } from "./analyse/occupancy.ts";
+import { type InputOptions, inputShape, pathSchema } from "./input-options.ts";
+import type { Capture } from "./model/run.ts";
+import { findRuns } from "./read/find-runs.ts";
+import { EngineTables } from "./storage/engine-tables.ts";
+import { withSpool } from "./storage/spool.ts";
+import { MAX_DETAIL_EVENTS, PerfettoEvents } from "./write/perfetto-events.ts";
+import { writeTextFile } from "./write/text-file.ts";
+
+export interface PerfettoOptions extends InputOptions {
+  /** The file to write, gzipped if its name ends in `.gz`. */
+  readonly out: string;
+}
+
+/**
+ * Writes the waves, their instructions and states, and the occupancy as a trace for ui.perfetto.dev, in which
+ * a nanosecond stands for a cycle. Returns what the trace lacks.
+ *
+ * @example
+ * await exportPerfetto("capture", { out: "kernel.json.gz" });
+ */
+export async function exportPerfetto(input: string, options: PerfettoOptions): Promise<{ warnings: Warning[] }> {
+  const settings = validate(
+    z.strictObject({ ...inputShape, out: pathSchema }),
+    options,
+    "exportPerfetto",
+    "invalid_option",
+  );
+  const runs = await findRuns(input, settings);
+  return writeTextFile(settings.out, async (append) => {
+    const events = new PerfettoEvents(append);
+    for (const run of runs) await addRun(events, run.name, await run.open(settings), settings);
+    events.finish();
+    const message =
+      `The Perfetto trace holds only the outline of ${count(events.outlinedWaves, "wave")}, ` +
+      `to stay within ${count(MAX_DETAIL_EVENTS, "event")}.`;
+    return { warnings: events.outlinedWaves > 0 ? [{ code: "perfetto_shortened", message }] : [] };
+  });
+}
+
+/** The clocks must be known before the first wave is written, so a quick pass comes first. */
+async function addRun(events: PerfettoEvents, name: string, capture: Capture, task: TaskOptions): Promise<void> {
+  const log = new CaptureLog(capture.code);
+  const shiftOf = await withSpool(async (spool) => {
+    const tables = new EngineTables(spool);
+    await capture.read(
+      (batch) => {
+        log.add(batch);
+        if (batch.kind === "rows") tables.append(log.se, batch.of, batch.table);
+      },
+      { ...task, skipWaves: true },
+    );
+    const active = tables.engines.filter((se) => tables.get(se, "occupancy").length > 0);
+    const shifts = shiftsByEngine(alignClocks(tables, active, log.realtimeHertz));
+    events.addOccupancy(name, describeWaves(launchedWaves(tables, shifts)).occupancy);
+    return shifts;
+  });
+  let se = 0;
+  await capture.read((batch) => {
+    if (batch.kind === "engine") se = batch.se;
+    if (batch.kind === "wave") events.addWave(name, se, shiftOf(se), batch.wave, capture.code);
+  }, task);
+}

@@ -1,0 +1,36 @@
+import { validate } from "@diag/errors";
+import { schemaName } from "@diag/results";
+import * as z from "zod";
+import { type InputOptions, inputShape } from "./input-options.ts";
+import { findRuns, kernelNamesOf } from "./read/find-runs.ts";
+
+export const runListSchema = z.object({
+  schema: schemaName("diag.att.runs", 1),
+  runs: z.array(
+    z.object({
+      name: z.string(),
+      kind: z.enum(["raw", "records", "viewer"]),
+      path: z.string(),
+      dispatch: z.int(),
+      kernels: z.array(z.string()),
+    }),
+  ),
+});
+
+export type RunList = z.infer<typeof runListSchema>;
+
+/**
+ * Lists the runs in `input`: one for each dispatch of each process and GPU.
+ *
+ * @example
+ * for (const { dispatch, kernels } of (await listRuns("capture")).runs) console.log(dispatch, kernels);
+ */
+export async function listRuns(input: string, options: InputOptions = {}): Promise<RunList> {
+  const settings = validate(z.strictObject(inputShape), options, "listRuns", "invalid_option");
+  const runs: RunList["runs"] = [];
+  for (const run of await findRuns(input, settings)) {
+    const { name, kind, path, dispatch } = run;
+    runs.push({ name, kind, path, dispatch, kernels: await kernelNamesOf(run, settings) });
+  }
+  return { schema: { name: "diag.att.runs", version: 1 }, runs };
+}

@@ -1,0 +1,52 @@
+import { schemaName, warningSchema } from "@diag/results";
+import * as z from "zod";
+import { runReportSchema } from "./report.ts";
+
+const changeSchema = z.object({
+  baseline: z.number(),
+  candidate: z.number(),
+  delta: z.number(),
+  /** How large a delta the spread between waves could explain. `null` when a side has too few waves to tell. */
+  noise: z.number().nullable(),
+  direction: z.enum(["grew", "shrank", "none"]),
+});
+
+const sideSchema = z.object({ line: z.int(), isa: z.string(), source: z.string(), hitsPerWave: z.number() });
+
+const alignedSchema = z.object({
+  /** `moved` is an instruction that both have, in another order. */
+  status: z.enum(["same", "moved", "added", "removed"]),
+  baseline: sideSchema.nullable(),
+  candidate: sideSchema.nullable(),
+  /** In exposed cycles. */
+  perWave: changeSchema,
+  /** `null` unless it ran on both sides. */
+  perHit: changeSchema.nullable(),
+});
+
+export const diffSchema = z.object({
+  schema: schemaName("diag.att.diff", 1),
+  verdict: z.enum(["slower", "faster", "unchanged", "inconclusive"]),
+  sentence: z.string(),
+  /** Which of the next two the verdict and the gate rest on. */
+  metric: z.enum(["cyclesPerWave", "cyclesPerInstruction"]),
+  cyclesPerWave: changeSchema,
+  cyclesPerInstruction: changeSchema,
+  exposedPerWave: changeSchema,
+  /** `undecided` is a slowdown above the limit that noise could explain. */
+  gate: z.object({ failAbovePercent: z.number(), outcome: z.enum(["passed", "failed", "undecided"]) }).nullable(),
+  /** `changed` is `null` when a side has no code to compare. */
+  code: z.object({ changed: z.boolean().nullable(), added: z.int(), removed: z.int(), moved: z.int() }),
+  warnings: z.array(warningSchema),
+  /** The instructions whose exposed cycles per wave changed beyond the noise, the largest change first. */
+  grew: z.array(alignedSchema),
+  shrank: z.array(alignedSchema),
+  /** Both listings, aligned. */
+  instructions: z.array(alignedSchema),
+  /** The baseline's report and the candidate's. */
+  runs: z.tuple([runReportSchema, runReportSchema]),
+});
+
+export type Diff = z.infer<typeof diffSchema>;
+export type Change = z.infer<typeof changeSchema>;
+export type AlignedInstruction = z.infer<typeof alignedSchema>;

@@ -1,0 +1,60 @@
+import type { AlignedInstruction, Change, Diff } from "../model/diff.ts";
+import { percent, signed, whole } from "../model/number-text.ts";
+import { pickFrame, shortFrame } from "../model/source-chain.ts";
+import { numberColumn, type TextTable } from "./hotspot-tables.ts";
+
+const brief = (value: number): string => (Math.abs(value) < 99.95 ? value.toFixed(1) : whole(value));
+
+export function changeTable(diff: Diff, direction: "grew" | "shrank", top: number): TextTable {
+  const toRow = ({ status, baseline, candidate, perWave, perHit }: AlignedInstruction): string[] => [
+    signed(perWave.delta, brief),
+    `±${brief(perWave.noise ?? 0)}`,
+    perHit ? `${brief(perHit.baseline)} → ${brief(perHit.candidate)}` : "",
+    `${brief(baseline?.hitsPerWave ?? 0)} → ${brief(candidate?.hitsPerWave ?? 0)}`,
+    (candidate ?? baseline)?.isa ?? "",
+    shortFrame(pickFrame((candidate ?? baseline)?.source ?? "", diff.runs[1].frame)),
+    status === "same" ? "" : status,
+  ];
+  const total = diff[direction].length;
+  return {
+    title: `${direction === "grew" ? "Grew" : "Shrank"}, in exposed cycles${total > top ? ` (${top} of ${total})` : ""}`,
+    columns: [
+      ...["per wave", "noise", "per hit", "hits per wave"].map(numberColumn),
+      { title: "instruction", maxWidth: 34 },
+      { title: "source" },
+      { title: "code" },
+    ],
+    rows: diff[direction].slice(0, top).map(toRow),
+  };
+}
+
+export function overallTable({ cyclesPerWave, exposedPerWave, cyclesPerInstruction }: Diff): TextTable {
+  const toRow = (name: string, { baseline, candidate, delta, noise }: Change): string[] => [
+    name,
+    brief(baseline),
+    brief(candidate),
+    signed(delta, (size) => percent(size, baseline)),
+    noise === null ? "unknown" : `±${percent(noise, baseline)}`,
+  ];
+  return {
+    title: "Overall",
+    columns: [{ title: "cycles" }, ...["baseline", "candidate", "change", "noise"].map(numberColumn)],
+    rows: [
+      toRow("per wave", cyclesPerWave),
+      toRow("exposed per wave", exposedPerWave),
+      toRow("per instruction", cyclesPerInstruction),
+    ],
+  };
+}
+
+export function describeGate({ gate }: Diff): string | undefined {
+  if (gate === null) return undefined;
+  const limit = `${gate.failAbovePercent}%`;
+  return {
+    passed: `The gate passed: not slower by more than ${limit}.`,
+    failed: `The gate failed: slower by more than ${limit}, and by more than the noise.`,
+    undecided: `The gate is undecided: slower by more than ${limit}, but noise could explain it. Trace more waves.`,
+  }[gate.outcome];
+}
+
+export const VERDICT_TONES = { slower: "bad", faster: "good", unchanged: "good", inconclusive: "doubt" } as const;

@@ -1,0 +1,29 @@
+import { palette, type TextOptions } from "@diag/terminal";
+import type { Diff } from "../model/diff.ts";
+import { changeTable, describeGate, overallTable, VERDICT_TONES } from "./change-tables.ts";
+import { joinSections, tableLines, warningLines } from "./text-layout.ts";
+
+export interface DiffTextOptions extends TextOptions {
+  /** How many instructions to list as grown, and as shrunk. Default: 5. */
+  readonly top?: number | undefined;
+}
+
+/**
+ * A diff as one screen of text.
+ *
+ * @example
+ * console.log(formatDiff(await diffTraces("before", "after")));
+ */
+export function formatDiff(diff: Diff, options: DiffTextOptions = {}): string {
+  const paint = palette(options);
+  const { top = 5 } = options;
+  const gate = describeGate(diff);
+  return joinSections(
+    [paint.strong(paint[VERDICT_TONES[diff.verdict]](diff.sentence)), ...(gate ? [gate] : [])],
+    tableLines(overallTable(diff), paint),
+    tableLines(changeTable(diff, "grew", top), paint),
+    tableLines(changeTable(diff, "shrank", top), paint),
+    diff.grew.length + diff.shrank.length === 0 ? ["No instruction grew or shrank beyond the noise."] : [],
+    warningLines(diff.warnings, paint),
+  );
+}

@@ -1,0 +1,88 @@
+// What ROCprof Compute Viewer 0.2.0 needs of a directory's index files. It swallows most faults, and silently drops
+// a row or the rest of a file. Our own reader is more lenient in places, so these are checked apart from reading.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { isDiagError } from "@diag/errors";
+import { parseJson, readText } from "@diag/files";
+import type { Warning } from "@diag/results";
+import * as z from "zod";
+import { MANIFEST_NAME, manifestSchema, waveListings } from "./manifest.ts";
+
+const MAX_PROBLEMS_PER_FILE = 20;
+const number = z.number();
+
+const codeRowSchema = z.tuple(
+  [
+    z.string(),
+    z.unknown(),
+    number,
+    z.string().nullable(),
+    number,
+    number,
+    number.max(2 ** 32 - 1),
+    number,
+    number,
+    number,
+  ],
+  z.unknown(),
+);
+
+const rowsOf = (width: number) =>
+  z
+    .array(
+      z.custom(
+        (row) => Array.isArray(row) && row.length >= width && row.every(Number.isFinite),
+        `expected ${width} numbers`,
+      ),
+    )
+    .nullable();
+
+const occupancySchema = z
+  .object({
+    version: z.string().optional(),
+    dispatches: z.record(z.string(), z.string()).nullish(),
+    events: z.record(z.string(), z.array(z.looseObject({ kind: z.enum(["event", "dispatch"]) })).nullable()).nullish(),
+  })
+  .catchall(z.unknown())
+  .and(z.looseRecord(z.string().regex(/^\d+$/), rowsOf(6)));
+
+// The viewer finds code.json by cutting a wave file's path at its last "se".
+const strictManifestSchema = manifestSchema.extend({ gfxip: z.int(), gfxv: z.string() }).check(({ value, issues }) => {
+  for (const { file } of [...waveListings(value.wave_filenames).values()].flat()) {
+    if (file.lastIndexOf("se") === 0) continue;
+    const message = `the name ${file} must start with "se", and hold that only once`;
+    issues.push({ code: "custom", input: file, path: ["wave_filenames"], message });
+  }
+});
+
+const RULES: readonly { file: string; schema: z.ZodType; loss: string }[] = [
+  {
+    file: MANIFEST_NAME,
+    schema: strictManifestSchema,
+    loss: "The viewer would not show all waves",
+  },
+  {
+    file: "code.json",
+    schema: z.object({ code: z.array(codeRowSchema).nullable() }),
+    loss: "The viewer would skip or misread the row",
+  },
+  { file: "occupancy.json", schema: occupancySchema, loss: "The viewer would drop occupancy" },
+];
+
+export async function checkIndexFiles(dir: string): Promise<Warning[]> {
+  const problems: Warning[] = [];
+  for (const { file, schema, loss } of RULES) {
+    const path = join(dir, file);
+    if (!existsSync(path)) continue;
+    try {
+      const issues = schema.safeParse(parseJson(await readText(path), path)).error?.issues ?? [];
+      for (const { path: field, message } of issues.slice(0, MAX_PROBLEMS_PER_FILE)) {
+        problems.push({ code: "viewer_rule", message: `${path}: ${field.join(".")}: ${message}. ${loss}.` });
+      }
+    } catch (error) {
+      // Reading the directory names a file that is no JSON at all.
+      if (!isDiagError(error)) throw error;
+    }
+  }
+  return problems;
+}

@@ -1,0 +1,30 @@
+import { closeSync, openSync, writeFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
+import { replaceFile } from "@diag/files";
+
+const PIECE_CHARACTERS = 2 ** 20;
+
+/**
+ * Writes a file whole or not at all, from text that comes piece by piece and synchronously, as a sink gives it.
+ * A name that ends in `.gz` gets a gzip member for each piece, which readers take as one stream.
+ */
+export function writeTextFile<T>(path: string, produce: (append: (text: string) => void) => Promise<T>): Promise<T> {
+  return replaceFile(path, async (draft) => {
+    const file = openSync(draft, "w");
+    let pending = "";
+    const flush = (): void => {
+      writeFileSync(file, path.endsWith(".gz") ? gzipSync(pending) : pending);
+      pending = "";
+    };
+    try {
+      const result = await produce((text) => {
+        pending += text;
+        if (pending.length >= PIECE_CHARACTERS) flush();
+      });
+      flush();
+      return result;
+    } finally {
+      closeSync(file);
+    }
+  });
+}

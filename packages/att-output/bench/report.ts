@@ -81,6 +81,5 @@ for (const [name, make] of Object.entries({ softmax: repeatSoftmax, gemm: repeat
     text: "under 300 MB",
     isMet: ours.peakMegabytes < 300,
   });
-  if (process.env.KEEP) cpSync(dir, join(process.env.KEEP, name), { recursive: true });
   rmSync(dir, { recursive: true });
 }

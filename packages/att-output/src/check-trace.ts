@@ -86,5 +86,7 @@ async function readWhole(run: Run, task: TaskOptions): Promise<{ totals: Totals;
 }
 
 function countLongStalls({ stall, length }: Wave): number {
-  return stall.subarray(0, length).reduce((amount, cycles) => amount + Number(cycles > MAX_VIEWER_STALL), 0);
+  let amount = 0;
+  for (let index = 0; index < length; index++) if ((stall[index] ?? 0) > MAX_VIEWER_STALL) amount++;
+  return amount;
 }

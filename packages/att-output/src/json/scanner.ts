@@ -4,6 +4,7 @@ import { DiagError } from "@diag/errors";
 import { decodeText } from "@diag/files";
 import { type Int64, toInt64 } from "../model/int64.ts";
 import type { Table } from "../model/table.ts";
+import { parsePlainRows } from "./rows-kernel.ts";
 import { Decimal, type JsonValue, toPlain } from "./value.ts";
 
 const QUOTE = 0x22;
@@ -20,6 +21,7 @@ const CLOSE_OBJECT = 0x7d;
 const MAX_DEPTH = 200;
 const MAX_LITERAL_BYTES = 64;
 const LITERAL = /^(?:true|false|null|-?\d+(\.\d+)?([eE][+-]?\d+)?)/;
+const NUMBER_GOES_ON = [...Buffer.from(".eE")];
 const KEYWORDS = new Map<string, JsonValue>(Object.entries({ true: true, false: false, null: null }));
 
 export interface RowRules {
@@ -125,14 +127,14 @@ export class JsonScanner {
   /** Fills `table` from an array of arrays of integers. rocprofv3 writes `null` for an empty one. */
   rows(table: Table, { minWidth = table.width, batch }: RowRules = {}): Table {
     table.reset();
-    if (this.#bytes.toString("latin1", this.#skipSpace(), this.position + 4) === "null") {
+    if (this.#peek() !== OPEN_ARRAY && this.#bytes.toString("latin1", this.position, this.position + 4) === "null") {
       this.position += 4;
       return table;
     }
     this.#expect(OPEN_ARRAY, "an array of rows");
     if (this.#accept(CLOSE_ARRAY)) return table;
     do {
-      this.#plainRows(table, (batch?.rows ?? Infinity) - 1);
+      this.position = parsePlainRows(this.#bytes, this.position, table, (batch?.rows ?? Infinity) - 1);
       this.#anyRow(table, minWidth);
       if (table.length === batch?.rows) {
         batch.take(table);
@@ -141,36 +143,6 @@ export class JsonScanner {
     } while (this.#accept(COMMA));
     this.#expect(CLOSE_ARRAY, '"," or "]"');
     return table;
-  }
-
-  /** The fast path: takes rows of exactly the table's width of small natural numbers, each followed by a comma. */
-  #plainRows(table: Table, maxRows: number): void {
-    const bytes = this.#bytes;
-    const { width } = table;
-    let at = this.position;
-    while (table.length < maxRows) {
-      table.reserve(table.length + 1);
-      const { cells } = table;
-      let byte = bytes[at++] ?? 0;
-      while (isSpace(byte)) byte = bytes[at++] ?? 0;
-      if (byte !== OPEN_ARRAY) return;
-      const rowEnd = (table.length + 1) * width;
-      for (let cell = rowEnd - width; cell < rowEnd; cell++) {
-        byte = bytes[at++] ?? 0;
-        while (isSpace(byte)) byte = bytes[at++] ?? 0;
-        if (byte < ZERO || byte > NINE) return;
-        let value = byte - ZERO;
-        for (byte = bytes[at++] ?? 0; byte >= ZERO && byte <= NINE; byte = bytes[at++] ?? 0) {
-          value = value * 10 + (byte - ZERO);
-        }
-        while (isSpace(byte)) byte = bytes[at++] ?? 0;
-        if (byte !== (cell === rowEnd - 1 ? CLOSE_ARRAY : COMMA) || value > Number.MAX_SAFE_INTEGER) return;
-        cells[cell] = value;
-      }
-      if (bytes[at++] !== COMMA) return;
-      table.length++;
-      this.position = at;
-    }
   }
 
   #anyRow(table: Table, minWidth: number): void {
@@ -192,6 +164,18 @@ export class JsonScanner {
   }
 
   #literal(): JsonValue {
+    const bytes = this.#bytes;
+    let at = this.position;
+    let natural = 0;
+    for (let byte = bytes[at] ?? 0; byte >= ZERO && byte <= NINE; byte = bytes[++at] ?? 0)
+      natural = natural * 10 + (byte - ZERO);
+    const isPlain = at > this.position && Number.isSafeInteger(natural) && !NUMBER_GOES_ON.includes(bytes[at] ?? 0);
+    if (!isPlain) return this.#rareLiteral();
+    this.position = at;
+    return natural;
+  }
+
+  #rareLiteral(): JsonValue {
     const match = LITERAL.exec(this.#bytes.toString("latin1", this.position, this.position + MAX_LITERAL_BYTES));
     if (!match) throw this.#unexpected("a JSON value");
     const [text, fraction, exponent] = match;

@@ -36,6 +36,7 @@ export interface WaveHeader {
 }
 
 const FIRST_CAPACITY = 64;
+const GROWTH = 2;
 
 /**
  * One wave, in columns of which the first `length` (or `stateCount`) entries count. An instruction is first tried
@@ -59,8 +60,10 @@ export class Wave {
   /** Sets the number of instructions, keeping those that are there. */
   resize(length: number): void {
     this.length = length;
-    if (length <= this.time.length) return;
-    const capacity = Math.ceil(1.5 * length);
+    if (length > this.time.length) this.#grow(GROWTH * length);
+  }
+
+  #grow(capacity: number): void {
     this.time = copyInto(new Float64Array(capacity), this.time);
     this.category = copyInto(new Uint8Array(capacity), this.category);
     this.stall = copyInto(new Int32Array(capacity), this.stall);
@@ -70,8 +73,10 @@ export class Wave {
 
   resizeStates(stateCount: number): void {
     this.stateCount = stateCount;
-    if (stateCount <= this.state.length) return;
-    const capacity = Math.ceil(1.5 * stateCount);
+    if (stateCount > this.state.length) this.#growStates(GROWTH * stateCount);
+  }
+
+  #growStates(capacity: number): void {
     this.state = copyInto(new Uint8Array(capacity), this.state);
     this.stateCycles = copyInto(new Int32Array(capacity), this.stateCycles);
   }

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { closeSync, openSync, readSync, rmSync, writeSync } from "node:fs";
+import { closeSync, openSync, readvSync, rmSync, writeSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { DiagError } from "@diag/errors";
@@ -20,12 +20,14 @@ export class Spool {
   /** Stores the arrays end to end, and gives the offset to read them from. */
   append(...arrays: ArrayBufferView[]): number {
     const offset = this.#fileBytes + this.#tailBytes;
+    // What was appended together lies wholly in the file or wholly in memory, so one call reads it back.
+    const size = arrays.reduce((sum, { byteLength }) => sum + byteLength, 0);
+    if (this.#tailBytes + size > this.#tail.length) {
+      this.#write(this.#tail.subarray(0, this.#tailBytes));
+      this.#tailBytes = 0;
+    }
     for (const bytes of arrays.map(bytesOf)) {
-      if (this.#tailBytes + bytes.length > this.#tail.length) {
-        this.#write(this.#tail.subarray(0, this.#tailBytes));
-        this.#tailBytes = 0;
-      }
-      if (bytes.length > this.#tail.length) this.#write(bytes);
+      if (size > this.#tail.length) this.#write(bytes);
       else {
         this.#tail.set(bytes, this.#tailBytes);
         this.#tailBytes += bytes.length;
@@ -35,13 +37,13 @@ export class Spool {
   }
 
   /** Fills arrays of the same sizes as those that were appended at `offset`. */
-  read(offset: number, ...arrays: ArrayBufferView[]): void {
-    let at = offset;
-    for (const bytes of arrays.map(bytesOf)) {
-      if (this.#file !== undefined && at < this.#fileBytes) readSync(this.#file, bytes, 0, bytes.length, at);
-      else this.#tail.copy(bytes, 0, at - this.#fileBytes, at - this.#fileBytes + bytes.length);
-      at += bytes.length;
+  read(offset: number, ...arrays: NodeJS.ArrayBufferView[]): void {
+    if (this.#file !== undefined && offset < this.#fileBytes) {
+      readvSync(this.#file, arrays, offset);
+      return;
     }
+    let at = offset - this.#fileBytes;
+    for (const bytes of arrays.map(bytesOf)) at += this.#tail.copy(bytes, 0, at, at + bytes.length);
   }
 
   close(): void {

@@ -38,7 +38,7 @@ export class WaveStore {
   }
 }
 
-function columnsOf(wave: Wave, stateCount: number): ArrayBufferView[] {
+function columnsOf(wave: Wave, stateCount: number): NodeJS.ArrayBufferView[] {
   const instructions = [wave.time, wave.category, wave.stall, wave.duration, wave.row];
   return [
     ...instructions.map((column) => column.subarray(0, wave.length)),

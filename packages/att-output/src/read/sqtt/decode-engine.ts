@@ -54,8 +54,8 @@ async function decodePass(
     zeros += window.countZeros();
     await onBytes(position);
   }
-  if (decoder instanceof RdnaDecoder) decoder.finish();
-  recorder.finish(decoder.clock, file.path);
+  decoder.finish();
+  for (const warning of recorder.anomalies.toWarnings(file.path)) sink({ kind: "warning", warning });
   if (file.size >= MOSTLY_ZEROS.minBytes && zeros > MOSTLY_ZEROS.share * file.size) {
     const share = `${Math.floor((100 * zeros) / file.size)}%`;
     const cause = "The GPU wrote little to the trace buffer, or it was saved before the kernel ran";

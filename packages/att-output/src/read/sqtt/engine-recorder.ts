@@ -55,6 +55,10 @@ export class EngineRecorder {
     table.reset();
   }
 
+  addTable(of: TableKind, table: Table): void {
+    this.#sink({ kind: "rows", of, table });
+  }
+
   writeComputeRegister(queue: number, address: number, value: number): void {
     if (address === PROGRAM_LOW_REGISTER) this.#programLow[queue] = value;
     if (address === PROGRAM_HIGH_REGISTER) this.#programHigh[queue] = value;
@@ -104,13 +108,12 @@ export class EngineRecorder {
     traced.loseTrack();
   }
 
-  finish(time: number, path: string): void {
+  finish(time: number): void {
     this.anomalies.note("truncated", this.#running.size);
     for (const traced of this.#open) this.#deliver(traced, time, false);
     for (const [of, table] of this.#tables) this.#sink({ kind: "rows", of, table });
     const hertz = this.markers.realtimeHertz;
     if (hertz !== undefined) this.#sink({ kind: "frequency", hertz });
-    for (const warning of this.anomalies.toWarnings(path)) this.#sink({ kind: "warning", warning });
   }
 
   #deliver(traced: TracedWave, time: number, isWhole: boolean): void {

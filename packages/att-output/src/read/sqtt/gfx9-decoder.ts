@@ -64,7 +64,7 @@ export class Gfx9Decoder {
   /** Which SIMD's turn it is at cycle 0. The trace does not say, so it moves on whenever it proves wrong. */
   #phase = 15;
   #at = 0;
-  clock = 0;
+  #clock = 0;
 
   constructor({ targetCu }: Gfx9Header, window: TraceWindow, recorder: EngineRecorder) {
     this.#targetCu = targetCu;
@@ -82,7 +82,7 @@ export class Gfx9Decoder {
       const type = word & 0xf;
       const end = at + (TOKEN_BYTES[type] ?? 0);
       if (end > filled) return filled;
-      if (type !== Type.absoluteTime) this.clock += TICK * ((word >> 4) & (type === Type.misc ? 0xff : 1));
+      if (type !== Type.absoluteTime) this.#clock += TICK * ((word >> 4) & (type === Type.misc ? 0xff : 1));
       this.#at = at;
       if (type === Type.issue) this.#issue(word);
       else if (type === Type.instructionKind) this.#instructionKind(word);
@@ -93,11 +93,15 @@ export class Gfx9Decoder {
     return at;
   }
 
+  finish(): void {
+    this.#recorder.finish(this.#clock);
+  }
+
   #issue(word: number): void {
     const simd = (word >> 5) & 3;
     for (let statuses = (word >> 8) & 0xfffff, slot = 0; statuses !== 0; statuses >>= 2, slot++) {
       const traced = this.#slots[simd * SLOTS_PER_SIMD + slot];
-      if (statuses & 3 && traced?.isOpen) traced.issue(this.clock, statuses & 3);
+      if (statuses & 3 && traced?.isOpen) traced.issue(this.#clock, statuses & 3);
     }
   }
 
@@ -113,7 +117,7 @@ export class Gfx9Decoder {
       traced.discard();
       return;
     }
-    const index = traced.complete(this.clock, kind[0], (((this.#phase + simd) % 4) + kind[1]) >> 2);
+    const index = traced.complete(this.#clock, kind[0], (((this.#phase + simd) % 4) + kind[1]) >> 2);
     if (op === JUMP_OP) traced.jumps.push(index);
     if (op === TRAP_OP) {
       this.#recorder.anomalies.note("trap");
@@ -127,8 +131,8 @@ export class Gfx9Decoder {
     if (kind === Misc.saveContext) this.#recorder.interruptAll("context_switch");
     const absolute = kind === Misc.timeReset ? this.#nextAbsoluteTime(this.#window.start + end) : undefined;
     if (absolute === undefined) return;
-    this.#timeBase ??= absolute - this.clock + TICK;
-    if (absolute > this.#timeBase) this.clock = TICK * Math.floor((absolute - this.#timeBase) / TICK);
+    this.#timeBase ??= absolute - this.#clock + TICK;
+    if (absolute > this.#timeBase) this.#clock = TICK * Math.floor((absolute - this.#timeBase) / TICK);
   }
 
   /** After a reset, the time comes in a later token. Gives up at another reset. */
@@ -141,7 +145,7 @@ export class Gfx9Decoder {
       const type = word & 0xf;
       const length = TOKEN_BYTES[type] ?? 0;
       if (at + length > ahead.filled || (type === Type.misc && word >> 13 === Misc.timeReset)) break;
-      if (type === Type.absoluteTime) return bitField(ahead.bytes, 8 * at + 16, 48);
+      if (type === Type.absoluteTime) return bitField(ahead.view, 8 * at + 16, 48);
       position += length;
     }
     return undefined;
@@ -149,21 +153,21 @@ export class Gfx9Decoder {
 
   #takeRareToken(type: number): void {
     if (type === Type.waveStart) this.#waveStart();
-    else if (type === Type.waveEnd) this.#recorder.endWave(this.clock, this.#place(), this.#traced());
+    else if (type === Type.waveEnd) this.#recorder.endWave(this.#clock, this.#place(), this.#traced());
     else if (type === Type.register) this.#register();
     else if (type === Type.counters) this.#counters();
     else if (type === Type.computeRegister || type === Type.privilegedRegister) {
       this.#recorder.writeComputeRegister(this.#queue(), this.#bits(9, 15), this.#bits(16, 47));
     } else if (type === Type.shaderData) {
       const { cu, simd, slot } = this.#place();
-      this.#recorder.addRow("shaderdata", [this.clock, this.#bits(16, 47), cu, simd, slot, 0]);
+      this.#recorder.addRow("shaderdata", [this.#clock, this.#bits(16, 47), cu, simd, slot, 0]);
     }
   }
 
   #waveStart(): void {
     const launch = { ...this.#place(), pipe: this.#bits(16, 17), me: this.#bits(18, 19) };
     if (this.#bits(22, 28) > MAX_START_COUNT) this.#recorder.switchContext(this.#traced());
-    else if (!this.#recorder.isRunning(launch)) this.#recorder.startWave(this.clock, launch, this.#traced());
+    else if (!this.#recorder.isRunning(launch)) this.#recorder.startWave(this.#clock, launch, this.#traced());
   }
 
   #register(): void {
@@ -176,13 +180,13 @@ export class Gfx9Decoder {
     if (lowAgain === undefined) return;
     this.#realtimeWords = [];
     const realtime = (BigInt(high + Number(lowAgain < low)) << 32n) + BigInt(lowAgain);
-    this.#recorder.addRow("realtime", [this.clock, toInt64(realtime)]);
+    this.#recorder.addRow("realtime", [this.#clock, toInt64(realtime)]);
   }
 
   #counters(): void {
     if (this.#bits(5) !== 0) return;
     const [cu, bank] = [this.#bits(6, 9), this.#bits(10, 11)];
-    const time = this.clock - TICK * cu;
+    const time = this.#clock - TICK * cu;
     const events = [12, 25, 38, 51].map((first) => this.#bits(first, first + 12));
     this.#recorder.addRow("perf", [time, ...events, cu, bank]);
 
@@ -208,6 +212,6 @@ export class Gfx9Decoder {
   }
 
   #bits(first: number, last = first): number {
-    return bitField(this.#window.bytes, 8 * this.#at + first, last - first + 1);
+    return bitField(this.#window.view, 8 * this.#at + first, last - first + 1);
   }
 }

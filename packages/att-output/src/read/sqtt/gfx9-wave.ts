@@ -14,11 +14,16 @@ const Issue = { stalled: 1, issued: 2 } as const;
 export class Gfx9Wave extends TracedWave {
   #stallStarts: number[] = [];
   #pending: number[] = [];
+  #state: number = State.idle;
+  /** The timeline is complete up to this time. */
+  #last = 0;
 
   override open(header: WaveHeader, entry: Pc): void {
     super.open(header, entry);
     this.#stallStarts = [];
     this.#pending = [];
+    this.#state = State.idle;
+    this.#last = header.begin;
   }
 
   get hasPending(): boolean {
@@ -26,14 +31,14 @@ export class Gfx9Wave extends TracedWave {
   }
 
   issue(time: number, status: number): void {
-    const stateBefore = this.state;
+    const stateBefore = this.#state;
     if (status === Issue.stalled) this.#stallStarts.push(time);
     else if (status === Issue.issued) {
       this.#pending.push(this.wave.length);
       this.wave.addInstruction(time, Category.none, 0, 0);
     } else this.#immediate(time);
-    this.state = status === Issue.stalled ? State.stall : State.exec;
-    this.spendUntil(time, stateBefore);
+    this.#state = status === Issue.stalled ? State.stall : State.exec;
+    this.#spendUntil(time, stateBefore);
   }
 
   /** True when the oldest pending instruction starts early, which shows that the SIMDs' turns have shifted. */
@@ -78,7 +83,7 @@ export class Gfx9Wave extends TracedWave {
     if (!isWhole) wave.resize(this.#pending[0] ?? wave.length);
     const last = wave.length - 1;
     if (!isWhole || wave.category[last] !== Category.message) {
-      if (time > this.last) wave.addState(this.state, time - this.last);
+      if (time > this.#last) wave.addState(this.#state, time - this.#last);
     } else if (last === 0) wave.resize(0);
     else this.#stretchProgramEnd(last);
   }
@@ -93,9 +98,15 @@ export class Gfx9Wave extends TracedWave {
     }
     const duration = time - start + TICK;
     wave.addInstruction(start, Category.immediate, duration, duration);
-    this.spendUntil(start, this.state);
+    this.#spendUntil(start, this.#state);
     wave.addState(State.wait, duration);
-    this.last = start + duration;
+    this.#last = start + duration;
+  }
+
+  #spendUntil(time: number, state: number): void {
+    if (time <= this.#last) return;
+    this.wave.extendState(state, time - this.#last);
+    this.#last = time;
   }
 
   #trim(index: number, time: number): void {
@@ -114,7 +125,7 @@ export class Gfx9Wave extends TracedWave {
     wave.time[index] = start;
     wave.duration[index] = duration;
 
-    let excess = this.last - start;
+    let excess = this.#last - start;
     while (excess > 0 && wave.stateCount > 0) {
       const cycles = wave.stateCycles[wave.stateCount - 1] ?? 0;
       if (cycles > excess) wave.stateCycles[wave.stateCount - 1] = cycles - excess;

@@ -1,7 +1,7 @@
 // The first 8 bytes of a raw trace, little-endian, tell the generation and which compute unit had its instructions traced.
 import { DiagError } from "@diag/errors";
 import type { OpenFile } from "../file-bytes.ts";
-import { bitField } from "./trace-window.ts";
+import { bitField, TraceWindow } from "./trace-window.ts";
 
 export const HEADER_BYTES = 8;
 
@@ -31,8 +31,8 @@ export function readHeader(file: OpenFile): Gfx9Header | RdnaHeader {
   const { path, size } = file;
   if (size === 0) throw new DiagError("empty_file", `${path}: the file is empty`);
   if (size < HEADER_BYTES) throw new DiagError("truncated", `${path}: too short for the header of a thread trace`);
-  const bytes = file.read(Buffer.alloc(HEADER_BYTES), 0);
-  const bits = (first: number, last = first): number => bitField(bytes, first, last - first + 1);
+  const { view } = new TraceWindow(file).load(0);
+  const bits = (first: number, last = first): number => bitField(view, first, last - first + 1);
 
   if ([0, 0x11].includes(bits(0, 12)) && [4, 5, 6].includes(bits(13, 15))) return { gfxip: 9, targetCu: bits(20, 24) };
 
@@ -52,8 +52,9 @@ export function readHeader(file: OpenFile): Gfx9Header | RdnaHeader {
     const advice = "Use AMD's library, with --decoder amd";
     throw new DiagError("unsupported", `${path}: the built-in decoder does not read ${generation} traces. ${advice}`);
   }
-  const cause = bytes.every((byte) => byte === 0)
-    ? "it starts with zeros, as when the GPU never wrote to the trace buffer"
-    : "its header is unknown";
+  const cause =
+    view.getBigUint64(0) === 0n
+      ? "it starts with zeros, as when the GPU never wrote to the trace buffer"
+      : "its header is unknown";
   throw new DiagError("wrong_format", `${path}: not a thread trace: ${cause}`);
 }

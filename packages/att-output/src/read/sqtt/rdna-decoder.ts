@@ -1,129 +1,80 @@
-import { Category } from "../../model/wave.ts";
 import { type EngineRecorder, type Place, queueOf } from "./engine-recorder.ts";
 import { type RdnaHeader, rdnaCu } from "./header.ts";
 import { MARKER_REGISTER } from "./markers.ts";
-import { buildOpTable, buildTokenTable, Effect, type OpTable, Token, type TokenTable } from "./rdna-tokens.ts";
+import { RdnaKernel } from "./rdna-kernel.ts";
+import { At, SLOTS } from "./rdna-memory.ts";
+import { Effect, Token } from "./rdna-tokens.ts";
 import { RdnaWave } from "./rdna-wave.ts";
 import { bitField, type TraceWindow } from "./trace-window.ts";
 
-const SLOTS = 32;
-const SHORT_TIME_OFFSET = 4;
 // The count field of a wave start is in this range when the start is really a context save or restore.
 const [FIRST_CONTEXT_COUNT, LAST_CONTEXT_COUNT] = [66, 89];
 
-/** Reads the tokens of a gfx11 or gfx12 trace. Bit ranges are inclusive and count from a token's low bit. */
+/**
+ * Reads a gfx11 or gfx12 trace. Its kernel takes the frequent tokens, and stops at each rare one.
+ * Bit ranges are inclusive and count from a token's low bit.
+ */
 export class RdnaDecoder {
   readonly #header: RdnaHeader;
   readonly #isGfx12: boolean;
   readonly #window: TraceWindow;
   readonly #recorder: EngineRecorder;
-  readonly #tokens: TokenTable;
-  readonly #ops: OpTable;
-  readonly #slots = Array.from({ length: SLOTS }, () => new RdnaWave());
-  /** On gfx11, the instruction tokens of the current cycle: a ready token that follows them must act first. */
-  readonly #held: number[] = [];
+  readonly #kernel: RdnaKernel;
+  readonly #slots: RdnaWave[];
   #sample: [shaderClock: number, realtime: number] | undefined;
   /** The 4-bit unit of the window at which the current token starts. */
   #unit = 0;
+  /** A long wave start on gfx12 goes on, byte by byte, while the next bit is set. */
   #isInExtension = false;
-  clock = 0;
 
   constructor(header: RdnaHeader, window: TraceWindow, recorder: EngineRecorder) {
     this.#header = header;
     this.#isGfx12 = header.gfxip === 12;
     this.#window = window;
     this.#recorder = recorder;
-    this.#tokens = buildTokenTable(header.gfxip);
-    this.#ops = buildOpTable(header);
+    this.#kernel = new RdnaKernel(header);
+    this.#slots = Array.from({ length: SLOTS }, (_, slot) => new RdnaWave(this.#kernel, slot));
+  }
+
+  get clock(): number {
+    return this.#kernel.wasm.clock.value;
   }
 
   /** Decodes the tokens that start in the window, and returns how many bytes that consumed. */
   decodeWindow(): number {
-    const { view, limit, filled } = this.#window;
-    const { token: tokenOf, units, deltaShift, deltaMask } = this.#tokens;
-    let unit = this.#unit;
-    while (unit < 2 * limit) {
-      // The 28 bits that both halves of a byte can give hold all fields of the frequent tokens.
-      const word = (view.getInt32(unit >> 1, true) >> (4 * (unit & 1))) & 0xfffffff;
-      if (this.#isInExtension && word & 1) {
-        unit += 2;
-        continue;
+    const { bytes, limit, filled } = this.#window;
+    const { wasm, view } = this.#kernel;
+    this.#kernel.loadWindow(bytes);
+    while (this.#unit < 2 * limit) {
+      this.#isInExtension &&= this.#bits(0) === 1;
+      this.#unit = this.#isInExtension ? this.#unit + 2 : wasm.run(this.#unit, 2 * limit, 2 * filled);
+      if (wasm.isFull.value) this.#collect();
+      else if (!this.#isInExtension && this.#unit < 2 * limit) {
+        const spec = At.tokens + 8 * this.#bits(0, 7);
+        const end = this.#unit + view.getUint8(spec + 1);
+        if (end > 2 * filled) return filled;
+        this.#kernel.advance((this.#bits(0, 15) >> view.getUint8(spec + 2)) & view.getUint32(spec + 4, true));
+        this.#takeRareToken(view.getUint8(spec));
+        this.#unit = end;
       }
-      const low = word & 0xff;
-      const end = unit + (units[low] ?? 1);
-      if (end > 2 * filled) return filled;
-      const token = tokenOf[low] ?? Token.ignored;
-      const delta = (word >> (deltaShift[low] ?? 0)) & (deltaMask[low] ?? 0);
-      this.#isInExtension = token === Token.longWaveStart && this.#isGfx12;
-      this.#advance(token === Token.shortTime ? delta + SHORT_TIME_OFFSET : delta);
-      if (token >= Token.instruction && token <= Token.immediates) {
-        if (this.#isGfx12) this.#execute(word);
-        else this.#held.push(word);
-      } else if (token === Token.ready) this.#ready(word >> 8);
-      else if (token !== Token.ignored && token !== Token.shortTime) {
-        this.#unit = unit;
-        this.#takeRareToken(token);
-      }
-      unit = end;
     }
-    this.#unit = unit & 1;
-    return unit >> 1;
+    const consumed = this.#unit >> 1;
+    this.#unit &= 1;
+    return consumed;
   }
 
   finish(): void {
-    this.#releaseHeld();
+    this.#kernel.wasm.releaseHeld();
+    this.#collect();
     if (this.#sample) this.#recorder.addRow("realtime", this.#sample);
+    this.#recorder.finish(this.clock);
+    this.#kernel.release();
   }
 
-  #advance(cycles: number): void {
-    if (cycles === 0) return;
-    if (this.#held.length > 0) this.#releaseHeld();
-    this.clock += cycles;
-  }
-
-  #releaseHeld(): void {
-    for (const word of this.#held) this.#execute(word);
-    this.#held.length = 0;
-  }
-
-  #execute(word: number): void {
-    const token = this.#tokens.token[word & 0xff];
-    if (token === Token.valu) this.#openSlot(word >> 7)?.issue(this.clock, Category.valu, 1);
-    else if (token === Token.immediate) this.#openSlot(word >> 7)?.immediate(this.clock);
-    else if (token === Token.immediates) {
-      for (let mask = (word >> 8) & 0xffff; mask !== 0; mask &= mask - 1) {
-        this.#openSlot(lowestBit(mask))?.immediate(this.clock);
-      }
-    } else if (this.#isGfx12) this.#executeOp((word >> 12) & 0xff, word >> 7);
-    else this.#executeOp((word >> 13) & 0x7f, word >> 8);
-  }
-
-  #executeOp(op: number, slot: number): void {
-    const effect = this.#ops.effect[op];
-    const category = this.#ops.category[op] ?? 0;
-    const cycles = this.#ops.cycles[op] ?? 0;
-    if (effect === Effect.otherSimd) {
-      this.#recorder.addRow("other_simd", [this.clock, cycles, this.#header.targetCu, category]);
-      return;
-    }
-    const traced = this.#openSlot(slot);
-    if (effect === Effect.jump) traced?.jumps.push(traced.wave.length);
-    if (effect === Effect.issue || effect === Effect.jump) traced?.issue(this.clock, category, cycles);
-    else if (effect === Effect.barrier) traced?.immediate(this.clock);
-    else if (effect === Effect.trap) {
-      this.#recorder.anomalies.note("trap");
-      traced?.loseTrack();
-    }
-  }
-
-  #ready(slots: number): void {
-    const time = this.#isGfx12 ? this.clock : this.clock - 1;
-    for (let mask = slots & 0xffff; mask !== 0; mask &= mask - 1) this.#openSlot(lowestBit(mask))?.ready(time);
-  }
-
-  #openSlot(slot: number): RdnaWave | undefined {
-    const traced = this.#slots[slot & (SLOTS - 1)];
-    return traced?.isOpen ? traced : undefined;
+  #collect(): void {
+    for (const traced of this.#slots) if (traced.isOpen) traced.collect();
+    this.#recorder.addTable("other_simd", this.#kernel.collectOtherSimd());
+    this.#kernel.wasm.isFull.value = 0;
   }
 
   #takeRareToken(token: number): void {
@@ -131,10 +82,26 @@ export class RdnaDecoder {
     else if (token === Token.register) this.#register();
     else if (token === Token.shaderData || token === Token.shortShaderData) this.#shaderData(token);
     else {
-      this.#releaseHeld();
-      if (token === Token.waveEnd) this.#waveEnd();
+      this.#kernel.wasm.releaseHeld();
+      if (token === Token.instruction) this.#jumpOrTrap();
+      else if (token === Token.waveEnd) this.#waveEnd();
       else this.#waveStart(token);
     }
+  }
+
+  #jumpOrTrap(): void {
+    const [slot, op] = this.#isGfx12
+      ? [this.#bits(7, 11), this.#bits(12, 19)]
+      : [this.#bits(8, 12), this.#bits(13, 19)];
+    const traced = this.#slots[slot]?.isOpen ? this.#slots[slot] : undefined;
+    if (this.#kernel.view.getUint8(At.ops + 4 * op) === Effect.trap) {
+      this.#recorder.anomalies.note("trap");
+      traced?.loseTrack();
+      return;
+    }
+    traced?.collect();
+    traced?.jumps.push(traced.wave.length);
+    this.#kernel.wasm.execute(this.#bits(0, 19));
   }
 
   #waveStart(token: number): void {
@@ -142,7 +109,8 @@ export class RdnaDecoder {
     const launch = this.#isGfx12
       ? { cu, simd, slot: this.#bits(15, 19), pipe: this.#bits(20, 21), me: this.#bits(22) }
       : { cu, simd, slot: this.#bits(13, 17), pipe: this.#bits(21, 22), me: this.#bits(23) };
-    const workgroupId = this.#isGfx12 && token === Token.longWaveStart ? this.#bits(33, 37) : undefined;
+    this.#isInExtension = this.#isGfx12 && token === Token.longWaveStart;
+    const workgroupId = this.#isInExtension ? this.#bits(33, 37) : undefined;
     const count = this.#bits(25, 31);
     const traced = this.#tracedAt(launch);
     if (count >= FIRST_CONTEXT_COUNT && count <= LAST_CONTEXT_COUNT) this.#recorder.switchContext(traced);
@@ -168,8 +136,9 @@ export class RdnaDecoder {
       return;
     }
     // Only damage gives a clock that a double cannot count exactly.
-    if (lostPackets || !Number.isSafeInteger(2 * (this.clock + value))) this.#recorder.interruptAll("data_lost");
-    if (Number.isSafeInteger(2 * (this.clock + value))) this.#advance(value);
+    const isSane = Number.isSafeInteger(2 * (this.clock + value));
+    if (lostPackets || !isSane) this.#recorder.interruptAll("data_lost");
+    if (isSane) this.#kernel.advance(value);
   }
 
   /** Both clocks must rise from sample to sample; one that fails to is averaged into the one before. */
@@ -208,10 +177,6 @@ export class RdnaDecoder {
   }
 
   #bits(first: number, last = first): number {
-    return bitField(this.#window.bytes, 4 * this.#unit + first, last - first + 1);
+    return bitField(this.#window.view, 4 * this.#unit + first, last - first + 1);
   }
-}
-
-function lowestBit(mask: number): number {
-  return 31 - Math.clz32(mask & -mask);
 }

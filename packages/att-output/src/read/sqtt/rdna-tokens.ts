@@ -10,15 +10,17 @@ export const Token = {
   immediate: 3,
   immediates: 4,
   ready: 5,
-  waveStart: 6,
-  longWaveStart: 7,
-  waveEnd: 8,
-  shortTime: 9,
+  shortTime: 6,
+  waveStart: 7,
+  longWaveStart: 8,
+  waveEnd: 9,
   timestamp: 10,
   register: 11,
   shaderData: 12,
   shortShaderData: 13,
 } as const;
+
+export const LAST_FREQUENT_TOKEN = Token.shortTime;
 
 type TokenSpec = readonly [pattern: string, token: number, bits: number, firstDeltaBit?: number, lastDeltaBit?: number];
 
@@ -64,55 +66,42 @@ const OWN_TOKENS: Readonly<Record<RdnaHeader["gfxip"], readonly TokenSpec[]>> = 
   ],
 };
 
-/** By a token's low 8 bits. Padding and unknown patterns are one ignored unit. */
-export interface TokenTable {
-  readonly token: Uint8Array;
-  readonly units: Uint8Array;
-  readonly deltaShift: Uint8Array;
-  readonly deltaMask: Uint16Array;
-}
-
-export function buildTokenTable(gfxip: RdnaHeader["gfxip"]): TokenTable {
-  const table = {
-    token: new Uint8Array(256),
-    units: new Uint8Array(256).fill(1),
-    deltaShift: new Uint8Array(256),
-    deltaMask: new Uint16Array(256),
-  };
-  const shortestFirst = [...COMMON_TOKENS, ...OWN_TOKENS[gfxip]].sort(([a], [b]) => a.length - b.length);
+/** Fills the kernel's table of tokens. Padding and unknown patterns are one ignored unit. */
+export function writeTokenTable(table: DataView, gfxip: RdnaHeader["gfxip"]): void {
+  const anyOther: TokenSpec = ["", Token.ignored, 4];
+  const shortestFirst = [anyOther, ...COMMON_TOKENS, ...OWN_TOKENS[gfxip]].sort(([a], [b]) => a.length - b.length);
   for (const [pattern, token, bits, first = 0, last = -1] of shortestFirst) {
-    for (let low = Number.parseInt(pattern, 2); low < 256; low += 2 ** pattern.length) {
-      table.token[low] = token;
-      table.units[low] = bits / 4;
-      table.deltaShift[low] = first;
-      table.deltaMask[low] = 2 ** (last - first + 1) - 1;
+    for (let low = Number(`0b0${pattern}`); low < 256; low += 2 ** pattern.length) {
+      table.setUint32(8 * low, token | ((bits / 4) << 8) | (first << 16), true);
+      table.setUint32(8 * low + 4, 2 ** (last - first + 1) - 1, true);
     }
   }
-  return table;
 }
 
-export const Effect = { none: 0, issue: 1, jump: 2, barrier: 3, trap: 4, otherSimd: 5 } as const;
+/** What an op does to its wave. The kernel leaves those from `jump` on to the decoder. */
+export const Effect = { none: 0, issue: 1, immediate: 2, ready: 3, otherSimd: 4, jump: 5, trap: 6 } as const;
 
-/** By the op code of an instruction token. */
-export interface OpTable {
-  readonly effect: Uint8Array;
-  readonly category: Uint8Array;
-  readonly cycles: Uint16Array;
-}
+/** A token that has no op code acts as the op with this number plus its own. */
+export const IMPLIED_OPS = 256;
 
-export function buildOpTable({ gfxip, doubleCycles, derate }: RdnaHeader): OpTable {
-  const table = { effect: new Uint8Array(256), category: new Uint8Array(256), cycles: new Uint16Array(256) };
+/** Fills the kernel's table of ops. Those that are not listed are ignored. */
+export function writeOpTable(table: DataView, { gfxip, doubleCycles, derate }: RdnaHeader): void {
   /** A key such as "28-32" is a range of ops, each of which takes a cycle more than the one before. */
   const define = (category: number, cyclesByOps: Record<string, number>, effect: number = Effect.issue): void => {
     for (const [ops, cycles] of Object.entries(cyclesByOps)) {
       const [first = 0, last = first] = ops.split("-").map(Number);
       for (let op = first; op <= last; op++) {
-        table.effect[op] = effect;
-        table.category[op] = category;
-        table.cycles[op] = cycles + op - first;
+        table.setUint32(4 * op, effect | (category << 8) | ((cycles + op - first) << 16), true);
       }
     }
   };
+  define(Category.valu, { [IMPLIED_OPS + Token.valu]: 1 });
+  define(
+    Category.immediate,
+    { [IMPLIED_OPS + Token.immediate]: 0, [IMPLIED_OPS + Token.immediates]: 0 },
+    Effect.immediate,
+  );
+  define(Category.none, { [IMPLIED_OPS + Token.ready]: 0 }, Effect.ready);
   define(Category.salu, { 0: 1, 7: 1, 114: 1 });
   define(Category.salu, { 5: 1 }, Effect.jump);
   define(Category.smem, { 1: 1, 2: 1 });
@@ -120,7 +109,7 @@ export function buildOpTable({ gfxip, doubleCycles, derate }: RdnaHeader): OpTab
   define(Category.notTaken, { 4: 1 });
   define(Category.message, { 9: 1 });
   define(Category.valu, { 10: 1, 12: 1, 18: 1, 115: 1, 13: 2, 116: 2, 11: 4, 14: 4, 15: 16 });
-  define(Category.immediate, { 19: 0 }, Effect.barrier);
+  define(Category.immediate, { 19: 0 }, Effect.immediate); // barrier
   define(Category.none, { 6: 0, 117: 0 }, Effect.trap);
   define(Category.flat, { "28-32": 2 });
   define(Category.vmem, { "33-34": 1, "35-40": 1, "47-48": 1, "49-54": 1, "55-66": 1, "68-71": 1, "72-78": 2 });
@@ -143,5 +132,4 @@ export function buildOpTable({ gfxip, doubleCycles, derate }: RdnaHeader): OpTab
     define(Category.lds, { 120: 10 }, Effect.otherSimd);
     define(Category.vmem, { "188-221": 1 }, Effect.otherSimd);
   }
-  return table;
 }

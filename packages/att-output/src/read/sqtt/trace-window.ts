@@ -3,6 +3,8 @@ import type { OpenFile } from "../file-bytes.ts";
 const WINDOW_BYTES = 2 ** 17;
 // A token that starts inside the window is at most this long, and so can be read whole.
 const OVERLAP_BYTES = 32;
+// A prime, so that the sample meets every byte of a repeating token.
+const ZERO_SAMPLE_STEP = 61;
 
 /** The part of a raw trace that is in memory. Past the end of the file it holds zeros. */
 export class TraceWindow {
@@ -28,23 +30,16 @@ export class TraceWindow {
     return this;
   }
 
+  /** An estimate, from a sample of the bytes. */
   countZeros(): number {
-    const { bytes, limit } = this;
     let zeros = 0;
-    for (let at = 0; at < limit; at++) if (bytes[at] === 0) zeros++;
-    return zeros;
+    for (let at = 0; at < this.limit; at += ZERO_SAMPLE_STEP) zeros += Number(this.bytes[at] === 0);
+    return Math.min(zeros * ZERO_SAMPLE_STEP, this.limit);
   }
 }
 
-/** Up to 53 bits, counted from the low bit of the first byte. */
-export function bitField(bytes: Uint8Array, firstBit: number, width: number): number {
-  let value = 0;
-  for (let done = 0, scale = 1; done < width; ) {
-    const bit = firstBit + done;
-    const taken = Math.min(8 - (bit & 7), width - done);
-    value += (((bytes[bit >> 3] ?? 0) >> (bit & 7)) & ((1 << taken) - 1)) * scale;
-    scale *= 1 << taken;
-    done += taken;
-  }
-  return value;
+/** Up to 53 bits, counted from the low bit of the first byte. The view must have 3 bytes to spare after them. */
+export function bitField(view: DataView, firstBit: number, width: number): number {
+  if (width > 24) return bitField(view, firstBit, 24) + 2 ** 24 * bitField(view, firstBit + 24, width - 24);
+  return (view.getInt32(firstBit >> 3, true) >> (firstBit & 7)) & ((1 << width) - 1);
 }

@@ -1,5 +1,5 @@
 import { NO_PC, type Pc } from "../../model/code-index.ts";
-import { State, Wave, type WaveHeader } from "../../model/wave.ts";
+import { Wave, type WaveHeader } from "../../model/wave.ts";
 
 /** A wave slot of the traced compute unit. It records one wave after another into the same columns. */
 export abstract class TracedWave {
@@ -10,9 +10,6 @@ export abstract class TracedWave {
   matchLimit = Infinity;
   /** The instructions that may have set the pc from a register. */
   jumps: number[] = [];
-  protected state: number = State.idle;
-  /** The timeline is complete up to this time. */
-  protected last = 0;
 
   open(header: WaveHeader, entry: Pc): void {
     this.wave.header = header;
@@ -22,8 +19,6 @@ export abstract class TracedWave {
     this.entry = entry;
     this.matchLimit = Infinity;
     this.jumps = [];
-    this.state = State.idle;
-    this.last = header.begin;
   }
 
   loseTrack(): void {
@@ -32,11 +27,4 @@ export abstract class TracedWave {
 
   /** Completes the wave. `isWhole` is false when the trace holds no end for it. */
   abstract close(time: number, isWhole: boolean): void;
-
-  /** Gives the time since `last` to `state`. */
-  protected spendUntil(time: number, state: number): void {
-    if (time <= this.last) return;
-    this.wave.extendState(state, time - this.last);
-    this.last = time;
-  }
 }

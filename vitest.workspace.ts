@@ -1,20 +1,22 @@
 import { readdirSync } from "node:fs";
 import { defineConfig } from "vitest/config";
 
+const packages = readdirSync(new URL("packages", import.meta.url)).map((name) => ({
+  test: {
+    name,
+    root: `packages/${name}`,
+    include: ["test/**/*.test.ts"],
+    setupFiles: ["../testing/src/seed-properties.ts"],
+    // These only stop a hang; speed is judged by the benchmarks.
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+  },
+}));
+
 export default defineConfig({
   test: {
     globalSetup: ["packages/testing/src/global-setup.ts"],
     reporters: ["default", "./packages/testing/src/skip-reporter.ts"],
-    projects: readdirSync(new URL("packages", import.meta.url)).map((name) => ({
-      test: {
-        name,
-        root: `packages/${name}`,
-        include: ["test/**/*.test.ts"],
-        setupFiles: ["../testing/src/seed-properties.ts"],
-        // These only stop a hang; speed is judged by the benchmarks.
-        testTimeout: 120_000,
-        hookTimeout: 120_000,
-      },
-    })),
+    projects: [...packages, { test: { name: "workspace", include: ["test/*.test.ts"], testTimeout: 120_000 } }],
   },
 });

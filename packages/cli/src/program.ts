@@ -2,6 +2,7 @@ import { Command } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import { addAttCommands } from "./commands/att/index.ts";
 import { addBenchCommands } from "./commands/bench/index.ts";
+import { addDemoCommand } from "./commands/demo.ts";
 import { addFlightCommands } from "./commands/flight/index.ts";
 import { addProbeCommands } from "./commands/probe/index.ts";
 import { addTensorCommands } from "./commands/tensor/index.ts";
@@ -20,5 +21,6 @@ export function createProgram(host: Host): Command {
   addAttCommands(program, host);
   addBenchCommands(program, host);
   addProbeCommands(program, host);
+  addDemoCommand(program, host);
   return program;
 }

@@ -1,0 +1,29 @@
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { runDiag, scratchDir } from "@diag/testing";
+import { expect, test } from "vitest";
+
+test("the demo answers with all five tools and no other program, links their pages, and can be run again", async () => {
+  const out = join(scratchDir(), "my demo é");
+  const demo = () => runDiag(["demo", "--out", out], { env: { PATH: "" } });
+  const { exitCode, stdout, stderr } = await demo();
+  expect([exitCode, stderr]).toEqual([0, ""]);
+  expect([...new Set(stdout.match(/(?<=^\$ diag )\w+/gm))]).toEqual(["flight", "att", "bench", "probe"]);
+  expect(stdout).toMatch(/synthetic thread trace/);
+  const pages = readFileSync(join(out, "index.html"), "utf8").match(/(?<=<a href=")[^"]+/g);
+  expect(pages.filter((page) => !existsSync(join(out, page)))).toEqual([]);
+
+  writeFileSync(join(out, "notes.txt"), "mine");
+  expect((await demo()).exitCode).toBe(0);
+  expect(readFileSync(join(out, "notes.txt"), "utf8")).toBe("mine");
+});
+
+test("the demo overwrites nothing of the user's", async () => {
+  const out = scratchDir();
+  mkdirSync(join(out, "bench"));
+  expect(await runDiag(["demo", "--out", out])).toEqual({
+    exitCode: 2,
+    stdout: "",
+    stderr: `diag: ${join(out, "bench")}: is in the demo's way. Choose another --out\n`,
+  });
+});

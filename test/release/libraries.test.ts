@@ -1,0 +1,44 @@
+import { cpSync, globSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, beforeAll, describe, expect, inject, test } from "vitest";
+import { LIBRARIES, ROOT, TOOL_OF } from "../workspace.ts";
+import { oldestNode, projectWith, run } from "./project.ts";
+
+const bin = (name) => join(ROOT, "node_modules/.bin", name);
+
+describe.each(LIBRARIES)("the tarball of %s", (name) => {
+  const tarball = join(inject("tarballs"), `${name}.tgz`);
+  let project = "";
+  const installed = (...path) => join(project, "node_modules/@diag", name, ...path);
+  beforeAll(() => {
+    project = projectWith([tarball], oldestNode());
+  });
+  afterAll(() => rmSync(project, { recursive: true, force: true }));
+
+  test("passes publint and attw", () => {
+    expect(run([bin("publint"), "--strict", tarball], project)).toContain("All good");
+    expect(run([bin("attw"), tarball, "--profile", "esm-only"], project)).toContain("node16 (from ESM)");
+  });
+
+  test("has a licence and a README, and imports no package of ours", () => {
+    expect(readFileSync(installed("LICENSE"), "utf8")).toMatch(/^MIT License/);
+    expect(readFileSync(installed("README.md"), "utf8")).toContain(`@diag/${name}`);
+    const imports = (file) =>
+      readFileSync(installed(file), "utf8").match(/^(?!\s*\*).*(from |import\()["']@diag\/.*/gm) ?? [];
+    expect(globSync("dist/*.{js,ts}", { cwd: installed() }).flatMap(imports)).toEqual([]);
+  });
+
+  test("type-checks and runs its README's first example, alone, on the oldest Node", () => {
+    const [, code, printed] = /```ts\n([\s\S]*?)```[\s\S]*?```text\n([\s\S]*?)```/.exec(
+      readFileSync(installed("README.md"), "utf8"),
+    );
+    writeFileSync(join(project, "example.ts"), code);
+    cpSync(join(ROOT, "packages/cli/assets/demo", TOOL_OF[name]), join(project, TOOL_OF[name]), { recursive: true });
+    const types = ["--types", "node", "--typeRoots", join(ROOT, "node_modules/@types")];
+    run(
+      [bin("tsc"), "example.ts", "--strict", "--module", "nodenext", "--target", "es2023", "--lib", "es2023", ...types],
+      project,
+    );
+    expect(run([oldestNode(), "example.js"], project, oldestNode()).slice(0, printed.length)).toBe(printed);
+  });
+});

@@ -28,6 +28,8 @@ async function load<T extends ViewerData>(name: string, live: boolean): Promise<
 export interface Loaded<T> {
   /** The last that arrived. It stays while the next is on its way, so that the page does not flicker. */
   readonly data?: T | undefined;
+  /** What `data` is the answer to. */
+  readonly name?: string;
   readonly error?: string;
 }
 
@@ -38,7 +40,7 @@ export function useData<T extends ViewerData>(name: string | undefined, live: bo
     if (name === undefined) return;
     let isWanted = true;
     load<T>(name, live).then(
-      (data) => isWanted && setLoaded({ data }),
+      (data) => isWanted && setLoaded({ data, name }),
       (error: Error) => isWanted && setLoaded({ error: error.message }),
     );
     return () => {

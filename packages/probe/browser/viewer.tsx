@@ -28,11 +28,8 @@ export function Viewer({ page }: { page: ViewerPage }): JSX.Element {
   const main = useData<MergedStep>(stepData(0, shownStep), live, runs[0]?.revision);
   const againstRun = view.against === "run" ? 1 : 0;
   const againstStep = againstRun ? shownStep : position?.steps[nearestIndex(position.steps, Number(view.against))];
-  const other = useData<MergedStep>(
-    view.against && stepData(againstRun, againstStep),
-    live,
-    runs[againstRun]?.revision,
-  );
+  const otherName = view.against && stepData(againstRun, againstStep);
+  const other = useData<MergedStep>(otherName, live, runs[againstRun]?.revision);
   // The charts wait for the pictures.
   const whole = useData<Overview>(main.data || main.error ? dataName.overview(0) : undefined, live, runs[0]?.revision);
   if (!position) return <h1>Nothing has been recorded in {runs[0]?.name} yet.</h1>;
@@ -42,7 +39,7 @@ export function Viewer({ page }: { page: ViewerPage }): JSX.Element {
   const scene: Scene | undefined = main.data && {
     ...{ live, overview, change },
     step: main.data,
-    against: view.against ? { run: againstRun, step: other.data } : undefined,
+    against: view.against ? { run: againstRun, step: other.name === otherName ? other.data : undefined } : undefined,
     wipePercent: Number(view.wipe ?? 50),
     tileSize: Object.entries(TILE_SIZES).find(([name]) => name === view.size)?.[1] ?? TILE_SIZES.medium,
   };

@@ -12,11 +12,8 @@ export interface OpenPage {
 
 /** Opens a file or a loopback URL in Chromium, until the running test ends. */
 export async function openPage(pathOrUrl: string, colorScheme: "light" | "dark" = "light"): Promise<OpenPage> {
-  const { chromium } = await import("playwright-core");
-  const browser = await chromium.launch({
-    executablePath: programPath("chromium"),
-    args: ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"],
-  });
+  const { launchChromium } = await import("./chromium.ts");
+  const browser = await launchChromium(programPath("chromium"));
   onTestFinished(() => browser.close());
   const page = await browser.newPage({ colorScheme, viewport: { width: 1280, height: 900 } });
   const errors: string[] = [];

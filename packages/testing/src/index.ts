@@ -1,4 +1,5 @@
 export { type OpenPage, openPage } from "./browser.ts";
+export { mutatedBytes, mutatedTokens } from "./mutations.ts";
 export { describeWith, programPath, sharedPath } from "./real-parts.ts";
 export { type DiagRun, diagCommand, runDiag } from "./run-diag.ts";
 export { scratchDir } from "./scratch-dir.ts";

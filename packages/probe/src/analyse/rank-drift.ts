@@ -68,9 +68,11 @@ function lastingOutliers(outliers: readonly Outlier[]): Outlier[] {
   for (const [index, outlier] of outliers.entries()) {
     const near = outliers.slice(Math.max(0, index - POOLED_STEPS), index + POOLED_STEPS + 1);
     const pooled = Math.sqrt(near.reduce((sum, { othersVariance }) => sum + othersVariance, 0) / near.length);
+    // Leaving out the farthest of a few ranks makes the rest look closer than they are.
+    const deviations = (DEVIATIONS * (outlier.measure.ranks.length - 1)) / (outlier.measure.ranks.length - 2);
     const margin =
       outlier.measure.source === "brightness" ? MIN_BRIGHTNESS_LEVELS : MIN_SHARE * Math.abs(outlier.median);
-    if (Math.abs(outlier.value - outlier.median) <= Math.max(DEVIATIONS * pooled, margin)) continue;
+    if (Math.abs(outlier.value - outlier.median) <= Math.max(deviations * pooled, margin)) continue;
     const previous = outliers[index - 1];
     const open = streaks.at(-1);
     const goesOn =

@@ -1,0 +1,174 @@
+import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { mapLimited } from "@diag/tasks";
+import { describeWith, scratchDir } from "@diag/testing";
+import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
+import { checkRun, openRecorder, pruneRun, serveRun, syncRun } from "../src/index.ts";
+import { openStore } from "../src/store/open-store.ts";
+import { bucketSettings } from "../src/store/s3/settings.ts";
+import { BUCKET, KEYS, startProxy, startServer } from "./s3-servers.ts";
+import { bytes, image, itemsOf, newRun, recordedRun } from "./tensors.ts";
+
+const NO_FILES = { AWS_CONFIG_FILE: "/no/config", AWS_SHARED_CREDENTIALS_FILE: "/no/credentials" };
+const WITH_KEYS = { ...NO_FILES, AWS_ACCESS_KEY_ID: KEYS.accessKeyId, AWS_SECRET_ACCESS_KEY: KEYS.secretAccessKey };
+
+// These only work out addresses, and connect to nothing.
+describe("bucket settings", () => {
+  test.each([
+    ["s3://b/p", { region: "eu-west-1" }, "https://b.s3.eu-west-1.amazonaws.com/", undefined],
+    ["s3://a.b", {}, "https://s3.us-east-1.amazonaws.com/a.b/", undefined],
+    ["s3://b/p", { endpoint: "http://127.0.0.1:9000" }, "http://127.0.0.1:9000/b/", undefined],
+    ["oss://b/p", { region: "cn-beijing" }, "https://b.oss-cn-beijing.aliyuncs.com/", undefined],
+    [
+      "s3://b/p",
+      { endpoint: "oss-cn-beijing-internal.aliyuncs.com" },
+      "https://b.oss-cn-beijing-internal.aliyuncs.com/",
+      "https://b.oss-cn-beijing.aliyuncs.com/",
+    ],
+  ])("%s with %j is at %s", async (location, options, bucketUrl, publicUrl) => {
+    expect(await bucketSettings(location, options, WITH_KEYS)).toMatchObject({
+      bucketUrl,
+      publicBucketUrl: publicUrl ?? bucketUrl,
+    });
+  });
+
+  test("a profile gives keys, region and endpoint, from files saved on Windows too", async () => {
+    const [config, credentials] = ["config", "credentials"].map((name) => join(scratchDir(), name));
+    writeFileSync(
+      config,
+      "\ufeff[default]\r\nregion=other\r\n[profile lab]\r\nregion = r1 # near\r\nendpoint_url = http://127.0.0.1:1\r\ns3 =\r\n  addressing_style = path\r\n",
+    );
+    writeFileSync(
+      credentials,
+      "[lab]\naws_access_key_id = id\naws_secret_access_key = a/b=c\naws_session_token = token",
+    );
+    const env = { AWS_PROFILE: "lab", AWS_CONFIG_FILE: config, AWS_SHARED_CREDENTIALS_FILE: credentials };
+    expect(await bucketSettings("s3://b", {}, env)).toMatchObject({
+      region: "r1",
+      bucketUrl: "http://127.0.0.1:1/b/",
+      credentials: { accessKeyId: "id", secretAccessKey: "a/b=c", sessionToken: "token" },
+    });
+    await expect(bucketSettings("s3://b", {}, NO_FILES)).rejects.toMatchObject({ code: "no_credentials" });
+  });
+});
+
+const contentsOf = (run) =>
+  Object.fromEntries(
+    readdirSync(run, { recursive: true })
+      .filter((name) => statSync(join(run, name)).isFile())
+      .map((name) => [name, readFileSync(join(run, name), "base64")]),
+  );
+const smallRun = () =>
+  recordedRun([0, 1], 2, (step, rank) => ({ loss: step, samples: image(bytes([2, 8, 8, 3], step + 2 * rank)) }));
+
+for (const program of ["weed", "rclone"]) {
+  describeWith([program], `runs in a bucket of ${program}`, () => {
+    let server = { port: 0, stop() {} };
+    let location = "";
+    const direct = () => ({ bucket: { endpoint: `http://127.0.0.1:${server.port}` } });
+    beforeAll(async () => {
+      server = await startServer(program);
+    });
+    afterAll(() => server.stop());
+    beforeEach(({ task }) => {
+      location = `s3://${BUCKET}/${task.id}/fox [é] + & #1`;
+      for (const [name, value] of Object.entries({ ...WITH_KEYS, AWS_SESSION_TOKEN: "", AWS_REGION: "us-east-1" }))
+        vi.stubEnv(name, value);
+      return () => vi.unstubAllEnvs();
+    });
+
+    test("a sync gets through errors, cut connections, damage and empty confirmations, and comes back the same", async () => {
+      const faults = [
+        { status: 503, body: "<Error><Code>SlowDown</Code></Error>" },
+        "reset",
+        "flip",
+        { status: 200, body: "" },
+      ];
+      const { endpoint } = await startProxy(server.port, (line, earlier) =>
+        line.startsWith("PUT") ? faults[earlier] : faults.slice(0, 1)[earlier],
+      );
+      const [run, back] = [await smallRun(), newRun()];
+      expect(await syncRun(run, location, { bucket: { endpoint } })).toMatchObject({ steps: 2, files: 12, skipped: 0 });
+      await syncRun(location, back, direct());
+      expect(contentsOf(back)).toEqual(contentsOf(run));
+    });
+
+    test("a sync that fails says which file, leaves no record without its media, and resumes", async () => {
+      const { endpoint } = await startProxy(
+        server.port,
+        (line) =>
+          /^PUT .*step-1.*rank-1.*png/.test(line) && { status: 403, body: "<Error><Code>AccessDenied</Code></Error>" },
+      );
+      const run = await smallRun();
+      await expect(syncRun(run, location, { bucket: { endpoint } })).rejects.toMatchObject({
+        code: "permission_denied",
+        message: expect.stringMatching(/step-1\/rank-1.*png: the bucket answered 403 AccessDenied/),
+      });
+      expect(
+        (await (await openStore(location, direct())).list("train/step-1")).files.filter((name) =>
+          name.endsWith(".json"),
+        ),
+      ).toEqual([]);
+      expect(await syncRun(run, location, direct())).toMatchObject({ files: 4, skipped: 8 });
+    });
+
+    test("a large file goes in parts, an error inside a 200 is an error, and parts that arrived are not sent again", async () => {
+      const content = Buffer.alloc(11 * 2 ** 20, "three parts");
+      const upload = async (interfere) => {
+        const { endpoint, seen } = await startProxy(server.port, interfere);
+        const store = await openStore(location, { bucket: { endpoint, partBytes: 5 * 2 ** 20 } });
+        return [
+          await store.write("big.npy", content).catch(({ code }) => code),
+          seen.filter((line) => line.includes("partNumber")).length,
+        ];
+      };
+      expect(
+        await upload(
+          (line) => /^POST .*uploadId/.test(line) && { status: 200, body: "<Error><Code>InvalidPart</Code></Error>" },
+        ),
+      ).toEqual(["bucket_error", 3]);
+      expect(await upload(() => undefined)).toEqual([undefined, 0]);
+      expect(Buffer.compare(await (await openStore(location, direct())).read("big.npy"), content)).toBe(0);
+    });
+
+    test("a listing goes on past its first page", async () => {
+      const store = await openStore(location, direct());
+      await mapLimited([...new Array(1005).keys()], 8, (index) => store.write(`many/${index}.json`, "1"));
+      expect((await store.list("many")).files).toHaveLength(1005);
+    });
+
+    test("a run is recorded to, checked in, viewed from and pruned in the bucket, with addresses signed on request", async () => {
+      const recorder = await openRecorder(location, direct());
+      await recorder.save(0, { loss: 1 });
+      const [{ file }] = itemsOf(
+        await recorder.save(1, { samples: image(bytes([8, 8, 3])), loss: Number.NaN }),
+        "samples",
+      );
+      expect((await checkRun(location, direct())).findings).toMatchObject([{ kind: "non_finite", firstStep: 1 }]);
+
+      const viewer = await serveRun(location, direct());
+      onTestFinished(() => viewer.close());
+      const [page, media] = await Promise.all([
+        fetch(viewer.url).then((reply) => reply.text()),
+        fetch(`${viewer.url}run-0/${file}`),
+      ]);
+      expect([media.status, media.url, (await media.bytes())[0]]).toEqual([
+        200,
+        expect.stringContaining("X-Amz-Expires=900"),
+        0xff,
+      ]);
+      expect(page + media.url).not.toContain(KEYS.secretAccessKey);
+
+      await pruneRun(location, { ...direct(), keepLast: 1, apply: true });
+      expect((await checkRun(location, direct())).findings).toMatchObject([{ firstStep: 1 }]);
+      expect((await (await openStore(location, direct())).list("train/step-0")).files).toEqual([]);
+    });
+
+    test("a wrong secret is refused, and is not repeated", async () => {
+      vi.stubEnv("AWS_SECRET_ACCESS_KEY", "wrong-secret");
+      const { message } = await syncRun(await smallRun(), location, direct()).catch((error) => error);
+      expect(message).toMatch(/the bucket answered 40\d/);
+      expect(message).not.toContain("wrong-secret");
+    });
+  });
+}

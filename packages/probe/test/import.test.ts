@@ -1,0 +1,125 @@
+import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { scratchDir } from "@diag/testing";
+import sharp from "sharp";
+import { expect, test } from "vitest";
+import { checkRun, importRun, readStep } from "../src/index.ts";
+import { maskedCrc } from "../src/read/tensorboard/event-file.ts";
+import { event, eventFile, float, nested, plugin, strings } from "./event-files.ts";
+import { bytes, fixture, itemsOf, newRun } from "./tensors.ts";
+
+function folderWith(files) {
+  const root = scratchDir();
+  for (const [name, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(root, name)), { recursive: true });
+    writeFileSync(join(root, name), content);
+  }
+  return root;
+}
+
+const picture = (format, seed = 0) =>
+  sharp(bytes([8, 6, 3], seed).data, { raw: { width: 6, height: 8, channels: 3 } })
+    [format]()
+    .toBuffer();
+const logValues = ({ keys }) => Object.fromEntries(keys.map(({ key, logValue }) => [key, logValue]));
+
+test("the checksum is TensorBoard's", () => {
+  expect(maskedCrc(Buffer.from("123456789"))).toBe(0xc78ab0e5);
+});
+
+test("event files give scalars, text and pictures, up to where a live file ends, and twice is as once", async () => {
+  const png = await picture("png");
+  const events = eventFile(
+    event(0, "samples", plugin("images"), strings("6", "8", png)),
+    event(300, "loss", float(2, 0.1)),
+    event(300, "samples", strings("6", "8", png, png)),
+    event(300, "grid", nested(4, nested(4, png))),
+    event(300, "prompt/text_summary", plugin("text"), strings("雪")),
+    event(300, "speech", nested(6)),
+    event(400, "loss", float(2, 9)),
+  );
+  const [source, run] = [folderWith({ "train/events.out.tfevents.1.host": events.subarray(0, -3) }), newRun()];
+  await importRun(source, run);
+  const { steps, warnings } = await importRun(source, run);
+  expect([steps, warnings.map(({ code }) => code)]).toEqual([2, ["truncated", "not_imported"]]);
+  const step = await readStep(run, 300);
+  expect(logValues(step)).toMatchObject({ "train/loss": 0.1, "train/prompt": "雪" });
+  expect(["train/samples", "train/grid"].map((key) => itemsOf(step, key).length)).toEqual([2, 1]);
+  expect(readFileSync(join(run, itemsOf(step, "train/grid")[0].file))).toEqual(png);
+});
+
+test("SCEPTER's folders keep their ranks, labels, counts and NaN, wherever they have been moved", async () => {
+  const [step, elsewhere] = ["eval_probe/step-100", "oss://bucket/work/eval_probe/step-100"];
+  const names = {
+    batch: ["M_b_step_100/probe_0_0_[1_8_6_3].jpg", "M_b_step_100/probe_1_0_[1_8_6_3].webp"],
+    rows: ["M_r_step_100/0_1_0_probe_0_[8_6_3].jpg", "M_r_step_100/0_1_1_probe_0_[8_6_3].jpg"],
+    array: "M_a_step_100_1_2_6_8_3.npy",
+  };
+  const full = (name) => `${elsewhere}/${name}`;
+  const meta = {
+    M_b: { ori_file: names.batch.map((name) => [full(name)]) },
+    M_r: {
+      ori_file: [[...names.rows, "../../gone_probe_0_[8_6_3].jpg"].map(full)],
+      html: full("M_r_step_100_probe.html"),
+    },
+    M_a: full(names.array),
+    M_loss: [1.5, "bare"],
+    M_note: "NaN stays text",
+    M_distribute: { M_class: { cat: 5, dog: 5 } },
+    M_norm_distribute: { M_class: { cat: 0.5, dog: 0.5 } },
+  };
+  const pictures = await Promise.all(
+    [...names.batch, ...names.rows].map(async (name, seed) => [`${step}/${name}`, await picture("jpeg", seed)]),
+  );
+  const source = folderWith({
+    ...Object.fromEntries(pictures),
+    [`${step}/${names.array}`]: readFileSync(fixture("batch_bhwc_u8.npy")),
+    [`${step}/meta.json`]: JSON.stringify(meta).replace('"bare"', "NaN"),
+    [`${step}/M_r_step_100_probe.html`]:
+      '<strong>0-0|a &lt;b&gt;<strong><strong>0-1<strong><textarea rows="16">a long\nprompt</textarea><br><font size="4"><strong>0-1<strong>',
+    "eval_probe/step-20/meta.json": JSON.stringify({ M_distribute: { M_class: { cat: 4 } } }),
+  });
+  symlinkSync(join(source, step), join(source, "eval_probe/step-last"));
+  const run = newRun();
+  expect(await importRun(source, run)).toMatchObject({ steps: 2, files: 5, warnings: [{ code: "missing_file" }] });
+
+  const merged = await readStep(run, 100, { phase: "eval" });
+  const outline = (key) =>
+    merged.keys
+      .find((one) => one.key === key)
+      .entries.flatMap(({ rank, items }) => items.map(({ file, label }) => [rank, file.split(".").at(-1), label]));
+  expect(["M_a", "M_b", "M_r"].map(outline)).toEqual([
+    [[1, "npy", undefined]],
+    [
+      [0, "jpg", undefined],
+      [1, "jpg", undefined],
+    ],
+    [
+      [1, "jpg", "a <b>"],
+      [1, "jpg", "a long\nprompt"],
+    ],
+  ]);
+  expect(merged.keys.find(({ key }) => key === "M_distribute/M_class")).toMatchObject({
+    categories: [{ share: 0.5 }, { share: 0.5 }],
+    entries: [
+      {
+        counts: [
+          ["cat", 1],
+          ["dog", 5],
+        ],
+      },
+    ],
+  });
+  expect((await checkRun(run)).findings).toMatchObject([{ kind: "non_finite", key: "M_loss", ranks: [1] }]);
+});
+
+test.each([
+  ["nothing_to_import", { "notes.txt": "" }],
+  ["empty_file", { "events.out.tfevents.1": "" }],
+  ["wrong_format", { "events.out.tfevents.1": "not an event file at all" }],
+  ["wrong_format", { "train_probe/step-1/meta.json": "[1" }],
+])("a source with nothing usable is refused with %s, and makes no run", async (code, files) => {
+  const [source, run] = [folderWith(files), newRun()];
+  await expect(importRun(source, run)).rejects.toMatchObject({ code, message: expect.stringContaining(source) });
+  expect(readdirSync(dirname(run))).toEqual([]);
+});

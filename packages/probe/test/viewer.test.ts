@@ -1,0 +1,186 @@
+import { mkdirSync, readdirSync, renameSync, writeFileSync } from "node:fs";
+import { get } from "node:http";
+import { join } from "node:path";
+import { describeWith, openPage, scratchDir } from "@diag/testing";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { addFile, exportRun, openRecorder, probe, serveRun } from "../src/index.ts";
+import { bytes, fixture, floats, image, newRun, ramp, recordedRun } from "./tensors.ts";
+
+const MARKUP = '</script><img src=x onerror="alert(1)"> & "雪"';
+
+const trainingRun = () =>
+  recordedRun([0, 10, 20], 2, (step, rank) => {
+    if (step === 20 && rank === 1) return undefined;
+    const samples = floats([2, 8, 8], (index) =>
+      step === 10 && index === 0 ? Number.NaN : bytes([128], step + rank).data[index] / 255,
+    );
+    return {
+      loss: 1 / (1 + step),
+      [MARKUP]: image(samples, { labels: ["a fox", MARKUP] }),
+      classes: probe(["cat", MARKUP], { count: true }),
+    };
+  });
+
+async function served(run, options) {
+  const viewer = await serveRun(run, options);
+  onTestFinished(() => viewer.close());
+  return viewer;
+}
+
+const eventually = (read, expected) => vi.waitFor(async () => expect(await read()).toEqual(expected), 30_000);
+/** The steps and ranks of the pictures that the page has decoded. */
+const shownPictures = (page) =>
+  page.locator(".tile img:not(.overlay)").evaluateAll((all) =>
+    all
+      .filter((one) => one.naturalWidth > 0)
+      .map((one) =>
+        /run-\d.*step-\d+\/rank-\d/
+          .exec(one.src)[0]
+          .replace(/[^\d]+/g, " ")
+          .trim(),
+      ),
+  );
+
+test("an export replaces an earlier one, and no other folder", async () => {
+  const [run, out] = [await recordedRun([0], 1, () => ({ loss: 1 })), scratchDir()];
+  await exportRun(run, out);
+  await exportRun(run, out);
+  writeFileSync(join(out, "thesis.tex"), "");
+  await expect(exportRun(run, out)).rejects.toMatchObject({ code: "output_exists" });
+  await expect(exportRun(run, run)).rejects.toMatchObject({ code: "output_exists" });
+  await expect(exportRun(out, join(out, "again"))).rejects.toMatchObject({ code: "not_a_run" });
+  expect(readdirSync(out)).toEqual(["index.html", "run-0", "thesis.tex"]);
+});
+
+test("the server gives ranges of media, and nothing outside the run or to another site's name", async () => {
+  const run = newRun();
+  const { files } = await addFile(run, fixture("batch_bhwc_u8.npy"), { key: "k", kind: "image" });
+  mkdirSync(join(run, "../secret"));
+  writeFileSync(join(run, "../secret/a.png"), "secret");
+  const { hostname, port } = new URL((await served(run)).url);
+  const status = (path, headers) =>
+    new Promise((resolve) => get({ hostname, port, path, headers }, (reply) => resolve(reply.resume().statusCode)));
+  expect([
+    hostname,
+    await status(`/run-0/${files[0]}`, { range: "bytes=2-3" }),
+    await status("/run-0/train/step-0/../../../secret/a.png"),
+    await status("/", { host: "rebound.invalid" }),
+  ]).toEqual(["127.0.0.1", 206, 404, 403]);
+  await expect(serveRun(run, { port: Number(port) })).rejects.toMatchObject({ code: "cannot_listen" });
+});
+
+describeWith(["chromium"], "the probe viewer in Chromium", () => {
+  test("an export that was moved shows pictures, gaps, findings and charts, by keyboard and by link, with text as text", async () => {
+    const [out, moved] = [join(scratchDir(), "out"), join(scratchDir(), "moved é #1")];
+    await exportRun(await trainingRun(), out);
+    renameSync(out, moved);
+    const { page, errors } = await openPage(join(moved, "index.html"));
+    await eventually(() => shownPictures(page), ["0 20 0", "0 20 0"]);
+    await eventually(() => page.locator(".gap").first().textContent(), "Nothing from rank 1");
+    expect(await page.locator(".tile figcaption").allTextContents()).toEqual(["a fox", MARKUP]);
+    expect([await page.locator(".chart").count(), await page.locator(".slider-marks i").count()]).toEqual([2, 2]);
+    expect(await page.textContent(".findings")).toContain(
+      `The first bad step is 10.Step 10 "${MARKUP}" has 2 NaN or Inf values on ranks 0-1`,
+    );
+
+    const fetched = [];
+    page.on("request", (request) => fetched.push(request.url()));
+    await page.keyboard.press("Home");
+    await eventually(() => shownPictures(page), ["0 0 0", "0 0 0", "0 0 1", "0 0 1"]);
+    expect(fetched.filter((url) => !/train\/(0\.js|step-0\/)/.test(url))).toEqual([]);
+
+    await page.keyboard.press("n");
+    await page.keyboard.press("/");
+    await page.keyboard.type("FOX");
+    await page.reload();
+    await eventually(() => shownPictures(page), ["0 10 0", "0 10 1"]);
+    expect([await page.locator(".overlay").count(), await page.locator("section").count(), errors]).toEqual([2, 1, []]);
+  });
+
+  test("the wipe shows another step or run, in one range, and the zoom gives the raw value", async () => {
+    const [run, other] = [
+      await recordedRun([0, 1], 1, (step) => ({ samples: image(ramp(-step, 1)) })),
+      await recordedRun([1], 1, () => ({ samples: image(ramp(-1, 0)) })),
+    ];
+    await addFile(run, fixture("batch_bchw_f32.pt"), {
+      key: "kept",
+      tensor: "samples",
+      kind: "image",
+      step: 2,
+      keepRaw: true,
+    });
+    const out = join(scratchDir(), "out");
+    await exportRun(run, out, { against: other });
+    for (const address of [join(out, "index.html"), (await served(run, { against: other })).url]) {
+      const { page, errors } = await openPage(address, "dark");
+      await page.locator(".tile button").nth(1).click();
+      const box = await page.locator(".zoom .layers").boundingBox();
+      await page.mouse.move(box.x + box.width - 3, box.y + 3);
+      // Item 1 holds (7, 100, 200) there, as fractions of 127.5 less 1.
+      await eventually(() => page.textContent("output"), "x 7, y 0: -0.9451, -0.21569, 0.56863");
+      await page.keyboard.press("Escape");
+
+      await page.keyboard.press("ArrowLeft");
+      await page.keyboard.press("w");
+      await eventually(() => shownPictures(page), ["0 1 0", "0 0 0"]);
+      await eventually(
+        () => page.locator(".tile img").evaluateAll((all) => all.map(({ style }) => style.filter)),
+        ["none", expect.stringMatching(/^contrast\(0.33+\d*\) brightness\(1.5\)$/)],
+      );
+      await page.selectOption("[aria-label=Wipe]", "run");
+      await eventually(() => shownPictures(page), ["0 1 0", "1 1 0"]);
+      expect(errors).toEqual([]);
+    }
+  });
+
+  test("a served run is followed as steps and late ranks arrive", async () => {
+    const run = newRun();
+    const [first, late] = [await openRecorder(run), await openRecorder(run, { rank: 1 })];
+    const { page, errors } = await openPage((await served(run)).url);
+    expect(await page.textContent("h1")).toBe("Nothing has been recorded in my run é yet.");
+    await first.save(5, { samples: image(bytes([8, 8])) });
+    await eventually(() => shownPictures(page), ["0 5 0"]);
+    await late.save(5, { samples: image(bytes([8, 8], 1)) });
+    await eventually(() => shownPictures(page), ["0 5 0", "0 5 1"]);
+    expect(errors).toEqual([]);
+  });
+});
+
+describeWith(["chromium", "ffmpeg"], "clips in Chromium", () => {
+  test("H.264 and the fallback both play, and stay in step", async () => {
+    const run = newRun();
+    for (const [rank, ffmpeg] of [undefined, "/no/ffmpeg"].entries()) {
+      vi.stubEnv("DIAG_FFMPEG", ffmpeg);
+      await (await openRecorder(run, { rank })).save(0, {
+        clip: probe(bytes([16, 17, 21, 3], rank), { kind: "video" }),
+      });
+    }
+    vi.unstubAllEnvs();
+    const { page, errors } = await openPage((await served(run)).url);
+    const clips = (read) => page.locator("video").evaluateAll(read);
+    await eventually(
+      () =>
+        clips((all) =>
+          all.map((one) => [
+            one.src.split(".").at(-1),
+            one.duration,
+            one.videoWidth,
+            one.getVideoPlaybackQuality().totalVideoFrames > 2,
+          ]),
+        ),
+      [
+        ["mp4", 2, 22, true],
+        ["webm", 2, 21, true],
+      ],
+    );
+    await page.locator("[aria-label='Position in the clips']").fill("0.75");
+    await eventually(
+      () => clips((all) => all.map((one) => [one.paused, one.currentTime])),
+      [
+        [true, 1.5],
+        [true, 1.5],
+      ],
+    );
+    expect(errors).toEqual([]);
+  });
+});

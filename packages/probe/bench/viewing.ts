@@ -33,7 +33,10 @@ const browser = await launchChromium("chromium");
 async function measure(what: string, url: string): Promise<void> {
   const page = await browser.newPage();
   const shown = (step: number): Promise<unknown> =>
-    page.waitForFunction(`document.querySelector('.tile img[src*="/step-${step}/"]')?.naturalWidth > 0`);
+    page
+      .locator(`.tile img[src*="/step-${step}/"]`)
+      .first()
+      .evaluate((picture) => picture.decode());
   const startMs = performance.now();
   await page.goto(url, { waitUntil: "commit" });
   await shown(STEPS - 1);

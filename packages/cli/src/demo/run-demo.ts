@@ -14,8 +14,9 @@ import type { Example, ExampleCommand } from "./example.ts";
 import { flightExample } from "./flight.ts";
 import { type Answered, renderIndex } from "./index-page.ts";
 import { probeExample } from "./probe.ts";
+import { tensorExample } from "./tensor.ts";
 
-const EXAMPLES: readonly Example[] = [flightExample, attExample, benchExample, probeExample];
+const EXAMPLES: readonly Example[] = [flightExample, tensorExample, attExample, benchExample, probeExample];
 
 /** Copies the examples into `out`, and runs each command there as a user would, showing it and its answer. */
 export async function runDemo(out: string, host: Host): Promise<void> {

@@ -1,4 +1,14 @@
 import type { Command } from "commander";
 import type { Host } from "../../host.ts";
+import { addCompareCommand } from "./compare.ts";
+import { addMergeCommand } from "./merge.ts";
+import { addPythonCommand } from "./python.ts";
+import { addShowCommand } from "./show.ts";
 
-export function addTensorCommands(_program: Command, _host: Host): void {}
+export function addTensorCommands(program: Command, host: Host): void {
+  const tensor = program.command("tensor").description("two runs disagree: at which tensor first, and how?");
+  addCompareCommand(tensor, host);
+  addShowCommand(tensor, host);
+  addMergeCommand(tensor, host);
+  addPythonCommand(tensor, host);
+}

@@ -1,0 +1,43 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import type { Command } from "commander";
+import { examples } from "../../arguments.ts";
+import type { Host } from "../../host.ts";
+import { addCompareFlags, type CompareFlags, toOptions, usage } from "./compare-flags.ts";
+import { addOutputFlags, report } from "./output.ts";
+
+export function addCompareCommand(tensor: Command, host: Host): void {
+  const command = tensor
+    .command("compare")
+    .description("find the first tensor at which two runs diverge, and what happened to it")
+    .argument("[baseline]", "a folder of dumps, a tensor file or a checkpoint")
+    .argument("[target]", "the run to check against it");
+  addOutputFlags(addCompareFlags(command))
+    .addHelpText(
+      "after",
+      examples(
+        "diag tensor compare dumps/tp1 dumps/tp2 --html report.html",
+        "diag tensor compare old.safetensors new.safetensors --diff-threshold 1e-6",
+        "diag tensor compare sglang megatron --grouping-skip-keys rank step --token-aligner smart",
+      ),
+    )
+    .action(async (first: string | undefined, second: string | undefined, given: CompareFlags) => {
+      const paths = [first, second].filter((path) => path !== undefined);
+      const [baseline, target] = [given.baselinePath ?? paths.shift(), given.targetPath ?? paths.shift()];
+      if (baseline === undefined || target === undefined || paths.length > 0) {
+        throw usage("give one baseline and one target, before any flag that takes several values");
+      }
+      const { compareDumps, findDumpFolder } = await import("@diag/tensor-compare");
+      // Shards would overwrite each other's report.
+      const isDropIn =
+        first === undefined && !given.shard && statSync(target, { throwIfNoEntry: false })?.isDirectory();
+      const reportPath =
+        given.reportPath ?? (isDropIn ? join(findDumpFolder(target), "comparator_report.jsonl") : undefined);
+      const flags = { ...given, reportPath };
+      await report(
+        await compareDumps(baseline, target, { ...toOptions(flags, tensor.args), ...host.task }),
+        flags,
+        host,
+      );
+    });
+}

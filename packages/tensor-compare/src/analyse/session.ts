@@ -1,0 +1,76 @@
+import { createHash } from "node:crypto";
+import { statSync } from "node:fs";
+import { type AlignContext, createAlignContext } from "../align/align-bundle.ts";
+import { type Bundle, type Matching, matchRuns } from "../align/bundles.ts";
+import { inExecutionOrder } from "../align/execution-order.ts";
+import { AUXILIARY_NAMES } from "../align/token-streams.ts";
+import type { Pair } from "../model/pair.ts";
+import type { Run } from "../model/run.ts";
+import type { Config } from "../options/compare-options.ts";
+import { compileSettings, type Settings } from "../options/settings.ts";
+import { type RunInput, readRun } from "../read/read-run.ts";
+
+/** Two runs, listed and matched. The same inputs give the same bundles in every thread and on every machine. */
+export interface Session {
+  readonly settings: Settings;
+  readonly runs: Pair<Run>;
+  readonly matching: Matching;
+  readonly context: AlignContext;
+  /** In execution order. */
+  readonly bundles: readonly Bundle[];
+  /** The baseline against the `noiseFrom` run. */
+  readonly noise:
+    | { readonly context: AlignContext; readonly settings: Settings; twinOf(bundle: Bundle): Bundle | undefined }
+    | undefined;
+  /** Closes the files that are open. */
+  release(): void;
+}
+
+export async function openSession(inputs: Pair<RunInput>, config: Config): Promise<Session> {
+  const settings = await compileSettings(config);
+  const runs = { baseline: await readRun(inputs.baseline, "baseline"), target: await readRun(inputs.target, "target") };
+  const noiseRun = config.noiseFrom === undefined ? undefined : await readRun(config.noiseFrom, "noise run");
+  const release = (): void => {
+    for (const run of [runs.baseline, runs.target, noiseRun]) run?.release();
+  };
+  try {
+    const matching = matchRuns(runs, settings);
+    const context = createAlignContext(matching, settings);
+    const compared = context.tokenPlan
+      ? matching.bundles.filter(({ name }) => !AUXILIARY_NAMES.has(name))
+      : matching.bundles;
+    const noise = noiseRun && matchNoise({ baseline: runs.baseline, target: noiseRun }, settings);
+    return { settings, runs, matching, context, bundles: inExecutionOrder(compared, runs), noise, release };
+  } finally {
+    release();
+  }
+}
+
+/** The noise run is another baseline, so the baseline's rules hold for it. */
+function matchNoise(runs: Pair<Run>, base: Settings): Session["noise"] {
+  const renames = base.renames
+    .filter(({ side }) => side !== "target")
+    .map((rule) => ({ ...rule, side: "both" as const }));
+  const settings: Settings = { ...base, filter: undefined, renames, dimsFor: (name) => base.dimsFor(name, "baseline") };
+  const matching = matchRuns(runs, settings);
+  const byFirstFile = new Map(matching.bundles.map((bundle) => [bundle.baseline[0]?.label, bundle]));
+  return {
+    settings,
+    context: createAlignContext(matching, settings),
+    twinOf: (bundle) => byFirstFile.get(bundle.baseline[0]?.label),
+  };
+}
+
+/** Tells parts of one comparison from those of another, by the options and by every file's name, size and time. */
+export function fingerprintOf({ settings, runs }: Session, config: Config): string {
+  const hash = createHash("sha256").update(JSON.stringify([config, settings.fileOverrides]));
+  for (const run of [runs.baseline, runs.target]) {
+    for (const { label } of run.entries) hash.update(`${label}\0`);
+    for (const path of new Set(run.entries.flatMap((entry) => entry.path ?? []))) {
+      const stats = statSync(path, { throwIfNoEntry: false });
+      // Whole seconds, since network file systems keep no more.
+      hash.update(`${stats?.size} ${Math.floor((stats?.mtimeMs ?? 0) / 1000)}\0`);
+    }
+  }
+  return hash.digest("hex").slice(0, 32);
+}

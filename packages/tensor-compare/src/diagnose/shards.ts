@@ -1,0 +1,142 @@
+import { formatRanges } from "@diag/terminal";
+import { placeOn, rankOn } from "../align/parallel-plan.ts";
+import type { ShardedAxis } from "../align/unshard.ts";
+import { distinctAscending, indexes, minBy, sameNumbers, sumOf } from "../model/collections.ts";
+import type { Candidate } from "../model/diagnosis.ts";
+import type { SideName } from "../model/pair.ts";
+import { type Leaf, leavesOf, replaceLeaves, type View } from "../model/view.ts";
+import type { Work } from "../model/work.ts";
+import { relativeError } from "../numerics/measure.ts";
+import { errorsByRegion, RegionError } from "../numerics/shard-errors.ts";
+import { errorBetween, readSample, SAMPLE_GAIN, type Subject, sampleError, windowAround } from "./subject.ts";
+
+const SAMPLE_VALUES = 64;
+const MAX_MOVED_RANKS = 32;
+// A shard is bad as such if this share of its elements is wrong. With less, a narrower kind may say more.
+const MOSTLY_WRONG = 0.6;
+// Of the worst shard's error; below it, a shard is not one of those that were swapped.
+const SWAPPED_SHARE = 0.01;
+
+/** By how much of the shard is wrong, which decides what a bad shard takes precedence over. */
+export interface ShardCandidates {
+  readonly swapped: Candidate[];
+  readonly whollyBad: Candidate[];
+  readonly badInChannels: Candidate[];
+  readonly badInTokens: Candidate[];
+}
+
+/** Faults of the shards that one side concatenates. */
+export function* shardCandidates(subject: Subject, side: SideName, found: ShardCandidates): Work<void> {
+  const { aligned, x, y, measured } = subject;
+  const { shardedAxes } = aligned.unsharded[side];
+  const axes = shardedAxes
+    .filter(({ partial }) => !partial)
+    .map((axis) => ({ ...axis, regions: indexes(axis.size).map(() => new RegionError()) }));
+  if (axes.length === 0) return;
+  // The addends of a sum fill the same places, so one stands for all.
+  const isFirstAddend = ({ origin }: Leaf): boolean =>
+    shardedAxes.every(({ axis, partial }) => !partial || rankOn(axis, origin) === 0);
+  const regionsOf = (leaf: Leaf): RegionError[] =>
+    isFirstAddend(leaf) ? axes.flatMap(({ axis, regions }) => regions[rankOn(axis, leaf.origin)] ?? []) : [];
+  yield* errorsByRegion(x, y, aligned.views[side], regionsOf, measured.relDiff / 20);
+
+  for (const { regions, ...sharding } of axes) {
+    const worst = minBy(regions, ({ squaredDiff }) => -squaredDiff);
+    if (!worst) continue;
+    const moved = indexes(regions.length).filter(
+      (rank) => (regions[rank]?.squaredDiff ?? 0) > SWAPPED_SHARE * worst.squaredDiff,
+    );
+    if (moved.length >= 2 && moved.length <= MAX_MOVED_RANKS)
+      found.swapped.push(...(yield* swapCandidates(subject, side, sharding, moved, regions)));
+    const rest = regions.filter((region) => region !== worst);
+    const restEnergy = sumOf(rest.map(({ energy }) => energy));
+    if (restEnergy === 0) continue;
+    const errorAfter = relativeError(sumOf(rest.map(({ squaredDiff }) => squaredDiff)), restEnergy);
+    const axisRank = regions.indexOf(worst);
+    const description = `only the ${side}'s shard on ${sharding.axis} rank ${axisRank} is wrong`;
+    const list =
+      worst.wrong >= MOSTLY_WRONG * worst.live
+        ? found.whollyBad
+        : sharding.dividesTokens
+          ? found.badInTokens
+          : found.badInChannels;
+    list.push(badShard(subject, side, sharding.axis, axisRank, { description, errorAfter }));
+  }
+}
+
+export function badShard(
+  { aligned, measured }: Subject,
+  side: SideName,
+  axis: string,
+  axisRank: number,
+  fields: { description: string; errorAfter: number; factor?: number },
+): Candidate {
+  const origins = leavesOf(aligned.views[side]).map(({ origin }) => origin);
+  const ranks = distinctAscending(
+    origins.filter((origin) => rankOn(axis, origin) === axisRank).map(({ rank }) => rank),
+  );
+  return { diagnosis: { kind: "bad_shard", side, axis, axisRank, ranks, errorBefore: measured.relDiff, ...fields } };
+}
+
+/** For each wrong place, finds the rank whose data belongs there, and tries that order. */
+function* swapCandidates(
+  subject: Subject,
+  side: SideName,
+  { axis }: ShardedAxis,
+  moved: number[],
+  regions: readonly RegionError[],
+): Work<Candidate[]> {
+  const { aligned, measured } = subject;
+  const [view, other] = side === "target" ? [subject.y, subject.x] : [subject.x, subject.y];
+  const otherAxes = aligned.unsharded[side].shardedAxes.map((sharded) => sharded.axis).filter((name) => name !== axis);
+  const keyOf = ({ origin }: Leaf, rank: number): string => `${origin.step} ${placeOn(otherAxes, origin)} ${rank}`;
+  const leaves = new Map(leavesOf(view).map((leaf) => [keyOf(leaf, rankOn(axis, leaf.origin)), leaf]));
+  const rearranged = (sourceOf: (rank: number) => number): View =>
+    replaceLeaves(view, (leaf) => {
+      const source = leaves.get(keyOf(leaf, sourceOf(rankOn(axis, leaf.origin))));
+      return source && sameNumbers(source.shape, leaf.shape) ? source : leaf;
+    });
+
+  const foundOn: number[] = [];
+  for (const rank of moved) {
+    const { start, length } = windowAround(regions[rank]?.worstIndex ?? 0, SAMPLE_VALUES, measured.count);
+    const wanted = readSample(other, start, length);
+    const errorWith = (source: number): number =>
+      sampleError(
+        wanted,
+        readSample(
+          rearranged((own) => (own === rank ? source : own)),
+          start,
+          length,
+        ),
+      );
+    foundOn.push(
+      minBy(
+        moved.filter((source) => source !== rank && !foundOn.includes(source)),
+        errorWith,
+      ) ?? rank,
+    );
+    yield;
+  }
+  const undone = rearranged((rank) => foundOn[moved.indexOf(rank)] ?? rank);
+  const { start, length } = windowAround(measured.maxAt?.index ?? 0, SAMPLE_VALUES, measured.count);
+  const errorOf = (tried: View): number =>
+    sampleError(readSample(other, start, length), readSample(tried, start, length));
+  if (errorOf(undone) * SAMPLE_GAIN > errorOf(view)) return [];
+  const description = `the ${side}'s shards on ${axis} ranks ${formatRanges(moved)} ${moved.length === 2 ? "are swapped" : `belong in the order ${foundOn.join(", ")}`}`;
+  const errorAfter = yield* errorBetween(other, undone);
+  return [
+    {
+      diagnosis: {
+        kind: "shards_swapped",
+        side,
+        axis,
+        axisRanks: moved,
+        foundOn,
+        description,
+        errorBefore: measured.relDiff,
+        errorAfter,
+      },
+    },
+  ];
+}

@@ -1,0 +1,107 @@
+import { schemaName, warningSchema } from "@diag/results";
+import * as z from "zod";
+import { configSchema } from "../options/compare-options.ts";
+import { diagnosisSchema, evidenceSchema } from "./diagnosis.ts";
+import { LAYOUTS } from "./run.ts";
+import { tensorResultSchema } from "./tensor-result.ts";
+import { tokenPlanSchema } from "./trace.ts";
+
+const integers = z.array(z.number());
+
+const tablesSchema = z.object({
+  ranks: z.array(z.record(z.string(), z.union([z.string(), z.number()]))),
+  inputIds: z.array(
+    z.object({
+      step: z.number(),
+      rank: z.number(),
+      num_tokens: z.number(),
+      input_ids: z.string(),
+      positions: z.string(),
+      decoded_text: z.string().optional(),
+    }),
+  ),
+});
+
+const runSchema = z.object({
+  /** As given, and where the dumps were found. */
+  input: z.string(),
+  path: z.string(),
+  layout: z.enum(LAYOUTS),
+  /** All that the run holds, compared or not. */
+  ranks: integers,
+  steps: integers,
+  tables: tablesSchema.optional(),
+});
+
+/** What holds for the whole comparison, and is thus the same in every part of it. */
+export const setupSchema = z.object({
+  config: configSchema,
+  baseline: runSchema,
+  target: runSchema,
+  /** Whether execution order is known, and not guessed from the names. */
+  ordered: z.boolean(),
+  /** Tensors that the filter or the step range left out. */
+  filteredOut: z.number(),
+  /** The aligner that was used. */
+  tokenAligner: z.enum(["concat_steps", "smart"]).optional(),
+  tokenPlan: tokenPlanSchema.optional(),
+  warnings: z.array(warningSchema),
+});
+
+const partSchema = z.object({
+  /** From 1 to `count`. */
+  index: z.int().positive(),
+  count: z.int().positive(),
+  /** A digest of the options and of both runs' file names, sizes and times. */
+  fingerprint: z.string(),
+  tensorCount: z.int().nonnegative(),
+  evidence: evidenceSchema.optional(),
+});
+
+/** Describes a {@link Comparison}, which is what `diag tensor compare --json` prints. */
+export const comparisonSchema = z.object({
+  schema: schemaName("diag.tensor.comparison", 1),
+  /** 0 if the runs agree, by the rule of `exitCodeFor`. */
+  exitCode: z.union([z.literal(0), z.literal(1)]),
+  summary: z.object({
+    total: z.number(),
+    passed: z.number(),
+    failed: z.number(),
+    skipped: z.number(),
+    errored: z.number(),
+  }),
+  /** The first failed tensor. `index` is its place in `tensors`; `diagnosis` is `null` only if it was turned off. */
+  firstDivergent: z
+    .object({
+      name: z.string(),
+      tags: z.record(z.string(), z.string()),
+      index: z.number(),
+      diagnosis: diagnosisSchema.nullable(),
+    })
+    .nullable(),
+  warnings: z.array(warningSchema),
+  coverage: z.object({
+    /** Values that were compared, and the elements in them. */
+    compared: z.number(),
+    elements: z.number(),
+    onlyInBaseline: z.number(),
+    onlyInTarget: z.number(),
+    filteredOut: z.number(),
+    /** The ranks that compared values came from. */
+    baselineRanks: integers,
+    targetRanks: integers,
+    /** Each is the most for any one tensor. */
+    tokens: z.object({ compared: z.number(), droppedFromBaseline: z.number(), droppedFromTarget: z.number() }),
+  }),
+  setup: setupSchema,
+  /** Present if this is one share of a comparison. */
+  part: partSchema.optional(),
+  /** In execution order. */
+  tensors: z.array(tensorResultSchema),
+});
+
+/** The result of comparing two runs. */
+export type Comparison = z.infer<typeof comparisonSchema>;
+export type Setup = z.infer<typeof setupSchema>;
+export type Part = z.infer<typeof partSchema>;
+export type Tables = z.infer<typeof tablesSchema>;

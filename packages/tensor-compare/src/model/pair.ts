@@ -1,0 +1,22 @@
+export const SIDES = ["baseline", "target"] as const;
+export type SideName = (typeof SIDES)[number];
+
+/** One thing from each of the two runs. */
+export interface Pair<T> {
+  readonly baseline: T;
+  readonly target: T;
+}
+
+/**
+ * Applies `map` to both sides.
+ *
+ * @example
+ * const dirs = mapPair({ baseline: "runs/old", target: "runs/new" }, findDumpFolder);
+ */
+export function mapPair<T, U>(pair: Pair<T>, map: (value: T, side: "baseline" | "target") => U): Pair<U> {
+  return { baseline: map(pair.baseline, "baseline"), target: map(pair.target, "target") };
+}
+
+export function otherSide(side: SideName): SideName {
+  return side === "baseline" ? "target" : "baseline";
+}

@@ -1,0 +1,63 @@
+import { readFileSync } from "node:fs";
+import { assetPath } from "@diag/assets";
+
+/** The most values that are decoded at once. */
+export const MAX_BLOCK_VALUES = 2 ** 16;
+/** The most bytes of one side that are read at once. Pages that are never touched cost nothing. */
+export const MAX_CHUNK_BYTES = 2 ** 23;
+const PAGE_BYTES = 2 ** 16;
+
+/** The functions of wasm/moments.wat.ts. */
+interface Kernels {
+  sideFloat64(values: number, count: number, shift: number, out: number): void;
+  sideBfloat16(values: number, count: number, out: number): void;
+  differenceFloat64(x: number, y: number, count: number, out: number): void;
+  differenceBfloat16(x: number, y: number, count: number, out: number): void;
+  widenFloat32(values: number, count: number, out: number): void;
+  widenBfloat16(values: number, count: number, out: number): void;
+}
+
+/** One side's buffers: bytes as they were read, and a block of them as doubles. */
+export interface Lane {
+  readonly bytes: Uint8Array;
+  readonly values: Float64Array;
+}
+
+export interface Workspace {
+  readonly kernels: Kernels;
+  /** Where the kernels store their sums; its address is 0. */
+  readonly results: Float64Array;
+  readonly x: Lane;
+  readonly y: Lane;
+}
+
+// Node's type declarations leave WebAssembly to the DOM's, which a library does not load.
+declare const WebAssembly: {
+  Memory: new (limits: { initial: number }) => { buffer: ArrayBuffer };
+  Module: new (code: Uint8Array) => object;
+  Instance: new (module: object, imports: object) => { exports: Kernels };
+};
+
+let shared: Workspace | undefined;
+
+/** The kernels and the one set of buffers that every comparison in this thread streams through. */
+export function workspace(): Workspace {
+  shared ??= createWorkspace();
+  return shared;
+}
+
+function createWorkspace(): Workspace {
+  const laneBytes = 8 * MAX_BLOCK_VALUES + MAX_CHUNK_BYTES + PAGE_BYTES;
+  const memory = new WebAssembly.Memory({ initial: 1 + (2 * laneBytes) / PAGE_BYTES });
+  const module = new WebAssembly.Module(readFileSync(assetPath("tensor-compare/moments.wasm")));
+  const laneAt = (address: number): Lane => ({
+    values: new Float64Array(memory.buffer, address, MAX_BLOCK_VALUES),
+    bytes: new Uint8Array(memory.buffer, address + 8 * MAX_BLOCK_VALUES, MAX_CHUNK_BYTES),
+  });
+  return {
+    kernels: new WebAssembly.Instance(module, { host: { memory } }).exports,
+    results: new Float64Array(memory.buffer, 0, 16),
+    x: laneAt(PAGE_BYTES),
+    y: laneAt(PAGE_BYTES + laneBytes),
+  };
+}

@@ -1,0 +1,93 @@
+// The sentences that the text and the page share.
+import { count, formatRanges } from "@diag/terminal";
+import { objections } from "../analyse/exit-code.ts";
+import type { Comparison } from "../model/comparison.ts";
+import type { Diagnosis } from "../model/diagnosis.ts";
+import { formatNumber } from "../model/format-number.ts";
+import { labeller } from "../model/tensor-result.ts";
+
+export interface Answer {
+  readonly tone: "good" | "bad" | "doubt";
+  readonly sentence: string;
+  readonly evidence: readonly string[];
+}
+
+export function answerOf(comparison: Comparison): Answer {
+  const { tensors, summary, firstDivergent, exitCode, part, setup, warnings } = comparison;
+  const scope = part ? `Part ${part.index} of ${part.count}: ` : "";
+  const first = firstDivergent && tensors[firstDivergent.index];
+  if (first) {
+    const { diagnosis } = firstDivergent;
+    const allowed = exitCode === 0 ? ["Every failure is allowed by the pattern."] : [];
+    const verb = first.reason === "unreadable" ? "The first failure is" : "The runs first diverge at";
+    const sentence = `${scope}${verb} ${labeller(tensors)(first)}: ${diagnosis?.description ?? first.message}.`;
+    return {
+      tone: exitCode === 0 ? "doubt" : "bad",
+      sentence,
+      evidence: [...(diagnosis ? evidenceOf(diagnosis) : []), ...followers(comparison), ...allowed],
+    };
+  }
+  const blockers = objections(tensors, setup.config);
+  if (exitCode === 1) {
+    const sentence =
+      blockers.length > 0
+        ? `No verdict: ${count(blockers.length, "tensor")} of ${summary.total} could not be compared.`
+        : "No verdict: nothing was compared.";
+    return { tone: "bad", sentence: scope + sentence, evidence: [] };
+  }
+  const suspect = warnings.some(({ code }) => code === "error_jump");
+  const but = suspect
+    ? ", but the error jumps at one of them"
+    : summary.skipped > 0
+      ? `, and ${summary.skipped} more were skipped`
+      : "";
+  return {
+    tone: but ? "doubt" : "good",
+    sentence: `${scope}The runs agree within the threshold on ${count(summary.passed, "tensor")}${but}.`,
+    evidence: [],
+  };
+}
+
+function evidenceOf({ kind, errorBefore, errorAfter, noiseFloor, hint }: Diagnosis): string[] {
+  const number = (value: number | string | null): string => (value === null ? "not comparable" : formatNumber(value));
+  const without =
+    kind === "non_finite" || kind === "replica_differs" || kind === "bad_tokens" ? "without those" : "with that undone";
+  const after = errorAfter === null ? "" : `, and ${number(errorAfter)} ${without}`;
+  const floor = noiseFloor === undefined ? "" : ` (noise floor ${formatNumber(noiseFloor)})`;
+  return [
+    ...(errorBefore === null && errorAfter === null
+      ? []
+      : [`Diagnosis: ${kind}. rel_diff is ${number(errorBefore)}${after}${floor}.`]),
+    ...(hint ? [hint] : []),
+  ];
+}
+
+function followers({ tensors }: Comparison): string[] {
+  const amount = (divergence: string): number => tensors.filter((tensor) => tensor.divergence === divergence).length;
+  return [
+    ...(amount("downstream") > 0
+      ? [`${count(amount("downstream"), "later failure")} may only follow from an earlier one.`]
+      : []),
+    ...(amount("separate") > 0
+      ? [`${count(amount("separate"), "other failure")} cannot follow from an earlier one.`]
+      : []),
+  ];
+}
+
+export function coverageLines({ summary, coverage }: Comparison): string[] {
+  const { compared, droppedFromBaseline, droppedFromTarget } = coverage.tokens;
+  const dropped =
+    droppedFromBaseline + droppedFromTarget > 0
+      ? ` (dropped: ${droppedFromBaseline} baseline, ${droppedFromTarget} target)`
+      : "";
+  const covered = [
+    count(coverage.elements, "element"),
+    ...(compared > 0 ? [`up to ${count(compared, "token")}${dropped}`] : []),
+    `baseline rank ${formatRanges(coverage.baselineRanks)} against target rank ${formatRanges(coverage.targetRanks)}`,
+  ];
+  const filtered = coverage.filteredOut > 0 ? `; ${coverage.filteredOut} more filtered out` : "";
+  return [
+    `${count(summary.total, "tensor")}: ${summary.passed} passed, ${summary.failed} failed, ${summary.skipped} skipped, ${summary.errored} errored${filtered}.`,
+    ...(coverage.compared > 0 ? [`Compared: ${covered.join(", ")}.`] : []),
+  ];
+}

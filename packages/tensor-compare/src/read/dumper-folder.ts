@@ -1,0 +1,64 @@
+// The layout of SGLang's dumper and its ports: one torch.save file per value, rank and step, named
+//   step=0___rank=1___dump_index=7___name=mlp_act___layer_id=2.pt
+import { basename, join } from "node:path";
+import { openTensorFile, type TensorFile } from "@diag/tensor-files";
+import { listSome } from "@diag/terminal";
+import type { Entry, Run } from "../model/run.ts";
+import { readPayload } from "./payload.ts";
+
+export function isDumperFile(fileName: string): boolean {
+  return fileName.endsWith(".pt") && /(^|___)name=/.test(fileName);
+}
+
+export function readDumperFolder(dir: string, fileNames: readonly string[]): Run {
+  const opened: TensorFile[] = [];
+  const entries = fileNames.filter(isDumperFile).map((fileName): Entry => {
+    const tags = parseTags(basename(fileName, ".pt"));
+    const name = tags.get("name") ?? "";
+    tags.delete("name");
+    const [step = 0, rank = 0, index = 0] = ["step", "rank", "dump_index"].map((key) => normalizeInteger(tags, key));
+    const path = join(dir, fileName);
+    const load = () => {
+      const file = openTensorFile(path);
+      opened.push(file);
+      return readPayload(file.value);
+    };
+    return { name, tags, step, rank, index, label: fileName, path, load };
+  });
+  const strays = fileNames.filter((fileName) => !isDumperFile(fileName));
+  const message = `${dir}: not compared, since their names have no name= tag: ${listSome(strays)}`;
+  return {
+    path: dir,
+    layout: "dumper",
+    entries,
+    ordered: true,
+    warnings: strays.length > 0 ? [{ code: "files_ignored", message }] : [],
+    release() {
+      for (const file of opened.splice(0)) file.close();
+    },
+  };
+}
+
+function parseTags(stem: string): Map<string, string> {
+  const tags = new Map<string, string>();
+  let lastKey: string | undefined;
+  for (const piece of stem.split("___")) {
+    const equals = piece.indexOf("=");
+    if (equals >= 0) {
+      lastKey = piece.slice(0, equals);
+      tags.set(lastKey, piece.slice(equals + 1));
+    } else if (lastKey === "name") {
+      // Nothing is escaped, so this is the rest of a name such as `param___orig_mod.weight`.
+      tags.set(lastKey, `${tags.get(lastKey)}___${piece}`);
+    }
+  }
+  return tags;
+}
+
+/** Rewrites "007" as "7", so that it groups as the integer that it is. */
+function normalizeInteger(tags: Map<string, string>, key: string): number | undefined {
+  const text = tags.get(key);
+  if (text === undefined || !/^-?\d{1,15}$/.test(text)) return undefined;
+  tags.set(key, String(Number(text)));
+  return Number(text);
+}

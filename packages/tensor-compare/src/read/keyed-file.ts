@@ -1,0 +1,77 @@
+import { type DiagError, isDiagError } from "@diag/errors";
+import { childName, childrenOf, isSaved, openTensorFile, type SavedValue, type TensorFile } from "@diag/tensor-files";
+import { type Meta, NO_META, type Payload } from "../model/run.ts";
+import { readPayload } from "./payload.ts";
+
+/** One value of a file that holds many. The key is empty where the file holds just that value. */
+export interface Keyed {
+  readonly key: string;
+  load(): Payload;
+}
+
+export interface KeyedFile {
+  readonly items: readonly Keyed[];
+  /** Whether the keys are in the order of saving. */
+  readonly ordered: boolean;
+  /** Set if the file cannot be read. It then has one item, which throws this. */
+  readonly damage?: DiagError;
+}
+
+/** Lists the values in files of many, and closes those files again once they have been used. */
+export class KeyedFiles {
+  private readonly used = new Set<TensorFile>();
+
+  open(path: string, fallbackMeta = NO_META): KeyedFile {
+    let file: TensorFile;
+    try {
+      file = openTensorFile(path);
+    } catch (damage) {
+      if (!isDiagError(damage)) throw damage;
+      return { items: [failing("", damage)], ordered: true, damage };
+    }
+    file.close();
+    const { value, meta }: { value: SavedValue; meta: Meta } = isDump(file.value)
+      ? readPayload(file.value)
+      : { value: file.value, meta: fallbackMeta };
+    const items = flatten(value, "").map(([key, item]) => ({
+      key,
+      load: (): Payload => {
+        this.used.add(file);
+        return { value: item, meta };
+      },
+    }));
+    return { items, ordered: file.format !== "safetensors" };
+  }
+
+  readonly release = (): void => {
+    for (const file of this.used) file.close();
+    this.used.clear();
+  };
+}
+
+export function failing(key: string, error: DiagError): Keyed {
+  return {
+    key,
+    load() {
+      throw error;
+    },
+  };
+}
+
+function isDump(saved: SavedValue): boolean {
+  return isSaved(saved, "dict") && saved.entries.size === 2 && saved.entries.has("value") && saved.entries.has("meta");
+}
+
+/** Opens the top dict, and every container that has a tensor inside. Other values stay whole. */
+export function flatten(value: SavedValue, key: string): [key: string, value: SavedValue][] {
+  const opens = (key === "" && isSaved(value, "dict")) || childrenOf(value).some(([, child]) => holdsTensor(child));
+  return opens ? childrenOf(value).flatMap(([name, child]) => flatten(child, childName(key, name))) : [[key, value]];
+}
+
+function holdsTensor(value: SavedValue): boolean {
+  return (
+    isSaved(value, "tensor") ||
+    isSaved(value, "unreadable") ||
+    childrenOf(value).some(([, child]) => holdsTensor(child))
+  );
+}

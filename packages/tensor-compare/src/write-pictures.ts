@@ -1,0 +1,61 @@
+import { join } from "node:path";
+import { DiagError, validate } from "@diag/errors";
+import { writeWhole } from "@diag/files";
+import type { TaskOptions } from "@diag/tasks";
+import * as z from "zod";
+import type { Comparison } from "./model/comparison.ts";
+import { labeller } from "./model/tensor-result.ts";
+import { type Figure, standaloneSvg, tensorFigure } from "./present/figures.ts";
+import { tokenFigure } from "./present/overview-figures.ts";
+
+export interface PictureOptions extends TaskOptions {
+  /** The PNG file for the heatmap of tensors by tokens. */
+  readonly perToken?: string | undefined;
+  /** The folder for a PNG of each tensor that has heatmaps. */
+  readonly tensorDir?: string | undefined;
+}
+
+const pathsSchema = z.object({ perToken: z.string().optional(), tensorDir: z.string().optional() });
+const MAX_STEM_LENGTH = 60;
+
+/**
+ * Writes PNG files of a comparison that was made with `pictures`, and gives their paths.
+ *
+ * @example
+ * await writePictures(await compareDumps(baseline, target, { pictures: "all" }), { tensorDir: "pictures" });
+ */
+export async function writePictures({ tensors, setup }: Comparison, options: PictureOptions): Promise<string[]> {
+  const { perToken, tensorDir } = validate(pathsSchema, options, "writePictures", "invalid_option");
+  if (!setup.config.pictures) throw new DiagError("invalid_option", "the comparison was made without pictures");
+  const { default: sharp } = await import("sharp");
+  const written: string[] = [];
+  const write = async (path: string, figure: Figure, title: string): Promise<void> => {
+    options.signal?.throwIfAborted();
+    await writeWhole(
+      path,
+      await sharp(Buffer.from(standaloneSvg(figure, title)))
+        .png()
+        .toBuffer(),
+    );
+    written.push(path);
+    options.onProgress?.({ label: "Drawing pictures", done: written.length });
+  };
+  if (perToken !== undefined) await write(perToken, tokenFigure(tensors), "Relative difference by tensor and token");
+  const label = labeller(tensors);
+  const taken = new Set<string>();
+  for (const [index, tensor] of tensors.entries()) {
+    if (tensorDir === undefined || !tensor.pictures?.maps) continue;
+    const stem = label(tensor)
+      .replace(/[^\p{L}\p{N}_=.-]+/gu, "_")
+      .replace(/^\.|_$/g, "")
+      .slice(-MAX_STEM_LENGTH);
+    const name = stem === "" || taken.has(stem.toLowerCase()) ? `${stem}~${index}` : stem;
+    taken.add(name.toLowerCase());
+    await write(
+      join(tensorDir, `${name}.png`),
+      tensorFigure(tensor.pictures.maps),
+      `${label(tensor)}: ${tensor.status}`,
+    );
+  }
+  return written;
+}

@@ -1,12 +1,14 @@
 #!/usr/bin/env node
 import { createHost } from "./host.ts";
 import { createProgram } from "./program.ts";
+import { withCommand } from "./recognise/with-command.ts";
 import { reportFailure } from "./report-failure.ts";
 
+const args = process.argv.slice(2);
 const host = createHost();
 const program = createProgram(host);
 try {
-  await program.parseAsync();
+  await program.parseAsync(await withCommand(args, program, host), { from: "user" });
 } catch (error) {
-  process.exitCode = reportFailure(error, host, program.opts().debug === true);
+  process.exitCode = reportFailure(error, host, args.includes("--debug"));
 }

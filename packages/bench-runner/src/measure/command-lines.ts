@@ -1,5 +1,5 @@
 import { DiagError } from "@diag/errors";
-import { findProgram } from "../launch/find-program.ts";
+import { findProgram } from "@diag/files";
 import { combinations, fillIn, type ParameterValues } from "./parameters.ts";
 import { splitWords } from "./split-words.ts";
 

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
 import { promisify } from "node:util";
 import { DiagError } from "@diag/errors";
-import { findProgram } from "../launch/find-program.ts";
+import { findProgram } from "@diag/files";
 import type { Language } from "../model/plugins.ts";
 import { readSuiteFolder } from "../read/suite-folder.ts";
 import { splitWords } from "./split-words.ts";

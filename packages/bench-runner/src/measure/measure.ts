@@ -5,7 +5,7 @@ import { DiagError } from "@diag/errors";
 import type { Warning } from "@diag/results";
 import { mapLimited } from "@diag/tasks";
 import { buildReport } from "../analyse/build-report.ts";
-import { requireProgram } from "../launch/find-program.ts";
+import { requireProgram } from "../launch/require-program.ts";
 import { checkMetricNames, criteriaSchema, DEFAULT_CONFIDENCE, isCompared } from "../model/criteria.ts";
 import { experimentOf } from "../model/experiment.ts";
 import { metricOf } from "../model/metric.ts";

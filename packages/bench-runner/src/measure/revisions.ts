@@ -8,7 +8,7 @@ import { promisify } from "node:util";
 import { DiagError, fileError } from "@diag/errors";
 import { writeWhole } from "@diag/files";
 import type { TaskOptions } from "@diag/tasks";
-import { requireProgram } from "../launch/find-program.ts";
+import { requireProgram } from "../launch/require-program.ts";
 import { CommandFailure, type Runner } from "../launch/runner.ts";
 import { distinctNames } from "../model/experiment.ts";
 import type { Commit } from "../model/saved-run.ts";

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { readText, writeWhole } from "@diag/files";
-import { requireProgram } from "../../launch/find-program.ts";
+import { requireProgram } from "../../launch/require-program.ts";
 import { METRIC } from "../../model/metric.ts";
 import type { Tool } from "../../model/plugins.ts";
 import { parseCallgrind } from "../../read/callgrind.ts";

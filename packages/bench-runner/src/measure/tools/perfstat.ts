@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { readText } from "@diag/files";
-import { requireProgram } from "../../launch/find-program.ts";
+import { requireProgram } from "../../launch/require-program.ts";
 import { perfEventUnit } from "../../model/metric.ts";
 import type { Command, PluginContext, Tool } from "../../model/plugins.ts";
 import { parsePerfStat } from "../../read/perf-stat.ts";

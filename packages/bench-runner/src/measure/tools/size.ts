@@ -1,4 +1,4 @@
-import { requireProgram } from "../../launch/find-program.ts";
+import { requireProgram } from "../../launch/require-program.ts";
 import { METRIC } from "../../model/metric.ts";
 import type { Tool } from "../../model/plugins.ts";
 import { parseTextSize } from "../../read/section-sizes.ts";

@@ -1,0 +1,11 @@
+import { DiagError } from "@diag/errors";
+import { findProgram } from "@diag/files";
+
+/** Refuses early, before any time is spent on measuring. */
+export function requireProgram(name: string, purpose: string, debianPackage: string): void {
+  if (findProgram(name) !== undefined) return;
+  throw new DiagError(
+    "missing_program",
+    `${name}: not on PATH, and ${purpose} needs it (on Debian: apt-get install ${debianPackage})`,
+  );
+}

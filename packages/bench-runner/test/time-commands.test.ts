@@ -44,6 +44,11 @@ describe.each([
   });
 });
 
+test("a command that kills its parent fails alone", async () => {
+  const { results } = await timeCommands({ commands: ["kill -9 $PPID", "true"], runs: 2, order: "fixed" });
+  expect(results.map(({ status }) => status)).toEqual(["failed", "ok"]);
+});
+
 test("an abort ends a daemon that an earlier run left behind", async () => {
   const [log, controller] = [wordLog(), new AbortController()];
   const commands = [`(setsid sleep 60 & ${log.say("$!")}); sleep 60`];

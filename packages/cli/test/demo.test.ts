@@ -8,7 +8,7 @@ test("the demo answers with all five tools and no other program, links their pag
   const demo = () => runDiag(["demo", "--out", out], { env: { PATH: "" } });
   const { exitCode, stdout, stderr } = await demo();
   expect([exitCode, stderr]).toEqual([0, ""]);
-  expect([...new Set(stdout.match(/(?<=^\$ diag )\w+/gm))]).toEqual(["flight", "att", "bench", "probe"]);
+  expect([...new Set(stdout.match(/(?<=^\$ diag )\w+/gm))]).toEqual(["flight", "tensor", "att", "bench", "probe"]);
   expect(stdout).toMatch(/synthetic thread trace/);
   const pages = readFileSync(join(out, "index.html"), "utf8").match(/(?<=<a href=")[^"]+/g);
   expect(pages.filter((page) => !existsSync(join(out, page)))).toEqual([]);

@@ -264,6 +264,9 @@ class _Writer:
                 warnings.warn(f"diag probe drops values, since {reason}", RuntimeWarning, stacklevel=2)
 
     def _work(self) -> None:
+        # At once, so that a viewer can open the run before its first step. Each record tries again.
+        with contextlib.suppress(OSError):
+            self._mark_run()
         self._find_unencoded()
         while True:
             with self._changed:
@@ -272,6 +275,11 @@ class _Writer:
             with self._changed:
                 self._queued_bytes -= sum(map(_tensor_bytes, self._jobs.popleft().entries))
                 self._changed.notify_all()
+
+    def _mark_run(self) -> None:
+        run_file = os.path.join(self._run, "probe-run.json")
+        if not os.path.exists(run_file):
+            _write_json(run_file, {"schema": {"name": "diag.probe.run", "version": 1}})
 
     def _find_unencoded(self) -> None:
         """What an earlier process of this rank left counts against the disk cap too."""
@@ -297,9 +305,7 @@ class _Writer:
                 entries = kept
 
     def _write(self, job: _Job, entries: list) -> None:
-        run_file = os.path.join(self._run, "probe-run.json")
-        if not os.path.exists(run_file):
-            _write_json(run_file, {"schema": {"name": "diag.probe.run", "version": 1}})
+        self._mark_run()
         stem = os.path.join(self._run, job.folder, f"rank-{self._record_fields['rank']}.{os.urandom(6).hex()}")
         raw_paths: list = []
 

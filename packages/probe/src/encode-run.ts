@@ -4,7 +4,7 @@ import * as z from "zod";
 import { fewOfEach } from "./analyse/findings.ts";
 import { filesOf, rangeSchema, type ValueRange } from "./model/record.ts";
 import { type Transfer, transferOf } from "./model/results.ts";
-import { listSteps, openRun } from "./read/run.ts";
+import { openRun } from "./read/run.ts";
 import { listRecords } from "./read/step-records.ts";
 import { repeatPasses } from "./repeat-passes.ts";
 import { StepReader } from "./step-reader.ts";
@@ -49,8 +49,7 @@ export async function encodeRun(run: string, options: EncodeRunOptions = {}): Pr
     result.warnings.push({ code: "not_encoded", message: `${message}.` });
   };
 
-  await repeatPasses(options, async () => {
-    const locations = await listSteps(store);
+  await repeatPasses(store, options, async (locations) => {
     for (const [done, location] of locations.entries()) {
       options.signal?.throwIfAborted();
       options.onProgress?.({ label: "Encoding", done, total: locations.length });

@@ -4,7 +4,7 @@ import { fewOfEach } from "./analyse/findings.ts";
 import { filesOf, PHASES } from "./model/record.ts";
 import { type Transfer, transferOf } from "./model/results.ts";
 import { RANGES_FOLDER, type StepLocation } from "./model/run-layout.ts";
-import { ensureRun, listSteps, openRun } from "./read/run.ts";
+import { ensureRun, openRun } from "./read/run.ts";
 import { listRecords, readRecords } from "./read/step-records.ts";
 import { repeatPasses } from "./repeat-passes.ts";
 import { StepReader } from "./step-reader.ts";
@@ -30,7 +30,7 @@ export async function syncRun(run: string, destination: string, options: SyncRun
   const [from, to] = [await openRun(run, options), await openStore(destination, options)];
   await ensureRun(to);
   const sync = new Sync(from, to, options);
-  await repeatPasses(options, () => sync.pass());
+  await repeatPasses(from, options, (locations) => sync.pass(locations));
   const { result, reader, copiedSteps } = sync;
   return { ...result, steps: copiedSteps.size, warnings: [...fewOfEach(result.warnings), ...reader.warnings] };
 }
@@ -52,8 +52,7 @@ class Sync {
     this.reader = new StepReader(from, options);
   }
 
-  async pass(): Promise<void> {
-    const locations = await listSteps(this.#from);
+  async pass(locations: readonly StepLocation[]): Promise<void> {
     await mapLimited(locations, STEPS_AT_ONCE, (location, done) => {
       this.#options.onProgress?.({ label: "Copying", done, total: locations.length });
       return this.#copyStep(location);

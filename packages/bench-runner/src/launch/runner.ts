@@ -54,8 +54,10 @@ export class Runner {
       stdoutPath: options.keepStdout ? `${outputs}.stdout` : undefined,
       stderrPath: `${outputs}.stderr`,
     };
+    let isSound = true;
     try {
       const usage = await this.#launchWatched(launcher, request);
+      isSound = !(usage instanceof Error);
       const stderr = await readTail(request.stderrPath, STDERR_TAIL_BYTES);
       if (usage === "timed_out") {
         throw new CommandFailure(`timed out after ${this.#options.timeoutSeconds} s`, stderr, true);
@@ -68,7 +70,8 @@ export class Runner {
       const { wallSeconds, userSeconds, systemSeconds, peakRssBytes } = usage;
       return { wallSeconds, userSeconds, systemSeconds, peakRssBytes, stdout, stderr };
     } finally {
-      this.#idle.push(launcher);
+      // A command can end its launcher, and the next must not suffer for that.
+      if (isSound) this.#idle.push(launcher);
     }
   }
 

@@ -17,12 +17,22 @@ export const RANGES_FOLDER = "ranges";
 export const DEFAULT_STEP_PREFIX = "step";
 
 const MAX_HINT_LENGTH = 40;
+const NEWEST_STEPS = 12;
 
 /** The records of one step may lie in several folders, if writers used different name prefixes. */
 export interface StepLocation {
   readonly phase: Phase;
   readonly step: number;
   readonly folders: readonly string[];
+}
+
+export function stepId({ phase, step }: StepLocation): string {
+  return `${phase}/${step}`;
+}
+
+/** The last few steps of each phase, where late ranks mostly add. `locations` are in the order of `listSteps`. */
+export function newestSteps(locations: readonly StepLocation[]): StepLocation[] {
+  return locations.filter(({ phase }, index) => locations[index + NEWEST_STEPS]?.phase !== phase);
 }
 
 export function stepFolder(phase: Phase, step: number, prefix = DEFAULT_STEP_PREFIX): string {

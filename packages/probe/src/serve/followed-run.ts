@@ -3,7 +3,7 @@ import { isDiagError } from "@diag/errors";
 import { digestStep, type StepDigest } from "../analyse/digest.ts";
 import { overviewOf, startingStep } from "../analyse/overview.ts";
 import type { MergedStep } from "../model/merged-step.ts";
-import type { StepLocation } from "../model/run-layout.ts";
+import { newestSteps, type StepLocation, stepId } from "../model/run-layout.ts";
 import type { Overview, RunIndex } from "../model/viewer-data.ts";
 import { indexOf } from "../present/viewer-page.ts";
 import { listSteps } from "../read/run.ts";
@@ -14,8 +14,7 @@ import type { Store } from "../store/store.ts";
 const PAUSE_MS = 1000;
 // New steps are looked for this often, even while a long run is being read for the first time.
 const READING_SLICE_MS = 2000;
-// Late ranks mostly add to the newest steps. The others are looked at again in turn.
-const NEWEST_STEPS = 12;
+// The newest steps are looked at in every round, and the others in turn.
 const OLDER_STEPS_PER_ROUND = 50;
 const STEPS_SEARCHED_FOR_PICTURES = 20;
 // Making an overview takes at most this share of the server's time.
@@ -74,11 +73,10 @@ export class FollowedRun {
     await this.#listSteps();
     const older = this.#locations.slice(this.#nextOlder, this.#nextOlder + OLDER_STEPS_PER_ROUND);
     this.#nextOlder = older.length < OLDER_STEPS_PER_ROUND ? 0 : this.#nextOlder + older.length;
-    const newest = this.#locations.filter(({ phase }, index, all) => all[index + NEWEST_STEPS]?.phase !== phase);
-    for (const location of [...newest, ...older]) await this.#refresh(location);
+    for (const location of [...newestSteps(this.#locations), ...older]) await this.#refresh(location);
 
     const endMs = performance.now() + READING_SLICE_MS;
-    for (const location of this.#locations.filter((one) => !this.#known.has(idOf(one)))) {
+    for (const location of this.#locations.filter((one) => !this.#known.has(stepId(one)))) {
       if (performance.now() > endMs) return true;
       await this.#refresh(location);
     }
@@ -86,24 +84,24 @@ export class FollowedRun {
   }
 
   async #listSteps(): Promise<void> {
-    const before = this.#locations.map(idOf).join();
+    const before = this.#locations.map(stepId).join();
     this.#locations = await listSteps(this.store);
-    if (this.#locations.map(idOf).join() !== before) this.#revision++;
+    if (this.#locations.map(stepId).join() !== before) this.#revision++;
   }
 
   async #refresh(location: StepLocation): Promise<StepDigest> {
     const listed = await listRecords(this.store, location);
     const listing = listed.map(({ stem, pending }) => stem + (pending ? "*" : "")).join();
-    const known = this.#known.get(idOf(location));
+    const known = this.#known.get(stepId(location));
     if (known?.listing === listing) return known.digest;
     const digest = digestStep(await this.#reader.read(location, listed));
-    this.#known.set(idOf(location), { listing, digest });
+    this.#known.set(stepId(location), { listing, digest });
     this.#revision++;
     return digest;
   }
 
   #digests(): StepDigest[] {
-    return this.#locations.flatMap((location) => this.#known.get(idOf(location))?.digest ?? []);
+    return this.#locations.flatMap((location) => this.#known.get(stepId(location))?.digest ?? []);
   }
 
   #updateOverview(): Overview {
@@ -119,8 +117,4 @@ export class FollowedRun {
     };
     return value;
   }
-}
-
-function idOf({ phase, step }: StepLocation): string {
-  return `${phase}/${step}`;
 }

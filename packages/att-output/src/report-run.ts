@@ -5,7 +5,7 @@ import { shiftsByEngine } from "./analyse/clocks.ts";
 import { describeInstructions, describeUnmatched } from "./analyse/instructions.ts";
 import { describeShape } from "./analyse/kernel-shape.ts";
 import { findLoops } from "./analyse/loops.ts";
-import { type Measurement, measureRun } from "./analyse/measure-run.ts";
+import { type Measurement, measureRun, withSpools } from "./analyse/measure-run.ts";
 import { byCategory, byLoop, bySourceLine, costOf, ranked } from "./analyse/roll-ups.ts";
 import { buildTimeline } from "./analyse/timeline.ts";
 import { judge } from "./analyse/verdict.ts";
@@ -17,7 +17,6 @@ import type { FrameChoice } from "./model/source-chain.ts";
 import { Category } from "./model/wave.ts";
 import { mentionedSources, resolveRoots } from "./read/source-files.ts";
 import { readSourceTexts } from "./read/source-texts.ts";
-import { withSpool } from "./storage/spool.ts";
 
 /** How to analyse a run. */
 export interface AnalysisOptions {
@@ -43,8 +42,8 @@ export type AnalysisSettings = z.infer<z.ZodObject<typeof analysisShape>> & Task
 export async function reportRun(run: Run, settings: AnalysisSettings): Promise<AnalysedRun> {
   const roots = resolveRoots(settings.sourceRoots);
   const capture = await run.open(settings);
-  return withSpool(async (spool) => {
-    const measurement = await measureRun(capture, spool, { ...settings, keepsStates: settings.pictures });
+  return withSpools(async (spools) => {
+    const measurement = await measureRun(capture, spools, { ...settings, keepsStates: settings.pictures });
     const { report, ran } = describeRun(run, capture, measurement, settings.frame);
     const { rows } = capture.code;
     const listed = rowsOfActiveFunctions(rows, (row) => ran.has(row)).flatMap((row) => rows[row] ?? []);
@@ -94,7 +93,7 @@ function describeRun(run: Run, capture: Capture, measurement: Measurement, frame
     kernels,
     target: capture.target ?? `gfx${log.gfxip}`,
     decoder: isNewDecoder ? `${capture.decoder ?? "AMD's decoder"}, 0.1.7 or later` : (capture.decoder ?? null),
-    verdict: judge({ ...evidence, shape }, splitByCause(instructions, measurement.charges)),
+    verdict: judge({ ...evidence, shape }, splitByCause(instructions, measurement.exposure.charges)),
     ...evidence,
     frame,
     instructions,

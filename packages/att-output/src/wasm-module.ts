@@ -4,15 +4,18 @@ import { assetPath } from "@diag/assets";
 // Node's types leave this global out.
 declare const WebAssembly: {
   Module: new (bytes: Uint8Array) => object;
-  Instance: new <Exports>(module: object) => { exports: Exports };
+  Instance: new <Exports>(module: object, imports: object) => { exports: Exports };
 };
 
 export interface WasmMemory {
-  readonly memory: { readonly buffer: ArrayBuffer };
+  readonly memory: { readonly buffer: ArrayBuffer; grow(pages: number): void };
 }
 
+const modules = new Map<string, object>();
+
 /** The exports of a new instance of `wasm/<name>.wat`. */
-export function instantiate<Exports extends WasmMemory>(name: string): Exports {
-  return new WebAssembly.Instance<Exports>(new WebAssembly.Module(readFileSync(assetPath(`att-output/${name}.wasm`))))
-    .exports;
+export function instantiate<Exports extends WasmMemory>(name: string, imports: object = {}): Exports {
+  const module = modules.get(name) ?? new WebAssembly.Module(readFileSync(assetPath(`att-output/${name}.wasm`)));
+  modules.set(name, module);
+  return new WebAssembly.Instance<Exports>(module, imports).exports;
 }

@@ -1,94 +1,159 @@
 // A stall costs little if another wave keeps the SIMD busy meanwhile. These are the rules of ROCprof Compute Viewer:
 // an instruction's idle, stall and issue windows are hidden where they overlap the better of two sets of pipes.
+import { DiagError } from "@diag/errors";
 import type { CodeIndex } from "../model/code-index.ts";
 import { classify } from "../model/isa.ts";
 import { COLUMNS } from "../model/records.ts";
 import type { Table } from "../model/table.ts";
 import { Category, type Wave } from "../model/wave.ts";
-import { BusyPipes, Pipe, Pipes } from "./busy-pipes.ts";
+import { instantiate, type WasmMemory } from "../wasm-module.ts";
+import { At, CHUNK, PAGE_BYTES, PAGE_CYCLES, Pipe, Pipes } from "./pipes.ts";
 
-const NO_PIPE = 4;
-const MATRIX_SHARE_OF_VALU = 3 / 4;
+const PIPE_BY_CATEGORY: Readonly<Record<number, number>> = {
+  [Category.valu]: Pipe.valu,
+  [Category.lds]: Pipe.memory,
+  [Category.vmem]: Pipe.memory,
+  [Category.flat]: Pipe.memory,
+  [Category.salu]: Pipe.scalar,
+  [Category.smem]: Pipe.scalar,
+};
 
-const PIPE_BY_CATEGORY = new Uint8Array(256).fill(NO_PIPE);
-PIPE_BY_CATEGORY[Category.valu] = Pipe.valu;
-for (const category of [Category.lds, Category.vmem, Category.flat]) PIPE_BY_CATEGORY[category] = Pipe.memory;
-for (const category of [Category.salu, Category.smem]) PIPE_BY_CATEGORY[category] = Pipe.scalar;
+// In the order of `Pipe`: the two sets that may hide an instruction, then those that may hide its issue too.
+const HIDING_SETS = [
+  [Pipes.valu, Pipes.matrix, Pipes.none, Pipes.none],
+  [Pipes.valu, Pipes.matrix, Pipes.none, Pipes.matrix],
+  [Pipes.math, Pipes.memory, Pipes.math, Pipes.none],
+  [Pipes.vector, Pipes.scalar, Pipes.vector, Pipes.none],
+  [Pipes.all, Pipes.none, Pipes.all, Pipes.none],
+];
 
-// By an instruction's own pipe: the two sets that may hide it, and those that may hide its issue too.
-// The last entry is for waits, branches and the like.
-const FIRST_SET = Uint8Array.of(Pipes.valu, Pipes.valu, Pipes.math, Pipes.vector, Pipes.all);
-const SECOND_SET = Uint8Array.of(Pipes.matrix, Pipes.matrix, Pipes.memory, Pipes.scalar, 0);
-const FIRST_SET_AT_ISSUE = Uint8Array.of(0, 0, Pipes.math, Pipes.vector, Pipes.all);
-const SECOND_SET_AT_ISSUE = Uint8Array.of(0, Pipes.matrix, 0, 0, 0);
+// 1 GiB of pages: about a second in which one SIMD never rests.
+const MAX_PAGES = 2 ** 17;
+const WASM_PAGE_BYTES = 2 ** 16;
 
-/** Works on one SIMD at a time: add all of its waves, then measure each instruction. */
+interface Exports extends WasmMemory {
+  setStretch(from: number, cycles: number, page: number): void;
+  occupy(pipe: number, time: number, cycles: number): void;
+  addInstructions(count: number): void;
+  measureInstructions(count: number, previousEnd: number): void;
+}
+
+/** Works on one SIMD at a time: `clear`, add all of its waves, then `measure` each. */
 export class HiddenLatency {
-  readonly pipes = new BusyPipes();
-  /** After `measure`: the hidden cycles of each window. */
-  idle = 0;
-  stall = 0;
-  issue = 0;
-  /** By row plus one, so that an unmatched instruction has a place too. */
-  readonly #isMatrix: Uint8Array;
+  readonly #wasm: Exports;
+  readonly #firstPage: number;
+  /** The address of each page in which a pipe is busy, by its first cycle. */
+  readonly #pages = new Map<number, number>();
+  #sortedStarts: Float64Array | undefined;
+  #columns: Columns;
 
-  constructor(code: CodeIndex) {
-    this.#isMatrix = Uint8Array.from([0, ...code.rows.map(({ isa }) => Number(classify(isa) === "matrix"))]);
+  constructor({ rows }: CodeIndex) {
+    const host = { seek: (time: number, creates: number) => this.#seek(time, creates === 1) };
+    this.#wasm = instantiate<Exports>("busy-pipes", { host });
+    this.#columns = columnsIn(this.#wasm.memory.buffer);
+    this.#firstPage = At.isMatrix + 32 * Math.ceil((rows.length + 1) / 32);
+    const bytes = this.#reserve(this.#firstPage);
+    for (let category = 0; category < 256; category++)
+      bytes[At.pipeByCategory + category] = PIPE_BY_CATEGORY[category] ?? Pipe.none;
+    bytes.set(HIDING_SETS.flat(), At.sets);
+    for (let word = 0; word < 4 * (Pipes.all + 1); word++) {
+      const [set, pipe] = [word >> 2, word & 3];
+      if (set & (1 << pipe)) bytes.fill(0xff, At.masks + 8 * word, At.masks + 8 * (word + 1));
+    }
+    for (const [row, { isa }] of rows.entries()) bytes[At.isMatrix + 1 + row] = Number(classify(isa) === "matrix");
+  }
+
+  clear(): void {
+    const { bytes } = this.#columns;
+    bytes
+      .fill(0, At.totals, At.pipeByCategory)
+      .fill(0, this.#firstPage, this.#firstPage + this.#pages.size * PAGE_BYTES);
+    this.#pages.clear();
+    this.#sortedStarts = undefined;
+    this.#wasm.setStretch(0, 0, 0);
+  }
+
+  busyCycles(pipe: number): number {
+    return Number(new DataView(this.#wasm.memory.buffer).getBigInt64(At.totals + 24 * pipe, true));
   }
 
   addWave(wave: Wave): void {
-    const { time, stall, duration, length } = wave;
-    for (let index = 0; index < length; index++) {
-      const pipe = this.#pipeOf(wave, index);
-      if (pipe === NO_PIPE) continue;
-      const start = (time[index] ?? 0) + (stall[index] ?? 0);
-      const cycles = (duration[index] ?? 0) - (stall[index] ?? 0);
-      this.pipes.occupy(pipe, start, cycles);
-      if (pipe === Pipe.matrix) this.pipes.occupy(Pipe.valu, start, Math.floor(MATRIX_SHARE_OF_VALU * cycles));
-    }
+    for (let first = 0; first < wave.length; first += CHUNK) this.#wasm.addInstructions(this.#load(wave, first));
   }
 
   /** The SIMD shares its memory pipe with a neighbour that is not traced. */
   addOtherSimd(records: Table): void {
     const { time, cycles } = COLUMNS.other_simd;
     for (let row = 0; row < records.length; row++) {
-      this.pipes.occupy(Pipe.memory, records.get(row, time), records.get(row, cycles));
+      const start = records.get(row, time);
+      if (Number.isSafeInteger(2 * start)) this.#wasm.occupy(Pipe.memory, start, records.get(row, cycles));
     }
   }
 
-  measure(wave: Wave, index: number): void {
-    const { pipes } = this;
-    const pipe = this.#pipeOf(wave, index);
-    const firstSet = FIRST_SET[pipe] ?? 0;
-    const secondSet = SECOND_SET[pipe] ?? 0;
-    const start = wave.time[index] ?? 0;
-    const issued = start + (wave.stall[index] ?? 0);
-    const idleFrom = index > 0 ? wave.endOf(index - 1) : wave.header.begin;
-
-    let [idle1, idle2, stall1, stall2, issue1, issue2] = [0, 0, 0, 0, 0, 0];
-    if (start > idleFrom) {
-      pipes.overlap(idleFrom, start, firstSet, secondSet);
-      idle1 = pipes.first;
-      idle2 = pipes.second;
-    }
-    if (issued > start) {
-      pipes.overlap(start, issued, firstSet, secondSet);
-      stall1 = pipes.first;
-      stall2 = pipes.second;
-    }
-    if (pipe !== Pipe.matrix && (pipe !== Pipe.valu || (pipes.busyCycles[Pipe.matrix] ?? 0) > 0)) {
-      pipes.overlap(issued, wave.endOf(index), FIRST_SET_AT_ISSUE[pipe] ?? 0, SECOND_SET_AT_ISSUE[pipe] ?? 0);
-      issue1 = pipes.first;
-      issue2 = pipes.second;
-    }
-    const isFirstBetter = idle1 + stall1 + issue1 > idle2 + stall2 + issue2;
-    this.idle = isFirstBetter ? idle1 : idle2;
-    this.stall = isFirstBetter ? stall1 : stall2;
-    this.issue = isFirstBetter ? issue1 : issue2;
+  /** The hidden idle, stall and issue cycles of up to `CHUNK` instructions from `first` on. Valid until the next call. */
+  measure(wave: Wave, first: number): Int32Array {
+    this.#wasm.measureInstructions(this.#load(wave, first), first > 0 ? wave.endOf(first - 1) : wave.header.begin);
+    return this.#columns.hidden;
   }
 
-  #pipeOf(wave: Wave, index: number): number {
-    if (this.#isMatrix[(wave.row[index] ?? 0) + 1] === 1) return Pipe.matrix;
-    return PIPE_BY_CATEGORY[wave.category[index] ?? 0] ?? NO_PIPE;
+  #load(wave: Wave, first: number): number {
+    const end = Math.min(first + CHUNK, wave.length);
+    const { time, stall, duration, row, category } = this.#columns;
+    time.set(wave.time.subarray(first, end));
+    stall.set(wave.stall.subarray(first, end));
+    duration.set(wave.duration.subarray(first, end));
+    row.set(wave.row.subarray(first, end));
+    category.set(wave.category.subarray(first, end));
+    return end - first;
   }
+
+  #seek(time: number, creates: boolean): void {
+    const start = Math.floor(time / PAGE_CYCLES) * PAGE_CYCLES;
+    const page = this.#pages.get(start) ?? (creates ? this.#addPage(start) : 0);
+    this.#wasm.setStretch(start, page === 0 ? this.#nextPageStart(start) - start : PAGE_CYCLES, page);
+  }
+
+  #addPage(start: number): number {
+    if (this.#pages.size === MAX_PAGES) {
+      throw new DiagError("too_large", `a SIMD is busy for over ${MAX_PAGES * PAGE_CYCLES} cycles, which is the limit`);
+    }
+    const page = this.#firstPage + this.#pages.size * PAGE_BYTES;
+    this.#reserve(page + PAGE_BYTES);
+    this.#pages.set(start, page);
+    return page;
+  }
+
+  #nextPageStart(time: number): number {
+    this.#sortedStarts ??= Float64Array.from(this.#pages.keys()).sort();
+    let [low, high] = [0, this.#sortedStarts.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if ((this.#sortedStarts[middle] ?? 0) > time) high = middle;
+      else low = middle + 1;
+    }
+    return this.#sortedStarts[low] ?? 2 ** 60;
+  }
+
+  #reserve(bytes: number): Uint8Array {
+    const { memory } = this.#wasm;
+    if (bytes > memory.buffer.byteLength) {
+      memory.grow(Math.ceil((1.5 * bytes - memory.buffer.byteLength) / WASM_PAGE_BYTES));
+      this.#columns = columnsIn(memory.buffer);
+    }
+    return this.#columns.bytes;
+  }
+}
+
+type Columns = ReturnType<typeof columnsIn>;
+
+function columnsIn(buffer: ArrayBuffer) {
+  return {
+    bytes: new Uint8Array(buffer),
+    time: new Float64Array(buffer, At.time, CHUNK),
+    stall: new Int32Array(buffer, At.stall, CHUNK),
+    duration: new Int32Array(buffer, At.duration, CHUNK),
+    row: new Int32Array(buffer, At.row, CHUNK),
+    category: new Uint8Array(buffer, At.category, CHUNK),
+    hidden: new Int32Array(buffer, At.hidden, 3 * CHUNK),
+  };
 }

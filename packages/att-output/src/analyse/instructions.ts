@@ -14,7 +14,7 @@ const TOKEN_CATEGORIES: readonly CategoryName[] = [
 
 /** The instructions that ran, by row, and the waits among them. `loop` is left for the roll-up to fill in. */
 export function describeInstructions(
-  { log, lines, exposure, charges }: Measurement,
+  { log, lines, exposure }: Measurement,
   isSampled: boolean,
 ): { byRow: Map<number, InstructionReport>; waits: WaitReport[] } {
   const byRow = new Map<number, InstructionReport>();
@@ -22,9 +22,7 @@ export function describeInstructions(
     const { hits, latency, stall, idle, category } = log.counters.of(row);
     const sampled = isSampled ? samplesOf(log.code.document, entry) : { samples: 0 };
     if (hits === 0 && sampled.samples === 0) continue;
-    const hiddenIdle = exposure.hiddenIdle[row] ?? 0;
-    const hiddenStall = exposure.hiddenStall[row] ?? 0;
-    const hiddenIssue = exposure.hiddenIssue[row] ?? 0;
+    const [hiddenIdle = 0, hiddenStall = 0, hiddenIssue = 0] = exposure.hidden.subarray(3 * row, 3 * row + 3);
     const hidden = hiddenIdle + hiddenStall + hiddenIssue;
     const exposed = latency + idle - hidden;
     const isaClass = classify(entry.isa);
@@ -42,7 +40,7 @@ export function describeInstructions(
 
   const waits: WaitReport[] = [];
   for (const [row, wait] of byRow) {
-    const byOperation = charges.byWait[row];
+    const byOperation = exposure.charges.byWait[row];
     if (byOperation === undefined || wait.hits === 0) continue;
     const operations = [...byOperation].flatMap(([source, { times, cycles }]) => {
       const operation = byRow.get(source);

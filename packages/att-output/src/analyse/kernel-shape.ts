@@ -2,10 +2,10 @@ import type { InstructionReport } from "../model/report.ts";
 import type { Shape, WaveSpan } from "../model/shape.ts";
 import { State } from "../model/wave.ts";
 import type { StoredWave } from "../storage/wave-store.ts";
-import { Pipe } from "./busy-pipes.ts";
 import { alignClocks, shiftsByEngine } from "./clocks.ts";
 import type { Measurement } from "./measure-run.ts";
 import { describeWaves, launchedWaves } from "./occupancy.ts";
+import { Pipe } from "./pipes.ts";
 import { ratio, spreadOf, sumOf } from "./statistics.ts";
 
 /** `byRow` holds the instructions that ran. */
@@ -36,7 +36,7 @@ export function describeShape(measurement: Measurement, byRow: ReadonlyMap<numbe
       computeUnits: new Set(store.waves.map(({ se, header }) => `${se}/${header.cu}`)).size,
       wavesPerSimd: ratio(waveCycles, residentCycles),
       lifetime,
-      exposed: spreadOf([...measurement.exposedByWave.values()]),
+      exposed: spreadOf(measurement.exposedByWave),
       cyclesPerInstruction: cyclesPerInstruction(store.waves),
     },
     states: {

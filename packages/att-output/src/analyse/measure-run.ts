@@ -1,15 +1,16 @@
 import { createPacer, type TaskOptions } from "@diag/tasks";
 import { groupBy } from "../model/group-by.ts";
 import { LineNumbers } from "../model/line-numbers.ts";
+import type { Batch } from "../model/records.ts";
 import type { Capture } from "../model/run.ts";
 import { STATE_NAMES, type Wave } from "../model/wave.ts";
 import { EngineTables } from "../storage/engine-tables.ts";
-import type { Spool } from "../storage/spool.ts";
+import { type Spool, withSpool } from "../storage/spool.ts";
 import { type StoredWave, WaveStore } from "../storage/wave-store.ts";
 import { noteCaptureFaults } from "./capture-faults.ts";
 import { CaptureLog } from "./capture-log.ts";
 import { Exposure } from "./exposure.ts";
-import { WaitCharges } from "./wait-charges.ts";
+import { Pipe } from "./pipes.ts";
 import type { WaitRules } from "./wait-rules.ts";
 
 export interface MeasureOptions extends TaskOptions {
@@ -18,72 +19,98 @@ export interface MeasureOptions extends TaskOptions {
   readonly keepsStates: boolean;
 }
 
-/** All the sums that need the waves' instructions. The tables and the store last as long as their spool. */
-export interface Measurement {
+/** The spool of `instructions` is emptied after each SIMD; what `lasting` holds stays readable. */
+interface Spools {
+  readonly instructions: Spool;
+  readonly lasting: Spool;
+}
+
+// Three million instructions, which is more than most SIMDs have in a capture.
+const INSTRUCTION_MEMORY_BYTES = 64 * 2 ** 20;
+
+export function withSpools<T>(work: (spools: Spools) => Promise<T>): Promise<T> {
+  return withSpool((lasting) => withSpool((instructions) => work({ instructions, lasting }), INSTRUCTION_MEMORY_BYTES));
+}
+
+/** All the sums that need the waves' instructions. Waves wait in a spool until their SIMD is complete. */
+export class Measurement {
   readonly log: CaptureLog;
   readonly lines: LineNumbers;
   readonly tables: EngineTables;
   readonly store: WaveStore;
-  readonly exposure: Exposure;
-  readonly charges: WaitCharges;
-  readonly exposedByWave: ReadonlyMap<StoredWave, number>;
-  readonly cyclesByState: Float64Array;
+  readonly exposedByWave: number[] = [];
+  readonly cyclesByState = new Float64Array(STATE_NAMES.length);
   /** Summed over the traced SIMDs: the cycles in which each pipe was busy, and in which any wave was resident. */
-  readonly busyCycles: Float64Array;
-  readonly residentCycles: number;
-  readonly tracedSimds: number;
-}
+  readonly busyCycles = new Float64Array(Pipe.none);
+  residentCycles = 0;
+  tracedSimds = 0;
+  readonly #options: MeasureOptions;
+  #exposure: Exposure | undefined;
 
-/** Reads the capture once into a spool, then goes through that one SIMD at a time. */
-export async function measureRun(capture: Capture, spool: Spool, options: MeasureOptions): Promise<Measurement> {
-  const log = new CaptureLog(capture.code);
-  const lines = new LineNumbers(capture.code);
-  const tables = new EngineTables(spool);
-  const store = new WaveStore(spool, options);
-  const cyclesByState = new Float64Array(STATE_NAMES.length);
-  await capture.read((batch) => {
-    log.add(batch);
-    if (batch.kind === "engine") tables.addEngine(batch.se);
-    else if (batch.kind === "rows") tables.append(log.se, batch.of, batch.table);
-    else if (batch.kind === "wave") {
-      lines.numberNewRows();
-      lines.numberUnmatched(batch.wave);
-      store.add(log.se, batch.wave);
-      addStates(batch.wave, cyclesByState);
-    }
-  }, options);
-  noteCaptureFaults(log, capture.viewer?.isSampled === true);
-
-  const charges = new WaitCharges(capture.code, log.gfxip, options.waitRules);
-  const exposure = new Exposure(capture.code, charges);
-  const bySimd = await exposeBySimd(store, tables, exposure, options);
-  return { log, lines, tables, store, exposure, charges, cyclesByState, ...bySimd };
-}
-
-async function exposeBySimd(store: WaveStore, tables: EngineTables, exposure: Exposure, task: TaskOptions) {
-  const { hiding } = exposure;
-  const pace = createPacer(task.signal);
-  const inOrder = store.waves.toSorted((a, b) => a.header.begin - b.header.begin);
-  const simds = [...groupBy(inOrder, ({ se, header }) => `${se}/${header.simd}`).values()];
-  const exposedByWave = new Map<StoredWave, number>();
-  const busyCycles = new Float64Array(hiding.pipes.busyCycles.length);
-  let residentCycles = 0;
-  for (const waves of simds) {
-    hiding.pipes.clear();
-    for (const records of tables.get(waves[0]?.se ?? 0, "other_simd")) hiding.addOtherSimd(records);
-    for (const wave of waves) {
-      hiding.addWave(store.load(wave));
-      await pace();
-    }
-    for (const wave of waves) {
-      exposedByWave.set(wave, exposure.addWave(store.load(wave)));
-      task.onProgress?.({ label: "Finding hidden latency", done: exposedByWave.size, total: store.waves.length });
-      await pace();
-    }
-    busyCycles.set(busyCycles.map((cycles, pipe) => cycles + (hiding.pipes.busyCycles[pipe] ?? 0)));
-    residentCycles += coveredCycles(waves);
+  constructor({ code }: Capture, { instructions, lasting }: Spools, options: MeasureOptions) {
+    this.log = new CaptureLog(code);
+    this.lines = new LineNumbers(code);
+    this.tables = new EngineTables(lasting);
+    this.store = new WaveStore(instructions, options.keepsStates ? lasting : undefined);
+    this.#options = options;
   }
-  return { exposedByWave, busyCycles, residentCycles, tracedSimds: simds.length };
+
+  /** Made on first use, when the rows of the code and the generation are known. */
+  get exposure(): Exposure {
+    this.#exposure ??= new Exposure(this.log.code, this.log.gfxip, this.#options.waitRules);
+    return this.#exposure;
+  }
+
+  add(batch: Batch): void {
+    const { log } = this;
+    log.add(batch);
+    if (batch.kind === "engine") this.tables.addEngine(batch.se);
+    else if (batch.kind === "rows") this.tables.append(log.se, batch.of, batch.table);
+    else if (batch.kind === "wave") {
+      this.lines.numberNewRows();
+      if (log.totals.unmatched > 0) this.lines.numberUnmatched(batch.wave);
+      this.store.add(log.se, batch.wave);
+      addStates(batch.wave, this.cyclesByState);
+    }
+  }
+
+  /** Measures the waves that came since the last call. Their SIMDs must get no more. */
+  async settle({ signal, onProgress }: TaskOptions): Promise<void> {
+    const { store, exposure, exposedByWave } = this;
+    const { hiding } = exposure;
+    const pace = createPacer(signal);
+    const inOrder = store.waves.slice(exposedByWave.length).sort((a, b) => a.header.begin - b.header.begin);
+    for (const waves of groupBy(inOrder, ({ se, header }) => `${se}/${header.simd}`).values()) {
+      hiding.clear();
+      for (const records of this.tables.get(waves[0]?.se ?? 0, "other_simd")) hiding.addOtherSimd(records);
+      for (const wave of waves) {
+        hiding.addWave(store.loadInstructions(wave));
+        await pace();
+      }
+      for (const wave of waves) {
+        exposedByWave.push(exposure.addWave(store.loadInstructions(wave)));
+        onProgress?.({ label: "Finding hidden latency", done: exposedByWave.length, total: store.waves.length });
+        await pace();
+      }
+      this.busyCycles.set(this.busyCycles.map((cycles, pipe) => cycles + hiding.busyCycles(pipe)));
+      this.residentCycles += coveredCycles(waves);
+      this.tracedSimds++;
+    }
+    store.dropInstructions();
+  }
+}
+
+export async function measureRun(capture: Capture, spools: Spools, options: MeasureOptions): Promise<Measurement> {
+  const { signal, onProgress } = options;
+  const measurement = new Measurement(capture, spools, options);
+  await capture.read((batch) => measurement.add(batch), {
+    signal,
+    onProgress,
+    onSimdEnd: () => measurement.settle({ signal }),
+  });
+  await measurement.settle(options);
+  noteCaptureFaults(measurement.log, capture.viewer?.isSampled === true);
+  return measurement;
 }
 
 function coveredCycles(inOrder: readonly StoredWave[]): number {

@@ -22,7 +22,7 @@ export async function buildTimeline(
   for (const [label, inLane] of groupBy(kept, laneOf)) {
     const waves = [];
     for (const stored of inLane) {
-      const wave = store.load(stored);
+      const wave = store.loadStates(stored);
       const slices = keptShare === 1 ? Infinity : Math.ceil((keptShare * wave.stateCount) / STATES_PER_SLICE);
       const shift = shiftOf(stored.se);
       waves.push({

@@ -22,6 +22,8 @@ export interface Charge {
 export class WaitCharges {
   /** By the row of a wait: its charges, by the row of the operation. */
   readonly byWait: (Map<number, Charge> | undefined)[];
+  /** By row: 1 for the waits and memory operations, which are all that `step` needs to see. */
+  readonly concerns: Uint8Array;
   readonly #cyclesByAwaited = new Float64Array(AWAITED.length);
   readonly #kindOfRow: Uint8Array;
   readonly #tracker: WaitTracker;
@@ -31,6 +33,7 @@ export class WaitCharges {
     this.byWait = classes.map((isaClass) => (isaClass === "wait" ? new Map() : undefined));
     this.#kindOfRow = Uint8Array.from(classes, (isaClass) => (isaClass === "lds" ? LDS : MEMORY));
     this.#tracker = new WaitTracker(code, gfxip, rules);
+    this.concerns = Uint8Array.from(classes, (_, row) => Number(this.#tracker.concerns(row)));
   }
 
   cyclesAwaiting(awaited: Awaited): number {

@@ -56,6 +56,10 @@ export class WaitTracker {
     this.#steps = code.document.rows.map(({ isa }) => this.#compile(isa, gfxip, rules));
   }
 
+  concerns(row: number): boolean {
+    return this.#steps[row] !== undefined;
+  }
+
   startWave(): void {
     for (const queue of this.#queues.values()) queue.clear();
   }

@@ -22,7 +22,7 @@ interface Exports extends WasmMemory {
 const MAX_CELLS = 2 ** 14;
 const COLUMNS_AT = 8 * MAX_CELLS;
 const TEXT_AT = COLUMNS_AT + 256;
-const PARSE_BYTES = { first: 2 ** 8, most: 2 ** 15 };
+const PARSE_BYTES = { first: 2 ** 12, most: 2 ** 15 };
 
 let loaded: { exports: Exports; bytes: Uint8Array; cells: Float64Array; words: Int32Array } | undefined;
 
@@ -63,7 +63,7 @@ export function* formatRows(table: Table, columns: readonly number[], gaps: Gaps
 export function parsePlainRows(text: Uint8Array, position: number, table: Table, maxRows: number): number {
   const { exports, bytes, cells } = kernel();
   const { width } = table;
-  // Pieces start small, so that little is copied in vain where the rows are not plain.
+  // Pieces start smaller, so that little is copied in vain where the rows are not plain.
   for (let at = position, size = PARSE_BYTES.first; ; size = Math.min(8 * size, PARSE_BYTES.most)) {
     const piece = text.subarray(at, at + size);
     bytes.set(piece, TEXT_AT);

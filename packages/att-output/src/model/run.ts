@@ -18,6 +18,8 @@ export interface Run {
 export interface ReadOptions extends TaskOptions {
   /** Lets the reader leave out the waves, which are most of the work. */
   readonly skipWaves?: boolean;
+  /** Awaited by a reader that knows when a SIMD will get no more waves or other-SIMD records, and the code no more rows. */
+  readonly onSimdEnd?: () => Promise<void>;
 }
 
 /** A run whose code is loaded and whose records can be streamed. */

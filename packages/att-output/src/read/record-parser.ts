@@ -6,7 +6,7 @@ import type { CodeIndex } from "../model/code-index.ts";
 import { BATCH_ROWS, createTable, isTableKind, type Sink, type TableKind, warningBatch } from "../model/records.ts";
 import { Table } from "../model/table.ts";
 import { Wave } from "../model/wave.ts";
-import { copyInstructions, copyTimeline, INSTRUCTION, launchShape, placeSchema } from "./wave-rows.ts";
+import { copyInstructions, copyTimeline, INSTRUCTION, launchShape, placeSchema, timeSchema } from "./wave-rows.ts";
 
 export const RECORD_STREAM_VERSION = 1;
 
@@ -14,8 +14,8 @@ const waveSchema = z.object({
   cu: placeSchema,
   simd: placeSchema,
   wave_id: placeSchema,
-  begin_time: z.int(),
-  end_time: z.int(),
+  begin_time: timeSchema,
+  end_time: timeSchema,
   ...launchShape,
 });
 const engineSchema = z.object({ se: placeSchema });

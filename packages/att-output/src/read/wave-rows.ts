@@ -3,6 +3,10 @@ import * as z from "zod";
 import type { Table } from "../model/table.ts";
 import type { Wave } from "../model/wave.ts";
 
+// Leaves room for sums of times to stay exact.
+const MAX_TIME = 2 ** 52;
+export const timeSchema = z.int().min(-MAX_TIME).max(MAX_TIME);
+
 /** An engine, CU, SIMD, slot or similar id. */
 export const placeSchema = z.int().min(0).max(0xffff);
 
@@ -23,17 +27,17 @@ export function copyInstructions(table: Table, wave: Wave, subject: string): voi
   const { cells, width, length } = table;
   const { time, category, stall, duration } = wave;
   for (let index = 0, at = 0; index < length; index++, at += width) {
-    time[index] = cells[at + INSTRUCTION.time] ?? 0;
-    category[index] = cells[at + INSTRUCTION.category] ?? 0;
-    stall[index] = cells[at + INSTRUCTION.stall] ?? 0;
-    duration[index] = cells[at + INSTRUCTION.duration] ?? 0;
-    // A value that its column cannot hold comes back changed.
+    const start = cells[at + INSTRUCTION.time] ?? 0;
+    const kind = cells[at + INSTRUCTION.category] ?? 0;
+    const stalled = cells[at + INSTRUCTION.stall] ?? 0;
+    const cycles = cells[at + INSTRUCTION.duration] ?? 0;
     const fits =
-      time[index] === cells[at + INSTRUCTION.time] &&
-      category[index] === cells[at + INSTRUCTION.category] &&
-      stall[index] === cells[at + INSTRUCTION.stall] &&
-      duration[index] === cells[at + INSTRUCTION.duration];
+      Math.abs(start) <= MAX_TIME && (kind & 0xff) === kind && (stalled | 0) === stalled && (cycles | 0) === cycles;
     if (!fits) throw outOfRange(subject, "instruction", table, index);
+    time[index] = start;
+    category[index] = kind;
+    stall[index] = stalled;
+    duration[index] = cycles;
   }
 }
 
@@ -42,11 +46,11 @@ export function copyTimeline(table: Table, wave: Wave, subject: string): void {
   const { cells, length } = table;
   const { state, stateCycles } = wave;
   for (let index = 0; index < length; index++) {
-    state[index] = cells[2 * index] ?? 0;
-    stateCycles[index] = cells[2 * index + 1] ?? 0;
-    if (state[index] !== cells[2 * index] || stateCycles[index] !== cells[2 * index + 1]) {
-      throw outOfRange(subject, "timeline entry", table, index);
-    }
+    const kind = cells[2 * index] ?? 0;
+    const cycles = cells[2 * index + 1] ?? 0;
+    if ((kind & 0xff) !== kind || (cycles | 0) !== cycles) throw outOfRange(subject, "timeline entry", table, index);
+    state[index] = kind;
+    stateCycles[index] = cycles;
   }
 }
 

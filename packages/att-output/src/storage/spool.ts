@@ -4,17 +4,17 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { DiagError } from "@diag/errors";
 
-const MEMORY_BYTES = 16 * 2 ** 20;
+const MEMORY_BYTES = 8 * 2 ** 20;
 
-/** Append-only scratch space that keeps memory flat: past 16 MiB it moves to a temporary file. */
+/** Append-only scratch space that keeps memory flat: past `memoryBytes` it moves to a temporary file. */
 export class Spool {
-  readonly #tail: Buffer;
+  readonly #tail: Uint8Array;
   #tailBytes = 0;
   #fileBytes = 0;
   #file: number | undefined;
 
-  constructor(memoryBytes = MEMORY_BYTES) {
-    this.#tail = Buffer.allocUnsafeSlow(memoryBytes);
+  constructor(memoryBytes: number) {
+    this.#tail = new Uint8Array(memoryBytes);
   }
 
   /** Stores the arrays end to end, and gives the offset to read them from. */
@@ -43,10 +43,15 @@ export class Spool {
       return;
     }
     let at = offset - this.#fileBytes;
-    for (const bytes of arrays.map(bytesOf)) at += this.#tail.copy(bytes, 0, at, at + bytes.length);
+    for (const bytes of arrays.map(bytesOf)) {
+      bytes.set(this.#tail.subarray(at, at + bytes.length));
+      at += bytes.length;
+    }
   }
 
-  close(): void {
+  /** Forgets all that it holds, and deletes the file. */
+  clear(): void {
+    this.#tailBytes = this.#fileBytes = 0;
     if (this.#file !== undefined) closeSync(this.#file);
     this.#file = undefined;
   }
@@ -64,12 +69,12 @@ export class Spool {
   }
 }
 
-export async function withSpool<T>(work: (spool: Spool) => Promise<T>): Promise<T> {
-  const spool = new Spool();
+export async function withSpool<T>(work: (spool: Spool) => Promise<T>, memoryBytes = MEMORY_BYTES): Promise<T> {
+  const spool = new Spool(memoryBytes);
   try {
     return await work(spool);
   } finally {
-    spool.close();
+    spool.clear();
   }
 }
 

@@ -6,42 +6,62 @@ export interface StoredWave {
   readonly header: WaveHeader;
   readonly length: number;
   readonly stateCount: number;
-  readonly offset: number;
+  readonly instructionsAt: number;
+  readonly statesAt: number;
 }
 
-/** Keeps waves in a spool, for analyses that must see all of a SIMD's waves before they can judge one. */
+/** Keeps waves in spools, for analyses that must see all of a SIMD's waves before they can judge one. */
 export class WaveStore {
-  readonly #spool: Spool;
-  readonly #keepsStates: boolean;
-  readonly #loaded = new Wave();
   readonly waves: StoredWave[] = [];
+  readonly #instructions: Spool;
+  readonly #states: Spool | undefined;
+  readonly #loaded = new Wave();
 
-  constructor(spool: Spool, { keepsStates }: { keepsStates: boolean }) {
-    this.#spool = spool;
-    this.#keepsStates = keepsStates;
+  /** Without a spool for them, the states are not kept. */
+  constructor(instructions: Spool, states: Spool | undefined) {
+    this.#instructions = instructions;
+    this.#states = states;
   }
 
   add(se: number, wave: Wave): void {
-    const stateCount = this.#keepsStates ? wave.stateCount : 0;
-    const offset = this.#spool.append(...columnsOf(wave, stateCount));
-    this.waves.push({ se, header: wave.header, length: wave.length, stateCount, offset });
+    const { header, length, stateCount } = wave;
+    const instructionsAt = this.#instructions.append(...instructionColumns(wave));
+    const statesAt = this.#states?.append(...stateColumns(wave)) ?? 0;
+    this.waves.push({ se, header, length, stateCount, instructionsAt, statesAt });
   }
 
-  /** The wave is valid until the next call. */
-  load({ header, length, stateCount, offset }: StoredWave): Wave {
+  /** The wave is valid until the next load. */
+  loadInstructions({ header, length, instructionsAt }: StoredWave): Wave {
     const wave = this.#loaded;
     wave.header = header;
     wave.resize(length);
-    wave.resizeStates(stateCount);
-    this.#spool.read(offset, ...columnsOf(wave, stateCount));
+    this.#instructions.read(instructionsAt, ...instructionColumns(wave));
     return wave;
+  }
+
+  loadStates({ header, stateCount, statesAt }: StoredWave): Wave {
+    const wave = this.#loaded;
+    wave.header = header;
+    wave.resizeStates(stateCount);
+    this.#states?.read(statesAt, ...stateColumns(wave));
+    return wave;
+  }
+
+  dropInstructions(): void {
+    this.#instructions.clear();
   }
 }
 
-function columnsOf(wave: Wave, stateCount: number): NodeJS.ArrayBufferView[] {
-  const instructions = [wave.time, wave.category, wave.stall, wave.duration, wave.row];
+function instructionColumns({ time, category, stall, duration, row, length }: Wave): NodeJS.ArrayBufferView[] {
   return [
-    ...instructions.map((column) => column.subarray(0, wave.length)),
-    ...[wave.state, wave.stateCycles].map((column) => column.subarray(0, stateCount)),
+    time.subarray(0, length),
+    category.subarray(0, length),
+    stall.subarray(0, length),
+    duration.subarray(0, length),
+    row.subarray(0, length),
   ];
+}
+
+function stateColumns({ state, stateCycles, stateCount }: Wave): NodeJS.ArrayBufferView[] {
+  return [state.subarray(0, stateCount), stateCycles.subarray(0, stateCount)];
 }

@@ -111,13 +111,14 @@ class DirectoryReader {
     }
   }
 
-  #waveReader({ signal, onProgress }: ReadOptions): (se: number) => Promise<void> {
+  #waveReader({ signal, onProgress, onSimdEnd }: ReadOptions): (se: number) => Promise<void> {
     const parser = new WaveFileParser(this.#code);
     const pace = createPacer(signal);
     const total = [...this.#manifest.waves.values()].reduce((sum, listings) => sum + listings.length, 0);
     let done = 0;
     return async (se) => {
-      for (const listing of this.#manifest.waves.get(se) ?? []) {
+      const listings = this.#manifest.waves.get(se) ?? [];
+      for (const [index, listing] of listings.entries()) {
         const path = join(this.#dir, listing.file);
         const parse = (): Wave => parser.parse(this.#files.read(path), path, listing);
         const wave = this.#tolerate("This wave was left out", parse);
@@ -127,6 +128,7 @@ class DirectoryReader {
           this.#sink(warningBatch("unknown_lines", `${path}: code.json lacks the lines of ${amount}.`));
         }
         onProgress?.({ label: "Reading waves", done: ++done, total });
+        if (listing.simd !== listings[index + 1]?.simd) await onSimdEnd?.();
         await pace();
       }
     };

@@ -4,10 +4,16 @@ import { JsonScanner } from "../../json/scanner.ts";
 import { type CodeIndex, isNoPc } from "../../model/code-index.ts";
 import { Table } from "../../model/table.ts";
 import { UNMATCHED, Wave } from "../../model/wave.ts";
-import { copyInstructions, copyTimeline, INSTRUCTION, launchShape, placeSchema } from "../wave-rows.ts";
+import { copyInstructions, copyTimeline, INSTRUCTION, launchShape, placeSchema, timeSchema } from "../wave-rows.ts";
 import type { WaveListing } from "./manifest.ts";
 
-const waveSchema = z.object({ id: z.int(), begin: z.int(), end: z.int(), cu: placeSchema.default(0), ...launchShape });
+const waveSchema = z.object({
+  id: z.int(),
+  begin: timeSchema,
+  end: timeSchema,
+  cu: placeSchema.default(0),
+  ...launchShape,
+});
 const fileSchema = z.object({ wave: waveSchema });
 
 const NOT_A_LINE = -2;
@@ -70,14 +76,14 @@ export class WaveFileParser {
     return wave;
   }
 
-  #findRows({ cells, width, length }: Table, wave: Wave): void {
+  #findRows({ cells, width, length }: Table, { row: rows }: Wave): void {
     const dense = this.#denseRowByLine;
     this.strayInstructions = 0;
     for (let index = 0; index < length; index++) {
       const line = cells[index * width + INSTRUCTION.place] ?? 0;
       const row = (line >= 0 && line < dense.length ? dense[line | 0] : this.#rowByLine.get(line)) ?? NOT_A_LINE;
       if (row === NOT_A_LINE) this.strayInstructions++;
-      wave.row[index] = row === NOT_A_LINE ? UNMATCHED : row;
+      rows[index] = row === NOT_A_LINE ? UNMATCHED : row;
     }
   }
 }

@@ -10,11 +10,33 @@ export interface View {
 const PIXELS = { occupancy: 44, axis: 20, lanes: 512, tallestLane: 16, shortestLane: 2, tick: 110 };
 const STATE_COLORS = ["--surface", "--idle", "--exec", "--wait", "--stall"] as const;
 
+/** Reading a theme colour makes the browser lay out the page, so it is done once for each theme. */
+export function readColors() {
+  return {
+    text: themeColor("--text"),
+    faint: themeColor("--faint"),
+    border: themeColor("--border"),
+    /** Red, green and blue of each state. The first is the background. */
+    states: Float32Array.from(
+      STATE_COLORS.flatMap(
+        (name) =>
+          themeColor(name)
+            .match(/[\d.]+/g)
+            ?.slice(0, 3) ?? [],
+      ),
+      Number,
+    ),
+  };
+}
+
+export type Colors = ReturnType<typeof readColors>;
+
 /** Returns a function that names the lane at a height in CSS pixels. */
 export function paintTimeline(
   canvas: HTMLCanvasElement,
   data: TimelineData,
   view: View,
+  colors: Colors,
 ): (y: number) => string | undefined {
   const { lanes } = data;
   const lanesPerRow = Math.ceil((lanes.length * PIXELS.shortestLane) / PIXELS.lanes);
@@ -28,40 +50,57 @@ export function paintTimeline(
   const context = canvas.getContext("2d");
   if (context) {
     context.scale(devicePixelRatio, devicePixelRatio);
-    paintOccupancy(context, data.occupancy, view, width);
+    context.font = "12px system-ui, sans-serif";
+    paintOccupancy(context, data.occupancy, view, width, colors);
+    context.fillStyle = colors.faint;
     paintAxis(context, view, width);
     context.imageSmoothingEnabled = false;
-    context.drawImage(paintLanes(lanes, lanesPerRow, view, width), 0, top, width, rows * rowPixels);
+    context.drawImage(paintLanes(lanes, lanesPerRow, view, width, colors.states), 0, top, width, rows * rowPixels);
     if (rowPixels > 3) for (let row = 1; row <= rows; row++) context.clearRect(0, top + row * rowPixels - 1, width, 1);
   }
   return (y) => lanes[Math.floor((y - top) / rowPixels) * lanesPerRow]?.label;
 }
 
 /** An image with one row of pixels for each `lanesPerRow` lanes. */
-function paintLanes(lanes: TimelineData["lanes"], lanesPerRow: number, view: View, width: number): OffscreenCanvas {
+function paintLanes(
+  lanes: TimelineData["lanes"],
+  lanesPerRow: number,
+  view: View,
+  width: number,
+  colors: Float32Array,
+): OffscreenCanvas {
   const image = new ImageData(width, Math.ceil(lanes.length / lanesPerRow));
-  const colors = STATE_COLORS.map((name) => (themeColor(name).match(/[\d.]+/g) ?? []).map(Number));
   const cover = new Float32Array(width * STATE_RADIX);
   for (let row = 0; row < image.height; row++) {
     cover.fill(0);
     for (const { waves } of lanes.slice(row * lanesPerRow, (row + 1) * lanesPerRow))
       addCover(cover, waves, view, width);
-    for (let x = 0; x < width; x++) {
-      for (let channel = 0; channel < 3; channel++) {
-        const background = colors[0]?.[channel] ?? 0;
-        let value = background;
-        for (let state = 1; state < colors.length; state++) {
-          value +=
-            (((colors[state]?.[channel] ?? 0) - background) * (cover[x * STATE_RADIX + state] ?? 0)) / lanesPerRow;
-        }
-        image.data[4 * (row * width + x) + channel] = value;
-      }
-      image.data[4 * (row * width + x) + 3] = 255;
-    }
+    blend(cover, 1 / lanesPerRow, colors, image.data.subarray(4 * row * width, 4 * (row + 1) * width));
   }
   const canvas = new OffscreenCanvas(image.width, image.height);
   canvas.getContext("2d")?.putImageData(image, 0, 0);
   return canvas;
+}
+
+function blend(cover: Float32Array, weight: number, colors: Float32Array, pixels: Uint8ClampedArray): void {
+  for (let x = 0; x < pixels.length / 4; x++) {
+    let rest = 1;
+    let red = 0;
+    let green = 0;
+    let blue = 0;
+    for (let state = STATE_COLORS.length - 1; state >= 0; state--) {
+      const share = state > 0 ? weight * (cover[x * STATE_RADIX + state] ?? 0) : rest;
+      if (share === 0) continue;
+      red += share * (colors[3 * state] ?? 0);
+      green += share * (colors[3 * state + 1] ?? 0);
+      blue += share * (colors[3 * state + 2] ?? 0);
+      rest -= share;
+    }
+    pixels[4 * x] = red;
+    pixels[4 * x + 1] = green;
+    pixels[4 * x + 2] = blue;
+    pixels[4 * x + 3] = 255;
+  }
 }
 
 /** Adds to each pixel the share of it that each state covers. */
@@ -89,16 +128,16 @@ function paintOccupancy(
   { begin, end, waves }: TimelineData["occupancy"],
   view: View,
   width: number,
+  colors: Colors,
 ): void {
   const most = Math.max(...waves);
   const xOf = (step: number): number =>
     Math.round(((begin + (step * (end - begin)) / waves.length - view.begin) * width) / (view.end - view.begin));
-  context.fillStyle = themeColor("--border");
+  context.fillStyle = colors.border;
   for (const [step, resident] of waves.entries()) {
     context.fillRect(xOf(step), PIXELS.occupancy, xOf(step + 1) - xOf(step), (-PIXELS.occupancy * resident) / most);
   }
-  context.font = "12px system-ui, sans-serif";
-  context.fillStyle = themeColor("--text");
+  context.fillStyle = colors.text;
   context.fillText(`occupancy, up to ${Math.round(most)} waves`, 6, PIXELS.occupancy - 6);
 }
 
@@ -106,7 +145,6 @@ function paintAxis(context: CanvasRenderingContext2D, { begin, end }: View, widt
   const least = ((end - begin) * PIXELS.tick) / width;
   const power = 10 ** Math.floor(Math.log10(least));
   const step = Math.max(power * ([1, 2, 5].find((factor) => factor * power >= least) ?? 10), 1);
-  context.fillStyle = themeColor("--faint");
   for (let cycle = Math.ceil(begin / step) * step; cycle < end; cycle += step) {
     const x = Math.round(((cycle - begin) * width) / (end - begin));
     context.fillRect(x, PIXELS.occupancy + 4, 1, PIXELS.axis - 4);

@@ -1,6 +1,6 @@
 import { onThemeChange } from "@diag/page/browser";
 import type { TimelineData } from "../src/model/timeline-data.ts";
-import { paintTimeline, type View } from "./timeline-painter.ts";
+import { paintTimeline, readColors, type View } from "./timeline-painter.ts";
 
 const ZOOM_STEP = 2;
 const PAN_STEP = 0.2;
@@ -17,6 +17,7 @@ export function mountTimeline(element: HTMLElement, data: TimelineData): void {
     end: waves.reduce((most, { end }) => Math.max(most, end), data.occupancy.end),
   };
   let view = all;
+  let colors = readColors();
   let laneAt: (y: number) => string | undefined = () => undefined;
   let frame = 0;
 
@@ -24,7 +25,7 @@ export function mountTimeline(element: HTMLElement, data: TimelineData): void {
   const redraw = (): void => {
     cancelAnimationFrame(frame);
     frame = requestAnimationFrame(() => {
-      if (canvas.clientWidth > 0) laneAt = paintTimeline(canvas, data, view);
+      if (canvas.clientWidth > 0) laneAt = paintTimeline(canvas, data, view, colors);
       readout.value = describe();
     });
   };
@@ -71,7 +72,10 @@ export function mountTimeline(element: HTMLElement, data: TimelineData): void {
     readout.value = describe();
   });
   new ResizeObserver(redraw).observe(element);
-  onThemeChange(redraw);
+  onThemeChange(() => {
+    colors = readColors();
+    redraw();
+  });
 }
 
 function grouped(cycles: number): string {

@@ -9,6 +9,7 @@ import { type InputOptions, inputShape } from "./input-options.ts";
 import type { Run } from "./model/run.ts";
 import { type Totals, totalsSchema } from "./model/totals.ts";
 import type { Wave } from "./model/wave.ts";
+import { eachRun } from "./read/each-run.ts";
 import { findRuns } from "./read/find-runs.ts";
 import { checkIndexFiles } from "./read/viewer/viewer-rules.ts";
 
@@ -34,6 +35,8 @@ export const checkSchema = z.object({
   schema: schemaName("diag.att.check", 1),
   ok: z.boolean(),
   runs: z.array(checkedRunSchema),
+  /** Runs that could not be read. */
+  warnings: z.array(warningSchema),
 });
 
 export type Check = z.infer<typeof checkSchema>;
@@ -48,9 +51,9 @@ export type Check = z.infer<typeof checkSchema>;
  */
 export async function checkTrace(input: string, options: InputOptions = {}): Promise<Check> {
   const settings = validate(z.strictObject(inputShape), options, "checkTrace", "invalid_option");
-  const runs: Check["runs"] = [];
-  for (const run of await findRuns(input, settings)) runs.push(await checkRun(run, settings));
-  return { schema: { name: "diag.att.check", version: 1 }, ok: runs.every(({ status }) => status === "ok"), runs };
+  const { runs, warnings } = await eachRun(await findRuns(input, settings), (run) => checkRun(run, settings));
+  const ok = warnings.length === 0 && runs.every(({ status }) => status === "ok");
+  return { schema: { name: "diag.att.check", version: 1 }, ok, runs, warnings };
 }
 
 async function checkRun(run: Run, task: TaskOptions): Promise<Check["runs"][number]> {

@@ -1,10 +1,12 @@
 import { realpath } from "node:fs/promises";
 import { join } from "node:path";
 import { DiagError, validate } from "@diag/errors";
-import { schemaName } from "@diag/results";
+import { schemaName, warningSchema } from "@diag/results";
 import * as z from "zod";
 import { type InputOptions, inputShape, pathSchema } from "./input-options.ts";
+import { groupBy } from "./model/group-by.ts";
 import type { Run } from "./model/run.ts";
+import { eachRun } from "./read/each-run.ts";
 import { findRuns, onlyRun } from "./read/find-runs.ts";
 import { type OutputOptions, outputShape, writeRun, writtenRunSchema } from "./write/write-run.ts";
 
@@ -31,6 +33,8 @@ const optionsSchema = z.strictObject({
 export const conversionSchema = z.object({
   schema: schemaName("diag.att.conversion", 1),
   runs: z.array(writtenRunSchema.extend({ name: z.string() })),
+  /** Runs that could not be read. */
+  warnings: z.array(warningSchema),
 });
 
 export type Conversion = z.infer<typeof conversionSchema>;
@@ -47,36 +51,36 @@ export type Conversion = z.infer<typeof conversionSchema>;
 export async function convertTrace(input: string, options: ConvertOptions): Promise<Conversion> {
   const settings = validate(optionsSchema, options, "convertTrace", "invalid_option");
   const found = await findRuns(input, settings);
-  const targets = settings.flat
-    ? [{ run: onlyRun(input, found, "--flat"), dir: settings.out }]
-    : nameDirs(found, settings.baseName).map(({ run, name }) => ({ run, dir: join(settings.out, name) }));
-  await refuseOverwriting(found, targets);
-
-  const runs: Conversion["runs"] = [];
-  for (const { run, dir } of targets) {
-    runs.push({ name: run.name, ...(await writeRun(await run.open(settings), dir, settings.flat, settings)) });
-  }
-  return { schema: { name: "diag.att.conversion", version: 1 }, runs };
+  const dirs = settings.flat
+    ? new Map([[onlyRun(input, found, "--flat"), settings.out]])
+    : nameDirs(found, settings.out, settings.baseName);
+  await refuseOverwriting(dirs);
+  const written = await eachRun(found, async (run) => ({
+    name: run.name,
+    ...(await writeRun(await run.open(settings), dirs.get(run) ?? settings.out, settings.flat, settings)),
+  }));
+  return { schema: { name: "diag.att.conversion", version: 1 }, ...written };
 }
 
 /** Runs that share a dispatch number are told apart by their process and GPU. */
-function nameDirs(runs: readonly Run[], baseName: string): { run: Run; name: string }[] {
+function nameDirs(runs: readonly Run[], out: string, baseName: string): Map<Run, string> {
+  const byDispatch = groupBy(runs, ({ dispatch }) => dispatch);
   const taken = new Set<string>();
-  return runs.map((run) => {
-    const isShared = runs.some((other) => other !== run && other.dispatch === run.dispatch);
-    const stem = `ui_output_${baseName}${isShared ? `_${run.origin}_` : ""}`;
-    let name = `${stem}${run.dispatch}`;
-    for (let copy = 2; taken.has(name); copy++) name = `${stem}${copy}_${run.dispatch}`;
-    taken.add(name);
-    return { run, name };
-  });
+  return new Map(
+    runs.map((run) => {
+      const stem = `ui_output_${baseName}${byDispatch.get(run.dispatch)?.length === 1 ? "" : `_${run.origin}_`}`;
+      let name = `${stem}${run.dispatch}`;
+      for (let copy = 2; taken.has(name); copy++) name = `${stem}${copy}_${run.dispatch}`;
+      taken.add(name);
+      return [run, join(out, name)];
+    }),
+  );
 }
 
-async function refuseOverwriting(runs: readonly Run[], targets: readonly { dir: string }[]): Promise<void> {
-  const inputs = new Set(
-    await Promise.all(runs.filter(({ kind }) => kind === "viewer").map(({ path }) => realpath(path))),
-  );
-  for (const { dir } of targets) {
+async function refuseOverwriting(dirs: ReadonlyMap<Run, string>): Promise<void> {
+  const viewerDirs = [...dirs.keys()].filter(({ kind }) => kind === "viewer");
+  const inputs = new Set(await Promise.all(viewerDirs.map(({ path }) => realpath(path))));
+  for (const dir of dirs.values()) {
     if (!inputs.has(await realpath(dir).catch(() => ""))) continue;
     throw new DiagError("output_exists", `${dir}: is the input, which is never changed. Choose another --out`);
   }

@@ -8,6 +8,7 @@ import { alignClocks, shiftsByEngine } from "./analyse/clocks.ts";
 import { describeWaves, launchedWaves } from "./analyse/occupancy.ts";
 import { type InputOptions, inputShape, pathSchema } from "./input-options.ts";
 import type { Capture } from "./model/run.ts";
+import { eachRun } from "./read/each-run.ts";
 import { findRuns } from "./read/find-runs.ts";
 import { EngineTables } from "./storage/engine-tables.ts";
 import { withSpool } from "./storage/spool.ts";
@@ -36,12 +37,14 @@ export async function exportPerfetto(input: string, options: PerfettoOptions): P
   const runs = await findRuns(input, settings);
   return writeTextFile(settings.out, async (append) => {
     const events = new PerfettoEvents(append);
-    for (const run of runs) await addRun(events, run.name, await run.open(settings), settings);
+    const { warnings } = await eachRun(runs, async (run) =>
+      addRun(events, run.name, await run.open(settings), settings),
+    );
     events.finish();
     const message =
       `The Perfetto trace holds only the outline of ${count(events.outlinedWaves, "wave")}, ` +
       `to stay within ${count(MAX_DETAIL_EVENTS, "event")}.`;
-    return { warnings: events.outlinedWaves > 0 ? [{ code: "perfetto_shortened", message }] : [] };
+    return { warnings: events.outlinedWaves > 0 ? [...warnings, { code: "perfetto_shortened", message }] : warnings };
   });
 }
 

@@ -1,7 +1,8 @@
 import { validate } from "@diag/errors";
-import { schemaName } from "@diag/results";
+import { schemaName, warningSchema } from "@diag/results";
 import * as z from "zod";
 import { type InputOptions, inputShape } from "./input-options.ts";
+import { eachRun } from "./read/each-run.ts";
 import { findRuns, kernelNamesOf } from "./read/find-runs.ts";
 
 export const runListSchema = z.object({
@@ -15,6 +16,8 @@ export const runListSchema = z.object({
       kernels: z.array(z.string()),
     }),
   ),
+  /** Runs that could not be read. */
+  warnings: z.array(warningSchema),
 });
 
 export type RunList = z.infer<typeof runListSchema>;
@@ -27,10 +30,9 @@ export type RunList = z.infer<typeof runListSchema>;
  */
 export async function listRuns(input: string, options: InputOptions = {}): Promise<RunList> {
   const settings = validate(z.strictObject(inputShape), options, "listRuns", "invalid_option");
-  const runs: RunList["runs"] = [];
-  for (const run of await findRuns(input, settings)) {
+  const listed = await eachRun(await findRuns(input, settings), async (run) => {
     const { name, kind, path, dispatch } = run;
-    runs.push({ name, kind, path, dispatch, kernels: await kernelNamesOf(run, settings) });
-  }
-  return { schema: { name: "diag.att.runs", version: 1 }, runs };
+    return { name, kind, path, dispatch, kernels: await kernelNamesOf(run, settings) };
+  });
+  return { schema: { name: "diag.att.runs", version: 1 }, ...listed };
 }

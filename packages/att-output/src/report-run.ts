@@ -92,7 +92,7 @@ function describeRun(run: Run, capture: Capture, measurement: Measurement, frame
     name: run.name,
     kernels,
     target: capture.target ?? `gfx${log.gfxip}`,
-    decoder: isNewDecoder ? `${capture.decoder ?? "AMD's decoder"}, 0.1.7 or later` : (capture.decoder ?? null),
+    decoder: isNewDecoder ? "AMD's decoder 0.1.7 or later" : (capture.decoder ?? null),
     verdict: judge({ ...evidence, shape }, splitByCause(instructions, measurement.exposure.charges)),
     ...evidence,
     frame,

@@ -1,7 +1,8 @@
 import { validate } from "@diag/errors";
 import * as z from "zod";
 import { type InputOptions, inputShape } from "./input-options.ts";
-import type { Report, RunReport } from "./model/report.ts";
+import type { Report } from "./model/report.ts";
+import { eachRun } from "./read/each-run.ts";
 import { findRuns } from "./read/find-runs.ts";
 import { type AnalysisOptions, analysisShape, reportRun } from "./report-run.ts";
 
@@ -19,7 +20,9 @@ const optionsSchema = z.strictObject({ ...inputShape, ...analysisShape });
  */
 export async function reportTrace(input: string, options: ReportOptions = {}): Promise<Report> {
   const settings = validate(optionsSchema, options, "reportTrace", "invalid_option");
-  const runs: RunReport[] = [];
-  for (const run of await findRuns(input, settings)) runs.push((await reportRun(run, settings)).report);
-  return { schema: { name: "diag.att.report", version: 1 }, runs };
+  const reported = await eachRun(
+    await findRuns(input, settings),
+    async (run) => (await reportRun(run, settings)).report,
+  );
+  return { schema: { name: "diag.att.report", version: 1 }, ...reported };
 }

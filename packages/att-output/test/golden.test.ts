@@ -4,7 +4,8 @@ import { join, relative } from "node:path";
 import { describeWith, scratchDir } from "@diag/testing";
 import { expect, test } from "vitest";
 import { convertTrace } from "../src/index.ts";
-import { readJson, sharedCases, unpackViewerDir } from "./shared-cases.ts";
+import { readJson } from "./captures.ts";
+import { sharedCases, unpackViewerDir } from "./shared-cases.ts";
 
 async function expectGolden(input, options, golden) {
   const out = scratchDir();

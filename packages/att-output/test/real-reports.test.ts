@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { describeWith } from "@diag/testing";
 import { expect, test } from "vitest";
 import { reportSchema, reportTrace } from "../src/index.ts";
-import { readJson, sharedCases, unpackViewerDir } from "./shared-cases.ts";
+import { readJson } from "./captures.ts";
+import { sharedCases, unpackViewerDir } from "./shared-cases.ts";
 
 const byLine = (rows) => rows.toSorted(([a], [b]) => a - b);
 

@@ -1,13 +1,10 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { gunzipSync } from "node:zlib";
 import { scratchDir, sharedPath } from "@diag/testing";
+import { readJson } from "./captures.ts";
 
 export const casePath = (...parts) => sharedPath("att-output", "data", ...parts);
-
-export const readJson = (path) =>
-  JSON.parse(path.endsWith(".gz") ? gunzipSync(readFileSync(path)) : readFileSync(path));
 
 /** The real and synthetic cases, each with the options that its raw traces need. */
 export function sharedCases(groups = ["raw-traces", "synthetic", "rocprofv3"]) {

@@ -142,7 +142,7 @@ function mismatches([a, b]: Diff["runs"]): Warning[] {
   }
   if (a.decoder !== b.decoder) {
     const names = [a, b].map(({ decoder }) => decoder ?? "an unknown decoder").join(" and ");
-    const message = `The decoders differ (${names}). That alone can move cycles by a few percent, and double the hits of barriers.`;
+    const message = `The decoders ${a.decoder && b.decoder ? "differ" : "may differ"} (${names}). That alone can move cycles by a few percent, and double the hits of barriers.`;
     warnings.push({ code: "decoders_differ", message });
   }
   if (a.kernels.length > 0 && b.kernels.length > 0 && a.kernels[0] !== b.kernels[0]) {

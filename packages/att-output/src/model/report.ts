@@ -113,7 +113,12 @@ export const runReportSchema = z.object({
   pictures: picturesSchema.optional(),
 });
 
-export const reportSchema = z.object({ schema: schemaName("diag.att.report", 1), runs: z.array(runReportSchema) });
+export const reportSchema = z.object({
+  schema: schemaName("diag.att.report", 1),
+  runs: z.array(runReportSchema),
+  /** Runs that could not be read. */
+  warnings: z.array(warningSchema),
+});
 
 export type Report = z.infer<typeof reportSchema>;
 export type RunReport = z.infer<typeof runReportSchema>;

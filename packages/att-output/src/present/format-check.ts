@@ -1,6 +1,6 @@
 import { inert, palette, type TextOptions } from "@diag/terminal";
 import type { Check } from "../check-trace.ts";
-import { describeTotals, joinSections, limitRuns, runWarningLines } from "./text-layout.ts";
+import { describeTotals, joinSections, limitRuns, runWarningLines, warningLines } from "./text-layout.ts";
 
 const ANSWERS = { ok: "is valid", invalid: "has damaged or invalid files", useless: "is of little use as it is" };
 
@@ -10,7 +10,7 @@ const ANSWERS = { ok: "is valid", invalid: "has damaged or invalid files", usele
  * @example
  * console.log(formatCheck(await checkTrace("capture")));
  */
-export function formatCheck({ runs }: Check, options: TextOptions = {}): string {
+export function formatCheck({ runs, warnings: unread }: Check, options: TextOptions = {}): string {
   const paint = palette(options);
   const worstFirst = runs.toSorted((a, b) => Number(a.status === "ok") - Number(b.status === "ok"));
   const answers = worstFirst.map(({ name, status, totals, warnings }) => {
@@ -25,6 +25,7 @@ export function formatCheck({ runs }: Check, options: TextOptions = {}): string 
     return { name, warnings: warnings.filter(({ message }) => !messages.has(message)) };
   });
   return joinSections(limitRuns(answers), [
+    ...warningLines(unread, paint, "problem"),
     ...runWarningLines(problems, paint, "problem"),
     ...runWarningLines(doubts, paint),
   ]);

@@ -19,10 +19,10 @@ const PLACES_TO_FIX = 3;
  * @example
  * console.log(formatReport(await reportTrace("capture"), { by: "source" }));
  */
-export function formatReport({ runs }: Report, options: ReportTextOptions = {}): string {
+export function formatReport({ runs, warnings }: Report, options: ReportTextOptions = {}): string {
   const paint = palette(options);
   const [run, another] = runs;
-  if (!run || another) return formatRuns(runs, paint);
+  if (!run || another) return formatRuns({ runs, warnings }, paint);
   const { verdict } = run;
   return joinSections(
     [
@@ -34,7 +34,7 @@ export function formatReport({ runs }: Report, options: ReportTextOptions = {}):
     run.totals.unmatched > run.cost.hits ? tableLines(unmatchedTable(run), paint) : [],
     shapeFacts(run).map(([label, text]) => `${paint.strong(label.padEnd(6))}  ${text}`),
     verdict.advice.map((advice) => `${paint.good("Try:")} ${advice}`),
-    warningLines(run.warnings, paint),
+    warningLines([...warnings, ...run.warnings], paint),
   );
 }
 
@@ -42,9 +42,12 @@ export function describeKernels({ kernels, name, target }: Pick<RunReport, "kern
   return `${shorten(inert(listSome(kernels, 2) || name), 60)} on ${inert(target)}`;
 }
 
-function formatRuns(runs: readonly RunReport[], paint: Palette): string {
+function formatRuns({ runs, warnings }: Omit<Report, "schema">, paint: Palette): string {
   const rows = runs.map(({ name, kernels, verdict }) => [name, listSome(kernels, 1), verdict.sentence]);
   const columns = [{ title: "run" }, { title: "kernel", maxWidth: 30 }, { title: "verdict", maxWidth: 70 }];
   const title = `${count(runs.length, "run")}. Choose one with --kernel, --dispatch or --run to see its hotspots.`;
-  return joinSections(limitRuns(tableLines({ title, columns, rows }, paint)), runWarningLines(runs, paint));
+  return joinSections(limitRuns(tableLines({ title, columns, rows }, paint)), [
+    ...warningLines(warnings, paint),
+    ...runWarningLines(runs, paint),
+  ]);
 }

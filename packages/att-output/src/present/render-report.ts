@@ -1,5 +1,6 @@
 import { html, renderPage } from "@diag/page";
 import type { Report } from "../model/report.ts";
+import { renderWarnings } from "./page/parts.ts";
 import { pageAssets, renderRun } from "./page/run-section.ts";
 
 /**
@@ -9,7 +10,7 @@ import { pageAssets, renderRun } from "./page/run-section.ts";
  * @example
  * await writeFile("report.html", renderReport(await reportTrace("capture", { pictures: true })));
  */
-export function renderReport({ runs }: Report): string {
+export function renderReport({ runs, warnings }: Report): string {
   const [first, another] = runs;
   const body =
     first && !another
@@ -18,5 +19,9 @@ export function renderReport({ runs }: Report): string {
           (run) =>
             html`<details class="card"><summary><b>${run.name}</b> ${run.kernels[0]}: ${run.verdict.sentence}</summary>${renderRun(run, "h2")}</details>`,
         )}`;
-  return renderPage({ ...pageAssets(runs), title: first?.kernels[0] ?? first?.name ?? "Report", body });
+  return renderPage({
+    ...pageAssets(runs),
+    title: first?.kernels[0] ?? first?.name ?? "Report",
+    body: html`${renderWarnings(warnings)}${body}`,
+  });
 }

@@ -6,6 +6,7 @@ import { statPath } from "@diag/files";
 import { listSome } from "@diag/terminal";
 import type { InputOptions } from "../input-options.ts";
 import type { Run } from "../model/run.ts";
+import { eachRun } from "./each-run.ts";
 import { entryPointsOf } from "./entry-points.ts";
 import { groupRawTraces, RAW_TRACE_NAME } from "./raw-folder.ts";
 import { rawRuns } from "./raw-run.ts";
@@ -55,13 +56,9 @@ export async function kernelNamesOf(run: Run, options: InputOptions): Promise<st
 }
 
 async function withKernel(input: string, runs: readonly Run[], pattern: RegExp, options: InputOptions): Promise<Run[]> {
-  const chosen: Run[] = [];
-  const seen = new Set<string>();
-  for (const run of runs) {
-    const names = await kernelNamesOf(run, options);
-    if (names.some((name) => name.search(pattern) >= 0)) chosen.push(run);
-    for (const name of names) seen.add(name);
-  }
+  const { runs: scanned } = await eachRun(runs, async (run) => ({ run, names: await kernelNamesOf(run, options) }));
+  const chosen = scanned.filter(({ names }) => names.some((name) => name.search(pattern) >= 0)).map(({ run }) => run);
+  const seen = new Set(scanned.flatMap(({ names }) => names));
   if (chosen.length > 0) return chosen;
   throw new DiagError(
     "no_such_run",

@@ -40,7 +40,7 @@ async function open(dir: string, codeIndexPath: string | undefined): Promise<Cap
   const isSampled = samplingFlags.get("pc_sampling") === true && manifest.waves.size === 0;
   return {
     code,
-    decoder: notes.isOurs ? notes.decoder : version && `AMD's decoder (viewer format ${version})`,
+    decoder: notes.isOurs ? notes.decoder : version && `the one behind viewer format ${version}`,
     target: notes.target,
     viewer: { dir, counterNames, samplingFlags, isSampled },
     read(sink, options) {

@@ -1,0 +1,27 @@
+import { isDiagError } from "@diag/errors";
+import type { Warning } from "@diag/results";
+import type { Run } from "../model/run.ts";
+import { asDamage } from "./damage.ts";
+
+const FAULTS_OF_ONE_RUN = new Set(["empty_file", "wrong_format", "truncated", "unsupported", "decoder_failed"]);
+
+/** Works through the runs. One that cannot be read is named in a warning, unless none can. */
+export async function eachRun<T>(
+  runs: readonly Run[],
+  work: (run: Run) => Promise<T>,
+): Promise<{ runs: T[]; warnings: Warning[] }> {
+  const results: T[] = [];
+  const warnings: Warning[] = [];
+  let firstFailure: unknown;
+  for (const run of runs) {
+    try {
+      results.push(await work(run));
+    } catch (error) {
+      if (!isDiagError(error) || !FAULTS_OF_ONE_RUN.has(error.code)) throw error;
+      firstFailure ??= error;
+      warnings.push(asDamage(error, `The run ${run.name} was left out`));
+    }
+  }
+  if (results.length === 0) throw firstFailure;
+  return { runs: results, warnings };
+}

@@ -57,7 +57,7 @@ function repeatSoftmax(): string {
 
 /** Our own directory of the large gemm, without the wave-state files, which a report would not have to read. */
 function repeatGemm(): string {
-  const BYTES_PER_RUN = 29e6;
+  const BYTES_PER_RUN = 26e6;
   const dir = join(scratch, "gemm-large");
   const raw = repeatLargeCase(Math.ceil(TARGET_BYTES / BYTES_PER_RUN));
   diag("convert", raw, "--code-index", join(LARGE_CASE, "code-index.json"), "--out", dir, "--flat");

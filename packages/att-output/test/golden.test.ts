@@ -43,10 +43,10 @@ describeWith(["shared"], "the default output agrees with rocprofv3's own", () =>
   test.for(sharedCases(["rocprofv3"]))("waitcnt lists and wave states of $name", async ({ name, path }) => {
     const theirs = unpackViewerDir("rocprofv3", name);
     // These kernels meet none of the gaps in AMD's rules, so the fixed ones must agree too.
+    const expected = [waitLists(theirs), waveStates(theirs)];
     for (const waitRules of ["amd", "fixed"]) {
       const [{ dir }] = (await convertTrace(path("records.ndjson.gz"), { out: scratchDir(), waitRules })).runs;
-      expect(waitLists(dir)).toEqual(waitLists(theirs));
-      expect(waveStates(dir)).toEqual(waveStates(theirs));
+      expect([waitLists(dir), waveStates(dir)]).toEqual(expected);
     }
   });
 

@@ -17,6 +17,9 @@ const setField = (type: string, name: keyof typeof Slot, value: string): string 
 const entry = (bytes: number): string => `(i32.add ${get("slot")} (i32.mul ${get("index")} (i32.const ${bytes})))`;
 const cycles = (from: string, to: string): string => `(i32.trunc_sat_f64_s (f64.sub ${to} ${from}))`;
 const noteIfFull = `(if (i32.ge_u ${get("index")} (i32.const ${NEARLY_FULL})) (then (global.set $isFull (i32.const 1))))`;
+/** The byte that holds the 4-bit unit `$unit`, and the bit in it at which that starts. */
+const BYTE = `(i32.shr_u ${get("unit")} (i32.const 1))`;
+const HALF = `(i32.shl (i32.and ${get("unit")} (i32.const 1)) (i32.const 2))`;
 const NOW = "(global.get $clock)";
 
 export default `(module
@@ -26,6 +29,7 @@ export default `(module
   (global $clock (export "clock") (mut f64) (f64.const 0))
   (global $isFull (export "isFull") (mut i32) (i32.const 0))
   (global $otherSimdCount (export "otherSimdCount") (mut i32) (i32.const 0))
+  (global $realtimeCount (export "realtimeCount") (mut i32) (i32.const 0))
   ;; On gfx11 a ready token acts before the other tokens of its cycle, so those are held until the clock moves.
   (global $heldCount (export "heldCount") (mut i32) (i32.const 0))
 
@@ -136,6 +140,21 @@ export default `(module
           (br $each))))
     (global.set $heldCount (i32.const 0)))
 
+  ;; A timestamp with its realtime bit (7 on gfx12, 9 on gfx11) set samples that clock, unless bit 8 is set or it is 0.
+  (func $sampleRealtime (param $unit i32) (param $word i32) (local $value i64) (local $index i32)
+    ;; The value starts at bit 12, and has 52 bits on gfx12 and 36 on gfx11.
+    (local.set $unit (i32.add ${get("unit")} (i32.const 3)))
+    (local.set $value
+      (i64.and
+        (i64.shr_u (i64.load offset=${At.window} ${BYTE}) (i64.extend_i32_u ${HALF}))
+        (select (i64.const ${2 ** 52 - 1}) (i64.const ${2 ** 36 - 1}) (global.get $isGfx12))))
+    (if (i32.or (i64.eqz ${get("value")}) (i32.and ${get("word")} (i32.const 0x100))) (then (return)))
+    (local.set $index (global.get $realtimeCount))
+    (global.set $realtimeCount (i32.add ${get("index")} (i32.const 1)))
+    (f64.store offset=${At.realtime} (i32.shl ${get("index")} (i32.const 4)) ${NOW})
+    (f64.store offset=${At.realtime + 8} (i32.shl ${get("index")} (i32.const 4)) (f64.convert_i64_s ${get("value")}))
+    ${noteIfFull})
+
   ;; Takes tokens from the 4-bit unit $unit of the window, and returns the unit at which it stopped: at $until, before
   ;; a token that is rare or would pass $end, or when a column is nearly full.
   (func (export "run") (param $unit i32) (param $until i32) (param $end i32) (result i32)
@@ -143,14 +162,18 @@ export default `(module
     (block $stop
       (loop $each
         (br_if $stop (i32.or (i32.ge_u ${get("unit")} ${get("until")}) (global.get $isFull)))
-        (local.set $word
-          (i32.shr_u
-            (i32.load offset=${At.window} (i32.shr_u ${get("unit")} (i32.const 1)))
-            (i32.shl (i32.and ${get("unit")} (i32.const 1)) (i32.const 2))))
+        (local.set $word (i32.shr_u (i32.load offset=${At.window} ${BYTE}) ${HALF}))
         (local.set $spec (i32.shl (i32.and ${get("word")} (i32.const 0xff)) (i32.const 3)))
         (local.set $token (i32.load8_u offset=${At.tokens} ${get("spec")}))
         (local.set $next (i32.add ${get("unit")} (i32.load8_u offset=${At.tokens + 1} ${get("spec")})))
-        (br_if $stop (i32.or (i32.gt_u ${get("token")} (i32.const ${LAST_FREQUENT_TOKEN})) (i32.gt_u ${get("next")} ${get("end")})))
+        (br_if $stop (i32.gt_u ${get("next")} ${get("end")}))
+        (if (i32.gt_u ${get("token")} (i32.const ${LAST_FREQUENT_TOKEN}))
+          (then
+            (br_if $stop (i32.ne ${get("token")} (i32.const ${Token.timestamp})))
+            (br_if $stop (i32.eqz (i32.and ${get("word")} (select (i32.const 0x80) (i32.const 0x200) (global.get $isGfx12)))))
+            (call $sampleRealtime ${get("unit")} ${get("word")})
+            (local.set $unit ${get("next")})
+            (br $each)))
         (br_if $stop
           (i32.ge_u (i32.load8_u offset=${At.ops} (call $opOf ${get("word")} ${get("token")})) (i32.const ${Effect.jump})))
         (local.set $unit ${get("next")})

@@ -34,8 +34,7 @@ export class CaptureLog {
     else if (batch.kind === "wave") {
       this.totals.waves++;
       this.totals.instructions += batch.wave.length;
-      this.totals.unmatched += batch.wave.countUnmatched();
-      this.counters.add(batch.wave, this.code.rows.length);
+      this.totals.unmatched += batch.wave.length - this.counters.add(batch.wave, this.code.rows.length);
     } else if (batch.of === "occupancy") this.launches.add(batch.table);
   }
 

@@ -19,13 +19,16 @@ export interface Counters {
 export class RowCounters {
   readonly #table = new Table(WIDTH);
 
-  add(wave: Wave, rowCount: number): void {
+  /** Returns how many instructions it counted, which are those that are matched to code. */
+  add(wave: Wave, rowCount: number): number {
     this.#table.reserve(rowCount);
     const { cells } = this.#table;
     const { time, category, stall, duration, row, length } = wave;
+    let counted = 0;
     let busyUntil = wave.header.begin;
     for (let index = 0; index < length; index++) {
       if (row[index] === UNMATCHED) continue;
+      counted++;
       const at = WIDTH * (row[index] ?? 0);
       const start = time[index] ?? 0;
       const cycles = duration[index] ?? 0;
@@ -38,6 +41,7 @@ export class RowCounters {
       if (kind > (cells[at + Column.category] ?? 0)) cells[at + Column.category] = kind;
       if (start + cycles > busyUntil) busyUntil = start + cycles;
     }
+    return counted;
   }
 
   of(row: number): Counters {

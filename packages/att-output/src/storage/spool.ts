@@ -5,16 +5,20 @@ import { join } from "node:path";
 import { DiagError } from "@diag/errors";
 
 const MEMORY_BYTES = 8 * 2 ** 20;
+// Most captures are small, and claiming all the memory at once would set off a full garbage collection for each.
+const FIRST_BYTES = 2 ** 18;
 
 /** Append-only scratch space that keeps memory flat: past `memoryBytes` it moves to a temporary file. */
 export class Spool {
-  readonly #tail: Uint8Array;
+  readonly #memoryBytes: number;
+  #tail: Uint8Array;
   #tailBytes = 0;
   #fileBytes = 0;
   #file: number | undefined;
 
   constructor(memoryBytes: number) {
-    this.#tail = new Uint8Array(memoryBytes);
+    this.#memoryBytes = memoryBytes;
+    this.#tail = new Uint8Array(Math.min(memoryBytes, FIRST_BYTES));
   }
 
   /** Stores the arrays end to end, and gives the offset to read them from. */
@@ -22,6 +26,11 @@ export class Spool {
     const offset = this.#fileBytes + this.#tailBytes;
     // What was appended together lies wholly in the file or wholly in memory, so one call reads it back.
     const size = arrays.reduce((sum, { byteLength }) => sum + byteLength, 0);
+    if (this.#tailBytes + size > this.#tail.length && this.#tail.length < this.#memoryBytes) {
+      const first = this.#tail;
+      this.#tail = new Uint8Array(this.#memoryBytes);
+      this.#tail.set(first);
+    }
     if (this.#tailBytes + size > this.#tail.length) {
       this.#write(this.#tail.subarray(0, this.#tailBytes));
       this.#tailBytes = 0;

@@ -1,7 +1,6 @@
 import { join } from "node:path";
 import { type JsonOutput, Rows, type Writable } from "../json/output.ts";
 import { COLUMNS } from "../model/records.ts";
-import type { Table } from "../model/table.ts";
 import { OTHER_SIMD_COLUMNS } from "../read/viewer/sidecar-files.ts";
 import type { EngineTables } from "../storage/engine-tables.ts";
 import type { SpooledTable } from "../storage/spooled-table.ts";
@@ -45,7 +44,7 @@ export class SidecarFiles {
 
   #writeOtherSimd(se: number, records: SpooledTable): void {
     const { time, cycles, wgp, category } = COLUMNS.other_simd;
-    const range = this.#rangeOf(records, (table, row) => table.get(row, cycles));
+    const range = this.#rangeOf(records, cycles);
     const [first] = records;
     this.#write(list(this.otherSimd, se, `other_simd_se${se}`, range), {
       type: "OTHER_SIMD_INSTRUCTIONS",
@@ -58,7 +57,7 @@ export class SidecarFiles {
   }
 
   #writeShaderdata(se: number, records: SpooledTable): void {
-    const range = this.#rangeOf(records, () => 0);
+    const range = this.#rangeOf(records);
     this.#write(list(this.shaderdata, se, `shaderdata_${se}`, range), {
       type: "shaderdata",
       ...range,
@@ -69,13 +68,18 @@ export class SidecarFiles {
   }
 
   /** The viewer skips a file whose range misses its view. AMD's Python writer looks at the first and last record only. */
-  #rangeOf(records: SpooledTable, cyclesOf: (table: Table, row: number) => number): TimeRange {
+  #rangeOf(records: SpooledTable, cyclesColumn?: number): TimeRange {
     let [begin, end] = [Infinity, -Infinity];
-    records.forEachRow((table, row) => {
-      const time = table.get(row, 0);
-      if (!this.#compat || begin === Infinity) begin = Math.min(begin, time);
-      end = Math.max(this.#compat ? -Infinity : end, time + cyclesOf(table, row));
-    });
+    for (const table of records) {
+      const endOf = (row: number): number => table.get(row, 0) + (cyclesColumn ? table.get(row, cyclesColumn) : 0);
+      if (this.#compat) [begin, end] = [begin === Infinity ? table.get(0, 0) : begin, endOf(table.length - 1)];
+      else {
+        for (let row = 0; row < table.length; row++) {
+          begin = Math.min(begin, table.get(row, 0));
+          end = Math.max(end, endOf(row));
+        }
+      }
+    }
     return { begin_time: begin, end_time: end };
   }
 

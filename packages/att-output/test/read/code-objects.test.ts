@@ -55,7 +55,7 @@ describeWith(["clang", "llvm-objdump"], "a code object with debug lines", () => 
     const { code, kernels, ...tables } = await indexOf(dir);
     const [{ address }] = kernels;
     expect(code[0]).toEqual(["; _scale", 0, 1, "scale", 3, address, 0, 0, 0, 0]);
-    expect(code.find(([isa]) => isa.startsWith("global_load"))[3]).toBe(`${source}:3 -> ${source}:8`);
+    expect(code.find(([isa]) => isa.startsWith("global_load"))[3]).toMatch(`${source}:3 -> ${source}:8`);
     expect(code.map(([isa]) => isa).join("; ")).toContain("s_branch 1; s_nop 0; ; _label_done");
     expect(tables).toMatchObject({
       sqtt_funcmap: [

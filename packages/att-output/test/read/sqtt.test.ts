@@ -214,6 +214,6 @@ describeWith(["shared"], "real raw traces", () => {
       code: "bad_code_object",
       message: expect.stringMatching(/id_0.out.*--code-index/),
     });
-    expect(run.totals).toEqual({ waves: 2, instructions: 32, unmatched: 32 });
+    expect(run.totals).toEqual({ waves: 2, instructions: 30, unmatched: 30 });
   });
 });

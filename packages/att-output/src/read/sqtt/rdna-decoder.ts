@@ -1,3 +1,4 @@
+import type { Table } from "../../model/table.ts";
 import { type EngineRecorder, type Place, queueOf } from "./engine-recorder.ts";
 import { type RdnaHeader, rdnaCu } from "./header.ts";
 import { MARKER_REGISTER } from "./markers.ts";
@@ -21,6 +22,7 @@ export class RdnaDecoder {
   readonly #recorder: EngineRecorder;
   readonly #kernel: RdnaKernel;
   readonly #slots: RdnaWave[];
+  /** The latest realtime sample, which the next one may still change. */
   #sample: [shaderClock: number, realtime: number] | undefined;
   /** The 4-bit unit of the window at which the current token starts. */
   #unit = 0;
@@ -74,6 +76,7 @@ export class RdnaDecoder {
   #collect(): void {
     for (const traced of this.#slots) if (traced.isOpen) traced.collect();
     this.#recorder.addTable("other_simd", this.#kernel.collectOtherSimd());
+    this.#addSamples(this.#kernel.collectRealtime());
     this.#kernel.wasm.isFull.value = 0;
   }
 
@@ -127,14 +130,10 @@ export class RdnaDecoder {
     return cu === this.#header.targetCu && simd === this.#header.targetSimd ? this.#slots[slot] : undefined;
   }
 
+  /** One that is no realtime sample moves the clock on. */
   #timestamp(): void {
     const value = this.#bits(12, this.#isGfx12 ? 63 : 47);
-    const isRealtime = this.#bits(this.#isGfx12 ? 7 : 9) === 1;
     const lostPackets = this.#bits(8) === 1;
-    if (isRealtime) {
-      if (!lostPackets && value !== 0) this.#addSample(value);
-      return;
-    }
     // Only damage gives a clock that a double cannot count exactly.
     const isSane = Number.isSafeInteger(2 * (this.clock + value));
     if (lostPackets || !isSane) this.#recorder.interruptAll("data_lost");
@@ -142,14 +141,23 @@ export class RdnaDecoder {
   }
 
   /** Both clocks must rise from sample to sample; one that fails to is averaged into the one before. */
-  #addSample(realtime: number): void {
-    const previous = this.#sample;
-    if (previous && (this.clock <= previous[0] || realtime <= previous[1])) {
-      this.#sample = [Math.floor((this.clock + previous[0]) / 2), Math.floor((realtime + previous[1]) / 2)];
-      return;
+  #addSamples(samples: Table): void {
+    const { cells, length } = samples;
+    let [clock, realtime] = this.#sample ?? [cells[0] ?? 0, cells[1] ?? 0];
+    let kept = 0;
+    for (let row = 0; row < length; row++) {
+      const nextClock = cells[2 * row] ?? 0;
+      const nextRealtime = cells[2 * row + 1] ?? 0;
+      const rises = nextClock > clock && nextRealtime > realtime;
+      if (rises) {
+        cells[2 * kept] = clock;
+        cells[2 * kept++ + 1] = realtime;
+      }
+      clock = rises ? nextClock : Math.floor((clock + nextClock) / 2);
+      realtime = rises ? nextRealtime : Math.floor((realtime + nextRealtime) / 2);
     }
-    if (previous) this.#recorder.addRow("realtime", previous);
-    this.#sample = [this.clock, realtime];
+    if (length > 0) this.#sample = [clock, realtime];
+    this.#recorder.addTable("realtime", samples.reset(kept));
   }
 
   #register(): void {

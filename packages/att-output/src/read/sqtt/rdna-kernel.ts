@@ -6,7 +6,7 @@ import type { RdnaHeader } from "./header.ts";
 import { At, SLOTS, Slot } from "./rdna-memory.ts";
 import { writeOpTable, writeTokenTable } from "./rdna-tokens.ts";
 
-type Globals = "isGfx12" | "targetCu" | "clock" | "isFull" | "otherSimdCount" | "heldCount";
+type Globals = "isGfx12" | "targetCu" | "clock" | "isFull" | "otherSimdCount" | "realtimeCount" | "heldCount";
 
 interface Exports extends WasmMemory, Readonly<Record<Globals, { value: number }>> {
   run(unit: number, until: number, end: number): number;
@@ -23,6 +23,7 @@ export class RdnaKernel {
   readonly wasm: Exports;
   readonly view: DataView;
   readonly #otherSimd = createTable("other_simd");
+  readonly #realtime = createTable("realtime");
 
   constructor(header: RdnaHeader) {
     this.wasm = spareInstances.pop() ?? instantiate<Exports>("rdna-tokens");
@@ -31,7 +32,8 @@ export class RdnaKernel {
     new Uint8Array(wasm.memory.buffer).fill(0, 0, At.held);
     writeTokenTable(new DataView(wasm.memory.buffer, At.tokens), header.gfxip);
     writeOpTable(new DataView(wasm.memory.buffer, At.ops), header);
-    for (const counter of [wasm.clock, wasm.isFull, wasm.otherSimdCount, wasm.heldCount]) counter.value = 0;
+    for (const counter of [wasm.clock, wasm.isFull, wasm.otherSimdCount, wasm.realtimeCount, wasm.heldCount])
+      counter.value = 0;
     wasm.isGfx12.value = Number(header.gfxip === 12);
     wasm.targetCu.value = header.targetCu;
     for (let slot = 0; slot < SLOTS; slot++) new Uint8Array(wasm.memory.buffer, addressOf(slot), Slot.time).fill(0);
@@ -91,9 +93,17 @@ export class RdnaKernel {
 
   /** The staged records of the neighbouring SIMD, valid until the next call. */
   collectOtherSimd(): Table {
-    const table = this.#otherSimd.reset(this.wasm.otherSimdCount.value);
-    table.cells.set(new Float64Array(this.view.buffer, At.otherSimd, table.length * table.width));
-    this.wasm.otherSimdCount.value = 0;
+    return this.#collectRows(this.#otherSimd, At.otherSimd, this.wasm.otherSimdCount);
+  }
+
+  /** The staged realtime samples, valid until the next call. */
+  collectRealtime(): Table {
+    return this.#collectRows(this.#realtime, At.realtime, this.wasm.realtimeCount);
+  }
+
+  #collectRows(table: Table, at: number, count: { value: number }): Table {
+    table.reset(count.value).cells.set(new Float64Array(this.view.buffer, at, count.value * table.width));
+    count.value = 0;
     return table;
   }
 }

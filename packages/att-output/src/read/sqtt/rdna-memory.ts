@@ -2,7 +2,7 @@
 
 export const SLOTS = 32;
 /** How many entries a staging column holds. The kernel returns to have them collected well before one is full. */
-export const STAGED = 2048;
+export const STAGED = 8192;
 export const MAX_HELD = 64;
 
 /** Inside one slot: its state, then the instructions and timeline entries since they were last collected. */
@@ -32,8 +32,10 @@ export const At = {
   held: 2 ** 12,
   /** Rows of an `other_simd` table. */
   otherSimd: 2 ** 13,
-  window: 2 ** 17,
-  slots: 2 ** 19,
+  /** Rows of a `realtime` table. */
+  realtime: 2 ** 13 + 32 * STAGED,
+  window: 2 ** 19,
+  slots: 2 ** 20,
 } as const;
 
 export const MEMORY_PAGES = Math.ceil((At.slots + SLOTS * Slot.bytes) / 2 ** 16);

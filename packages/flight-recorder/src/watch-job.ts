@@ -3,6 +3,7 @@ import * as z from "zod";
 import { defaultHandlers } from "./default-handlers.ts";
 import { checkHandlers, type Handler } from "./handlers/handler.ts";
 import { type ConnectOptions, durationSchema, JobConnection } from "./live/job-connection.ts";
+import { within } from "./live/timing.ts";
 import { DumpFolder } from "./watch/dump-folder.ts";
 import { StallDetector } from "./watch/stall-detector.ts";
 import type { Stall, WatchEvent } from "./watch/watch-event.ts";
@@ -32,6 +33,9 @@ export interface WatchOptions extends ConnectOptions {
 
 // The built-in dumps that PyTorch's frontend does not write by default either.
 const OPT_IN_DUMPS = ["verdict", "pyspy_dump", "wait_counters", "tcpstore", "torchcomms_fr_trace"];
+
+// A round of dumps that is under way may delay the end by this much.
+const LAST_ROUND_LIMIT_MS = 10_000;
 
 const optionsSchema = z.object({
   outDir: z.string().min(1),
@@ -72,13 +76,18 @@ export async function watchJob(options: WatchOptions): Promise<{ stalls: Stall[]
 
   const [stop, finish] = [new AbortController(), new AbortController()];
   const signal = AbortSignal.any([stop.signal, ...(options.signal ? [options.signal] : [])]);
+  const finishSignal = AbortSignal.any([finish.signal, signal]);
   const watcher = new Watcher({ connection, folder, detector: new StallDetector(stallMs), command, report, signal });
-  const [, following] = await Promise.allSettled([
-    watcher.writeDumps(chosen, intervalMs, rounds).finally(() => finish.abort()),
-    watcher.followProgress(stopOnStall, finish.signal).finally(() => stop.abort()),
-  ]);
-  options.signal?.throwIfAborted();
-  if (following.status === "rejected") throw following.reason;
+  const dumping = watcher.writeDumps(chosen, intervalMs, rounds, finishSignal).finally(() => finish.abort());
+  const dumpingEnded = Promise.allSettled([dumping]);
+  try {
+    await watcher.followProgress(stopOnStall, finishSignal);
+    finish.abort();
+    await within(dumping, LAST_ROUND_LIMIT_MS, options.signal);
+  } finally {
+    stop.abort();
+    await within(dumpingEnded, LAST_ROUND_LIMIT_MS);
+  }
   return { stalls: watcher.stalls };
 }
 

@@ -69,13 +69,12 @@ function toWait(situation: Situation, census: Census, heads: ReadonlyMap<number,
     return { ...wait, blockers: all, presumed: all.length === 1 && othersAllWait ? all[0]?.rank : undefined };
   }
   const { still, likely } = situation.hidden.candidates(group, seq);
-  const open = group.inferred && (likely || seq === 1);
-  return {
-    ...wait,
-    blockers: asBlockers(still, "maybe"),
-    open,
-    presumed: likely && still.length === 1 ? still[0] : undefined,
-  };
+  const [only] = still;
+  // Any rank may be missing from a group's first collective, so one without a dump is no likelier than one that waits.
+  const hasRivals =
+    seq === 1 && situation.states[only ?? 0]?.kind !== "idle" && heads.size + 1 < situation.states.length;
+  const presumed = likely && still.length === 1 && !hasRivals ? only : undefined;
+  return { ...wait, blockers: asBlockers(still, "maybe"), open: group.inferred && (likely || seq === 1), presumed };
 }
 
 function visibleBlockers({ states }: Situation, census: Census, heads: ReadonlyMap<number, CollectiveHead>): Blocker[] {

@@ -98,8 +98,8 @@ export const QUESTION_EXPLANATIONS: Readonly<Record<Question, Explanation>> = {
       "Dumps that include finished entries (without onlyActive), from a larger TORCH_FR_BUFFER_SIZE, would settle it.",
   },
   possible_deadlock: {
-    summary: ({ who }) =>
-      `${capitalize(who)} seem to wait for each other, but too few entries survive to tell that from a stuck GPU.`,
+    summary: ({ who, ranks }) =>
+      `${capitalize(who)} ${agree(ranks, "seems", "seem")} to be on a wait cycle, but too few entries survive to tell that from a stuck GPU.`,
     advice: "Whole dumps that include finished entries, from a larger TORCH_FR_BUFFER_SIZE, would settle it.",
   },
   all_arrived: {

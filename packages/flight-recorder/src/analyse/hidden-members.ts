@@ -30,9 +30,12 @@ export class HiddenMembers {
     }
   }
 
-  /** Whether a group shows fewer members than others of its kind, such as the other tensor-parallel groups. */
+  /** Whether a group shows fewer members than it should, or than the other groups of its kind, such as "tp". */
   isShort(group: Group): boolean {
-    return group.inferred && group.members.length < (this.kinds.get(kindOf(group))?.largest ?? 0);
+    return (
+      group.inferred &&
+      (group.members.length < (this.kinds.get(kindOf(group))?.largest ?? 0) || isBelowStatedSize(group))
+    );
   }
 
   /** Whether `rank`, whose dump does not show it, may be a member of `group`. */
@@ -65,6 +68,23 @@ export class HiddenMembers {
     });
     return { still, likely };
   }
+}
+
+/** Gloo's one row of `pg_config` has the size of the last group that the rank joined. */
+export function isBelowStatedSize({ lanes, members }: Group): boolean {
+  return [...lanes.values()].every(({ dump, pgId }) => {
+    const isLastJoined = dump.statuses !== undefined && Math.max(...dump.statuses.keys()) === pgId;
+    return (
+      isLastJoined && (dump.configs.find(({ name }) => name === "")?.ranks.split(",").length ?? 0) > members.length
+    );
+  });
+}
+
+/** Whether each member in sight retired collective `seq` and then did nothing more, as after a failure. */
+export function allStoppedAt({ lanes }: Group, seq: number): boolean {
+  return [...lanes.values()].every(
+    ({ dump, lastSeq, lastIndex }) => lastSeq < seq || (lastSeq === seq && lastIndex === dump.length - 1),
+  );
 }
 
 function isNamedKind({ desc }: Group): boolean {

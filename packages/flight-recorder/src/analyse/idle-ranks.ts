@@ -1,17 +1,13 @@
 import { compareNames, groupBy } from "../model/collections.ts";
 import { valueAt } from "../model/column.ts";
 import { seqAt } from "../model/dump.ts";
-import { findCollective, type Lane, type Rank } from "../model/job.ts";
+import type { Rank } from "../model/job.ts";
 import type { Situation } from "./collective-waits.ts";
+import { allStoppedAt } from "./hidden-members.ts";
 import { predictNextCall } from "./next-call.ts";
 import { mayBeInTransfer, mayHaveSkippedTransfer } from "./unrecorded-transfers.ts";
-import { type Blame, type Cause, type Doubt, type Place, placeOf } from "./verdict.ts";
+import { type Blame, type Cause, type Doubt, type Judgement, type Place, placeOf } from "./verdict.ts";
 import type { Wait, WaitGraph } from "./wait-graph.ts";
-
-export interface Judgement {
-  readonly blames: Blame[];
-  readonly doubts: Doubt[];
-}
 
 /**
  * Judges the ranks that others wait for and that wait for nothing themselves.
@@ -23,7 +19,9 @@ export function judgeIdleRanks(situation: Situation, graph: WaitGraph, hasOtherF
   const idle = ranks.filter(({ rank }) => states[rank]?.kind === "idle");
   const unknown = ranks.filter(({ rank }) => states[rank]?.kind === "unknown");
   const inTransfer = new Set(idle.filter((rank) => mayBeInTransfer(rollCall, rank)).map(({ rank }) => rank));
-  const isAlone = idle.length + unknown.length === 1 && !hasOtherFault;
+  const mayLackRanks =
+    !rollCall.job.worldSizeKnown && rollCall.job.groups.some((group) => situation.hidden.isShort(group));
+  const isAlone = idle.length + unknown.length === 1 && !hasOtherFault && !mayLackRanks;
 
   const doubts: Doubt[] = [];
   const convicted: { rank: number; wait: Wait }[] = [];
@@ -119,13 +117,11 @@ function peersItMayHaveLost({ rollCall, hidden, states }: Situation, { lanes }: 
   if (!lane) return [];
   const { group, dump, lastIndex } = lane;
   const seq = seqAt(dump, lastIndex);
-  const wentOn = (peer: Lane): boolean =>
-    (findCollective(peer, seq) ?? Infinity) < peer.dump.length - 1 || peer.lastSeq > seq;
-  if ([...group.lanes.values()].some(wentOn)) return [];
+  if (!allStoppedAt(group, seq)) return [];
   const unseen = rollCall.census(group, seq).unknown.filter((rank) => states[rank]?.kind === "unknown");
   const { still } = hidden.candidates(group, seq);
-  const beyondWorld = still.length === 0 && hidden.isShort(group) && !rollCall.job.worldSizeKnown;
-  return [...unseen, ...still, ...(beyondWorld ? [rollCall.job.ranks.length] : [])];
+  if (unseen.length + still.length > 0 || !hidden.isShort(group)) return [...unseen, ...still];
+  return rollCall.job.worldSizeKnown ? [...group.members] : [rollCall.job.ranks.length];
 }
 
 function toBlame({ rollCall }: Situation, wait: Wait, culprits: number[]): Blame {

@@ -6,14 +6,15 @@ import { accusedBy, asBlockers, findCollectiveWaits, type Situation } from "./co
 import { findDeadlocks } from "./deadlocks.ts";
 import { findGpuFaults } from "./gpu-faults.ts";
 import { HiddenMembers } from "./hidden-members.ts";
-import { type Judgement, judgeIdleRanks } from "./idle-ranks.ts";
+import { withHiddenTimeouts } from "./hidden-timeouts.ts";
+import { judgeIdleRanks } from "./idle-ranks.ts";
 import { findLooseEnds } from "./loose-ends.ts";
 import { findMismatches, type Mismatch } from "./mismatches.ts";
 import { findRankStates } from "./rank-states.ts";
 import { RollCall } from "./roll-call.ts";
 import { Transfers } from "./transfer-waits.ts";
 import { judgeUnseenRanks } from "./unseen-ranks.ts";
-import type { Blame, Doubt, Place } from "./verdict.ts";
+import type { Blame, Doubt, Judgement, Place } from "./verdict.ts";
 import { WaitGraph } from "./wait-graph.ts";
 
 export interface Verdict extends Judgement {
@@ -31,7 +32,7 @@ export async function judge(job: Job, pace: () => Promise<void>): Promise<Verdic
   }
   for (const mismatch of transfers.mismatches()) mismatches.push(mismatch);
   await pace();
-  const states = findRankStates(rollCall, mismatches);
+  const states = withHiddenTimeouts(rollCall, findRankStates(rollCall, mismatches));
   const situation = { rollCall, states, mismatches, hidden: new HiddenMembers(rollCall, states) };
   const seen = new WaitGraph([...findCollectiveWaits(situation), ...transfers.waits(situation)]);
   await pace();
@@ -42,22 +43,43 @@ export async function judge(job: Job, pace: () => Promise<void>): Promise<Verdic
     seen,
     new Set([...states.keys()].filter((rank) => states[rank]?.kind === "waiting" && !faulty.has(rank))),
   );
-  for (const rank of culpritsOf(deadlocks)) faulty.add(rank);
+  for (const rank of culpritsOf(deadlocks.blames)) faulty.add(rank);
   const idle = judgeIdleRanks(situation, seen, faulty.size > 0);
   const unseen = judgeUnseenRanks(situation, seen, [...faulty]);
 
-  const blames = [...mismatches.flatMap(mismatchBlames), ...gpuFaults, ...deadlocks, ...idle.blames, ...unseen.blames];
-  const doubts = [...mismatches.flatMap(mismatchDoubts), ...idle.doubts, ...unseen.doubts];
+  const blames = [
+    ...mismatches.flatMap(mismatchBlames),
+    ...gpuFaults,
+    ...deadlocks.blames,
+    ...idle.blames,
+    ...unseen.blames,
+  ];
+  const doubts = [...mismatches.flatMap(mismatchDoubts), ...deadlocks.doubts, ...idle.doubts, ...unseen.doubts];
   const moving = [...states.keys()].filter((rank) => states[rank]?.kind === "moving");
   const holders = [...new Set([...faulty, ...culpritsOf([...idle.blames, ...unseen.blames]), ...moving])];
-  // A wait on somebody out of sight is put down to the faults that were found.
-  const holderBlockers = asBlockers(holders, "maybe");
-  const graph = new WaitGraph(
-    seen.waits.map((wait) => (wait.open && wait.blockers.length === 0 ? { ...wait, blockers: holderBlockers } : wait)),
-  );
+  const graph = withKnownFaults(seen, holders, new Set(culpritsOf(gpuFaults)));
   const roots = new Set([...holders, ...[...idle.doubts, ...unseen.doubts].flatMap(({ suspects }) => suspects)]);
   const judgement = { blames: oneCauseEach(blames), doubts: [...doubts, ...findLooseEnds(situation, graph, roots)] };
   return { ...withCaution(job, judgement, graph), situation, graph };
+}
+
+/** Adds the edges that only the faults show: to a member whose GPU is stuck, and from a wait on somebody out of sight. */
+function withKnownFaults({ waits }: WaitGraph, holders: readonly number[], stuckGpus: ReadonlySet<number>): WaitGraph {
+  const anyHolder = asBlockers(holders, "maybe");
+  return new WaitGraph(
+    waits.map((wait) => {
+      if (wait.blockers.length > 0) return wait;
+      return {
+        ...wait,
+        blockers: wait.open
+          ? anyHolder
+          : asBlockers(
+              wait.waiters.filter((rank) => stuckGpus.has(rank)),
+              "sure",
+            ),
+      };
+    }),
+  );
 }
 
 function culpritsOf(blames: readonly Blame[]): number[] {

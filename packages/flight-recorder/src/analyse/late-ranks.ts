@@ -14,6 +14,9 @@ const MIN_SHARE_OF_PERIOD = 0.1;
 const MIN_LATE_COUNT = 8;
 const MIN_LATE_SHARE = 0.08;
 const MIN_RATIO_TO_PEERS = 4;
+// Without better evidence of its clock, a rank is taken to be on time at its best collectives.
+const ON_TIME_QUANTILE = 0.1;
+const NEARLY_WHOLE_PERIOD = 0.85;
 
 /** One member's entries for the sampled collectives. */
 interface Arrivals {
@@ -120,6 +123,9 @@ function findDelays(job: Job, members: readonly Arrivals[]): Delay[] {
       ),
     ]),
   );
+  const clocksAgree = roughOffsets.every(
+    (offset) => Math.abs(offset - typicalOffset) < thresholdMs || fillsPeriod(offset - typicalOffset, periodMs),
+  );
   const finishOffsets = offsetsByFinish(members, typicalMs);
 
   return members.flatMap((arrivals, member) => {
@@ -131,7 +137,11 @@ function findDelays(job: Job, members: readonly Arrivals[]): Delay[] {
     if (members.length === 2)
       offsetMs = sharesClock ? 0 : pairOffset(arrivals, members[1 - member] ?? arrivals, periodMs);
     else if (sharesClock) offsetMs = hostOffsets.get(host) ?? 0;
-    else offsetMs = Math.min(finishOffsets?.[member] ?? Infinity, offsetByBestLag(lags, periodMs));
+    else
+      offsetMs = Math.min(
+        finishOffsets?.[member] ?? Infinity,
+        clocksAgree && fillsPeriod(quantile(lags, 0.5), periodMs) ? 0 : quantile(lags, ON_TIME_QUANTILE),
+      );
     const delays: Delay[] = [];
     for (const [sample, lag] of lags.entries()) {
       if (lag - offsetMs >= thresholdMs)
@@ -141,20 +151,14 @@ function findDelays(job: Job, members: readonly Arrivals[]): Delay[] {
   });
 }
 
-/** A rank is taken to be on time at its best collectives. */
-function offsetByBestLag(lags: Float64Array, periodMs: number): number {
-  return fillsPeriod(lags, periodMs) ? 0 : quantile(lags, 0.1);
-}
-
 /** A lag of nearly the whole period means that the peers do little but wait. A clock is unlikely to be off by just that. */
-function fillsPeriod(lags: Float64Array, periodMs: number): boolean {
-  const typical = quantile(lags, 0.5);
-  return typical >= 0.75 * periodMs && typical < periodMs;
+function fillsPeriod(lagMs: number, periodMs: number): boolean {
+  return lagMs >= NEARLY_WHOLE_PERIOD * periodMs && lagMs < periodMs;
 }
 
 /** Of two ranks neither is typical, but neither can leave a collective before the other has come to it. */
 function pairOffset(own: Arrivals, other: Arrivals, periodMs: number): number {
-  if (fillsPeriod(minus(own.atMs, other.atMs), periodMs)) return 0;
+  if (fillsPeriod(quantile(minus(own.atMs, other.atMs), 0.5), periodMs)) return 0;
   const { dump, group } = own.lane;
   const nextCallMs = (): Float64Array =>
     tabulate(own.indexes.length, (sample) => {

@@ -1,18 +1,21 @@
 import type { Job } from "../model/job.ts";
 import type { Situation } from "./collective-waits.ts";
 import { type Doubt, placeOf } from "./verdict.ts";
-import type { Wait, WaitGraph } from "./wait-graph.ts";
+import type { WaitGraph } from "./wait-graph.ts";
 
 /** Says what is stuck among the waiting ranks that lead to none of `roots`. */
 export function findLooseEnds({ rollCall: { job } }: Situation, graph: WaitGraph, roots: ReadonlySet<number>): Doubt[] {
   const explained = new Set([...roots, ...graph.upstream(roots).flatMap(({ wait }) => wait.waiters)]);
   const waits = graph.waits.filter(({ waiters }) => waiters.some((rank) => !explained.has(rank)));
-  const holdsOnlyItself = ({ blockers, waiters }: Wait): boolean =>
-    blockers.every(({ rank }) => waiters.length === 1 && waiters[0] === rank);
-  const ends = waits.filter(holdsOnlyItself);
+  const ends = waits.filter(({ blockers, waiters }) => {
+    const own = new Set(waiters);
+    return blockers.every(({ rank }) => own.has(rank));
+  });
 
   const doubts = ends.map((wait): Doubt => {
     const place = placeOf(wait);
+    if (wait.blockers.length > 0)
+      return { question: "missing_dumps", suspects: wait.blockers.map(({ rank }) => rank), place };
     if (!wait.open) return { question: "all_arrived", suspects: wait.waiters, place };
     const isFirstUse = wait.census?.seq === 1;
     if (wait.kind === "collective" && !isFirstUse && !job.worldSizeKnown) {

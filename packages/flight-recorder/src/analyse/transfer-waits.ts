@@ -1,10 +1,12 @@
 import { type Channel, type ChannelEnd, findChannels } from "../model/channels.ts";
 import { getOrSet, groupBy } from "../model/collections.ts";
+import { valueAt } from "../model/column.ts";
 import { callAt } from "../model/dump.ts";
 import { type Job, type Lane, recordingFor } from "../model/job.ts";
 import { asBlockers, queuedCertainty, type Situation } from "./collective-waits.ts";
 import { compareTransfer, type Mismatch, type Vote } from "./mismatches.ts";
 import type { TransferHead } from "./rank-states.ts";
+import { rowsInCreationOrder } from "./status-rows.ts";
 import type { Blocker, Wait } from "./wait-graph.ts";
 
 /** The other end of one send or receive. */
@@ -22,9 +24,11 @@ export class Transfers {
   private readonly channels: Channel[];
   private readonly byLane = new Map<Lane, Channel[]>();
   private readonly job: Job;
+  private readonly rowInCreationOrder: ReturnType<typeof rowsInCreationOrder>;
 
   constructor(job: Job) {
     this.job = job;
+    this.rowInCreationOrder = rowsInCreationOrder(job);
     this.channels = job.groups.flatMap((group) => (group.hasTransfers ? findChannels(job, group) : []));
     for (const channel of this.channels) {
       for (const { lane } of [channel.sender, channel.receiver]) {
@@ -62,7 +66,9 @@ export class Transfers {
   }
 
   /** Whether the peers of all these transfers have surely finished their ends. */
-  peersFinished({ lane, indexes }: TransferHead): boolean {
+  peersFinished(head: TransferHead): boolean {
+    const { lane, indexes } = head;
+    if (this.peerLead(head) === 1) return true;
     return indexes.every((index) => {
       const other = this.counterpart(lane, index);
       return other?.index !== undefined && other.channel.basis !== "guess" && !other.end.lane?.pending.has(other.index);
@@ -91,7 +97,9 @@ export class Transfers {
       } as const;
       const others = indexes.flatMap((index) => this.counterpart(lane, index) ?? []);
       if (others.length === 0) return [{ ...wait, ...outOfSight }];
-      const all = others.flatMap((other) => this.blockerOf(situation, other) ?? []);
+      const all = others.flatMap(
+        (other) => this.blockerOf(situation, other, other.channel.basis !== "guess" || this.peerLead(head) === 0) ?? [],
+      );
       const blockers = [...groupBy(all, (blocker) => blocker.rank).values()].flatMap(
         (same) => same.find(({ certainty }) => certainty === "sure") ?? same[0] ?? [],
       );
@@ -112,7 +120,27 @@ export class Transfers {
     return [...recorded, ...unrecorded];
   }
 
-  private blockerOf({ states }: Situation, { channel, end, index, overwritten }: Counterpart): Blocker | undefined {
+  /**
+   * In a group of two that only sends and receives, both ranks count the same transfers. Then this is how many
+   * more the peer has finished than a rank that has finished all before `head`.
+   */
+  private peerLead({ lane, indexes, entry }: TransferHead): number | undefined {
+    const { group, rank, dump, status } = lane;
+    const finished = valueAt(dump.columns.p2pSeq, entry.index) - 1;
+    const peer = group.members.find((member) => member !== rank);
+    if (peer === undefined || group.members.length > 2 || group.lastSeq > 0 || indexes.length > 1) return undefined;
+    // Members of a batch share a number, and the peer may batch in another way.
+    if (status?.completed !== finished || valueAt(dump.columns.opId, entry.index) !== finished + 1) return undefined;
+    const recording = recordingFor(this.job, peer, group);
+    const row = group.lanes.get(peer)?.status ?? (recording && this.rowInCreationOrder(recording, group));
+    return row && row.completed - finished;
+  }
+
+  private blockerOf(
+    { states }: Situation,
+    { channel, end, index, overwritten }: Counterpart,
+    isPaired: boolean,
+  ): Blocker | undefined {
     const { rank, lane } = end;
     const state = states[rank];
     if (!state) return undefined;
@@ -120,12 +148,13 @@ export class Transfers {
       const whole =
         recordingFor(this.job, rank, channel.group)?.dump.complete && !state.blurred && state.kind !== "unknown";
       if (!whole) return { rank, certainty: "maybe" };
-      return { rank, certainty: channel.basis === "guess" || overwritten ? "likely" : "sure" };
+      return { rank, certainty: isPaired && !overwritten ? "sure" : "likely" };
     }
     if (!lane?.pending.has(index)) return undefined;
     const [head] = state.heads;
     if (head?.kind !== "transfer" || head.lane !== lane || !head.indexes.includes(index)) {
-      return { rank, certainty: queuedCertainty(state) };
+      const certainty = queuedCertainty(state);
+      return { rank, certainty: isPaired || certainty === "maybe" ? certainty : "likely" };
     }
     // Both have arrived, but a batch ends only once all its other peers have too.
     return head.indexes.length > 1 ? { rank, certainty: "maybe" } : undefined;

@@ -1,8 +1,7 @@
 import { groupBy } from "../model/collections.ts";
 import type { Group } from "../model/job.ts";
 import type { Situation } from "./collective-waits.ts";
-import type { Judgement } from "./idle-ranks.ts";
-import { type Blame, type Doubt, placeOf } from "./verdict.ts";
+import { type Blame, type Doubt, type Judgement, placeOf } from "./verdict.ts";
 import type { Wait, WaitGraph } from "./wait-graph.ts";
 
 /**

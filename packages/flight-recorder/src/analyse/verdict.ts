@@ -62,6 +62,11 @@ export interface Doubt {
   readonly mismatch?: Mismatch;
 }
 
+export interface Judgement {
+  readonly blames: Blame[];
+  readonly doubts: Doubt[];
+}
+
 export function placeOf({ group, census, name, entry }: Wait): Place {
   return { group, seq: census?.seq, name, entry };
 }

@@ -19,7 +19,7 @@ export interface Channel {
   /** Send `i` pairs with receive `i + shift`. */
   readonly shift: number;
   /**
-   * What `shift` rests on: both ranks' whole history; a count that both share; or only the guess that
+   * What `shift` rests on: both ranks' whole history; their counts since a collective that both finished; or only the guess that
    * both have finished equally many.
    */
   readonly basis: "history" | "count" | "guess";
@@ -64,10 +64,7 @@ function align(job: Job, group: Group, sender: ChannelEnd, receiver: ChannelEnd)
   }
   const finished = ({ lane, indexes }: ChannelEnd): number =>
     indexes.filter((index) => !lane?.pending.has(index)).length;
-  // Between just two ranks, `p2p_seq_id` does count the same transfers on both.
-  const [sent, received] = ends.map(({ lane }) => lane && finishedTransfers(lane));
-  const level = group.members.length === 2 && sent !== undefined && sent === received;
-  return { shift: finished(receiver) - finished(sender), basis: level ? "count" : "guess" };
+  return { shift: finished(receiver) - finished(sender), basis: "guess" };
 }
 
 function isGapless({ dump, filtered, fromStart }: Recording): boolean {
@@ -82,11 +79,6 @@ function isGapless({ dump, filtered, fromStart }: Recording): boolean {
 function countsFromOne({ lane }: ChannelEnd): boolean {
   const first = lane?.transfers[0];
   return !lane || first === undefined || valueAt(lane.dump.columns.p2pSeq, first) <= 1;
-}
-
-function finishedTransfers({ dump, transfers, pending }: Lane): number | undefined {
-  const firstPending = transfers.find((index) => pending.has(index));
-  return firstPending === undefined ? undefined : valueAt(dump.columns.p2pSeq, firstPending) - 1;
 }
 
 /** The entries, on each of two ranks, of the last collective that both finished. No transfer should straddle it. */

@@ -1,5 +1,5 @@
 import { valueAt } from "./column.ts";
-import { type Call, callAt, type Dump, seqAt } from "./dump.ts";
+import { type Call, callAt, type Dump, Flag, hasFlag, seqAt } from "./dump.ts";
 import type { Batch, LaneEntries, Recording } from "./job.ts";
 import { mergeOperations, runsOnDevice } from "./operation.ts";
 import { findPending, type Run } from "./pending.ts";
@@ -48,6 +48,7 @@ function sinceRestart(dump: Dump, indexes: number[]): number[] {
 function buildLane(recording: Recording, indexes: readonly number[], onDevice: boolean): LaneEntries {
   const { dump } = recording;
   const runs = toRuns(dump, indexes);
+  if (onDevice && endsInOpenBatch(recording, indexes, runs)) runs.pop();
   const collectives: number[] = [];
   const transfers: number[] = [];
   const batches = new Map<number, Batch>();
@@ -86,6 +87,15 @@ function buildLane(recording: Recording, indexes: readonly number[], onDevice: b
     lastSeq,
     hasTransfers,
   };
+}
+
+/** Whether a dump ends amid what may be a batch, whose state is in a closing entry that was cut off or is yet to come. */
+function endsInOpenBatch({ dump, filtered }: Recording, indexes: readonly number[], runs: readonly Run[]): boolean {
+  const last = runs.at(-1);
+  if (!last || last.closer !== undefined || indexes.at(-1) !== dump.length - 1) return false;
+  if (hasFlag(dump, dump.length - 1, Flag.Completed)) return false;
+  if (dump.complete) return !filtered && last.isTransfer && last.to - last.from > 1;
+  return last.isTransfer || runs.some(({ from, to, closer }) => closer !== undefined || to - from > 1);
 }
 
 /** Joins the entries that share a sequence number: a coalesced batch, with its closing entry if it has one. */

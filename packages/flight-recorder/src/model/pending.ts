@@ -58,11 +58,10 @@ function isLeftOver(lane: LaneDraft, run: Run, batched: boolean): boolean {
   const last = indexes[run.to - 1] ?? 0;
   const endsDump = last === dump.length - 1;
   if (run.to - run.from > 1) return true;
-  // The entry that would close it may be the one that a cut file lost.
-  if (endsDump && !dump.complete) return true;
   if (!run.isTransfer || !recording.filtered || !(endsDump || precedesGap(lane, last))) return false;
   if (batched && !endsDump) return true;
-  if (!status) return batched;
+  // What is left of a cut file may be too little to show that the rank uses batches.
+  if (!status) return batched || !dump.complete;
   if (batched) return status.completed === run.seq;
   // The status may be counting the collective before it instead.
   return status.enqueued === status.completed && status.completed >= run.seq && status.completed !== seqAt(dump, last);

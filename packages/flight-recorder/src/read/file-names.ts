@@ -6,7 +6,7 @@ const EXTENSIONS = /(\.[A-Za-z][A-Za-z0-9]{0,7})*$/;
 // PyTorch's prefixes end in "rank_" or "dump_", and launchers append the host: "nccl_trace_rank_node02_5".
 const HOST_AFTER_PREFIX = /^(?:.*(?:rank|dump|trace)[_-])(.*[A-Za-z].*|\d+(?:[.-]\d+){3})[_.-]$/i;
 const HOST_BEFORE_PREFIX = /^(.*?\d.*?)[_.-]+(?:(?:nccl|comm_lib|gloo|fr)_)?(?:trace|dump|rank)[a-z_-]*$/i;
-const BUFFER_NAMES = /^(nccl|gloo|comm_lib|json|pickle|fr|cpu|gpu|cuda|torchcomms)$/i;
+const NOT_HOSTS = /^(rank|dump|trace|nccl|gloo|comm_lib|json|pickle|fr|cpu|gpu|cuda|torchcomms)$/i;
 
 export interface DumpName {
   /** The last run of digits before any extension. */
@@ -29,8 +29,8 @@ export function parseDumpName(path: string): DumpName {
 
 /** The host in a prefix that differs from host to host. */
 export function hostInPrefix(prefix: string): string | undefined {
-  const host = (HOST_AFTER_PREFIX.exec(prefix) ?? HOST_BEFORE_PREFIX.exec(prefix))?.[1];
-  return host === undefined || BUFFER_NAMES.test(host) || /^(rank|dump|trace)$/i.test(host) ? undefined : host;
+  const words = [HOST_AFTER_PREFIX, HOST_BEFORE_PREFIX].map((pattern) => pattern.exec(prefix)?.[1]);
+  return words.find((word) => word !== undefined && !NOT_HOSTS.test(word));
 }
 
 /** Gives a test of whether a file that could not be read was meant to be a dump, like those that could. */

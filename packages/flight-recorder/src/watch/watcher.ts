@@ -33,11 +33,16 @@ export class Watcher {
     this.plan = plan;
   }
 
-  /** One dump that fails does not stop the others. */
-  async writeDumps(dumps: readonly NonNullable<Handler["dump"]>[], intervalMs: number, rounds: number): Promise<void> {
+  /** One dump that fails does not stop the others. `finish` ends it between two rounds. */
+  async writeDumps(
+    dumps: readonly NonNullable<Handler["dump"]>[],
+    intervalMs: number,
+    rounds: number,
+    finish: AbortSignal,
+  ): Promise<void> {
     const { connection, folder, report, signal } = this.plan;
     const job = openLiveJob(connection, true, signal);
-    for (let round = 1; ; round++) {
+    for (let round = 1; !finish.aborted; round++) {
       const startMs = performance.now();
       for (const dump of dumps) {
         await this.attempt(`The ${dump.name} dump failed`, async () => {
@@ -47,7 +52,7 @@ export class Watcher {
         });
       }
       if (round >= rounds) return;
-      await pause(startMs + intervalMs - performance.now(), signal);
+      await pause(startMs + intervalMs - performance.now(), finish).catch(() => undefined);
     }
   }
 

@@ -49,7 +49,7 @@ export async function runTrial(scenario: Scenario): Promise<Trial> {
   const causes = new Map(findings.flatMap(({ cause, culpritRanks: ranks }) => ranks.map((rank) => [rank, cause])));
 
   const breaksAssumption = runs.some(({ rank, head }) => {
-    if (!head || head.peer !== undefined || damaged.has(rank)) return false;
+    if (!head || head.peer !== undefined) return false;
     const others = head.group.members.filter(
       (member) => damaged.has(member) || !isCounterpart(rank, head, member, runs[member].head),
     );

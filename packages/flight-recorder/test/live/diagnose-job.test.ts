@@ -1,0 +1,140 @@
+import type { ServerResponse } from "node:http";
+import { expect, test, vi } from "vitest";
+import { diagnoseJob } from "../../src/index.ts";
+import { askWorkers } from "../../src/live/ask-workers.ts";
+import { JobConnection } from "../../src/live/job-connection.ts";
+import { makeDump, makeJob, range, stragglerJob } from "../support/dumps.ts";
+import { toJson } from "../support/encode-dump.ts";
+import { NEVER, startStore, startWorker } from "../support/mock-job.ts";
+import { PY_SPY_TEXT } from "../support/stack-texts.ts";
+import { startStuckWorkers, untilTestEnds } from "../support/until-test-ends.ts";
+
+const urlsOf = (workers) => workers.map(({ url }) => url);
+const diagnose = (workers) => diagnoseJob({ workers: urlsOf(workers), observeMs: 50 });
+const connect = (workers) => {
+  const connection = new JobConnection({ workers: urlsOf(workers) }, "test");
+  return (handler: string, timeoutMs = 300) => askWorkers(connection, {}, handler, { timeoutMs });
+};
+
+test("an NCCL job is found through MASTER_ADDR, with its host names mapped", async () => {
+  const workers = await startStuckWorkers();
+  const store = await untilTestEnds(startStore(workers.map(({ port }) => `http://localhost:${port}`)));
+  vi.stubEnv("MASTER_ADDR", "127.0.0.1").stubEnv("MASTER_PORT", String(store.port));
+  const analysis = await diagnoseJob({ hostMap: { localhost: "127.0.0.1" }, observeMs: 50 }).finally(() =>
+    vi.unstubAllEnvs(),
+  );
+  expect(analysis.live.progress).toBe("stuck");
+  expect(analysis.findings).toMatchObject([
+    {
+      cause: "not_issued",
+      culprits: [{ rank: 1, host: "localhost", currentFrame: { name: "next_batch" } }],
+      peerFrame: { name: "step" },
+    },
+  ]);
+});
+
+test("silent ranks are told apart", async () => {
+  const silences = [{}, { dump_traceback: NEVER, pyspy_dump: PY_SPY_TEXT }, { ping: NEVER, fr_trace_json: NEVER }, {}];
+  const workers = await startStuckWorkers((rank) => silences[rank], 4);
+  await workers[3].stop();
+  const { live, findings } = await diagnose(workers);
+  expect(live.silentRanks).toEqual([
+    { reason: "gone", ranks: [3] },
+    { reason: "frozen", ranks: [2] },
+    { reason: "lock_held", ranks: [1] },
+  ]);
+  expect(findings).toMatchObject([
+    { cause: "not_issued", culprits: [{ currentFrame: { name: "tokenize" } }] },
+    { cause: "unresponsive", culpritRanks: [2] },
+  ]);
+  expect(workers[2].requests).not.toContain("dump_traceback");
+});
+
+test("a job that moves is healthy, whatever each snapshot looks like", async () => {
+  let step = 0;
+  const workers = await startStuckWorkers((rank) => ({
+    dump_nccl_trace_json: (response) =>
+      response.end(toJson(makeDump({ groups: { 0: range(3) } }, [{ seq: ++step, record_id: step, done: rank === 1 }]))),
+  }));
+  expect(await diagnose(workers)).toMatchObject({
+    status: "healthy",
+    live: { progress: "moving", movingRanks: [0, 1, 2] },
+  });
+  expect(workers.flatMap(({ requests }) => requests)).not.toContain("dump_traceback");
+});
+
+test("a pause that the job has come through before is not yet a hang", async () => {
+  const everyMinute = range(4).map((step) => ({
+    time_created_ns: BigInt(Date.now() + (step - 3) * 60_000) * 1_000_000n,
+    done: step < 3,
+  }));
+  const dumps = makeJob([everyMinute, everyMinute.slice(0, 3), everyMinute]);
+  const workers = await startStuckWorkers((rank) => ({ dump_nccl_trace_json: toJson(dumps[rank].data) }));
+  expect(await diagnose(workers)).toMatchObject({
+    status: "undecided",
+    suspectRanks: [1],
+    openQuestions: [{ code: "too_early" }],
+  });
+});
+
+test("a rank gets no second request for the lock until it has answered the first", async () => {
+  const held: ServerResponse[] = [];
+  const worker = await untilTestEnds(
+    startWorker({ dump_traceback: (response) => held.push(response), torch_profile: "{}" }),
+  );
+  const [ask, askElsewhere] = [connect([worker]), connect([worker])];
+  const replies = await Promise.all([ask("dump_traceback"), askElsewhere("dump_traceback")]);
+  replies.push(await ask("torch_profile"), await ask("registered_from_python"));
+  expect(replies.flat().map(({ problem }) => problem)).toEqual(["lock_held", "lock_held", "lock_held", "lock_held"]);
+  expect(worker.requests.filter((request) => /traceback|profile|python/.test(request))).toEqual(["dump_traceback"]);
+  held[0].end("late");
+  await expect.poll(async () => (await ask("torch_profile"))[0].status).toBe(200);
+});
+
+test("redirects, floods and slow handlers each fail alone", async () => {
+  const target = await untilTestEnds(startWorker({}));
+  const handlers = [
+    (response) => response.writeHead(307, { location: `${target.url}/handler/ping` }).end(),
+    (response) => response.writeHead(200, { "content-length": 2 ** 30 }).write("x"),
+    NEVER,
+    "{}",
+  ];
+  const workers = await Promise.all(
+    handlers.map((handler) => untilTestEnds(startWorker({ wait_counter_values: handler }))),
+  );
+  const replies = await connect(workers)("wait_counter_values", 1000);
+  expect(replies.map(({ problem }) => problem)).toEqual(["failed", "too_large", "timeout", undefined]);
+  expect(target.requests).toEqual([]);
+});
+
+test("a fan-out holds a bounded number of sockets", async () => {
+  let [open, most] = [0, 0];
+  const slow = (response) => {
+    most = Math.max(most, ++open);
+    setTimeout(() => response.end(String(open--)), 100);
+  };
+  const worker = await untilTestEnds(startWorker({ wait_counter_values: slow }));
+  const replies = await connect(range(700).map(() => worker))("wait_counter_values", 30_000);
+  expect(replies.filter(({ status }) => status === 200)).toHaveLength(700);
+  expect(most).toBeLessThanOrEqual(256);
+});
+
+test("a large job is asked for the stacks of only a few ranks", async () => {
+  const [waiting, idle] = await Promise.all(
+    stragglerJob(2, 1, { groups: { 0: range(600) } }).map(({ data }) =>
+      untilTestEnds(startWorker({ dump_nccl_trace_json: toJson(data), dump_traceback: "" })),
+    ),
+  );
+  expect((await diagnose(range(600).map((rank) => (rank === 333 ? idle : waiting)))).culpritRanks).toEqual([333]);
+  expect(idle.requests).toContain("dump_traceback");
+  expect(waiting.requests.filter((request) => request === "dump_traceback").length).toBeLessThan(100);
+});
+
+test("a job of which nobody answers is an error", async () => {
+  const worker = await startWorker({});
+  await worker.stop();
+  await expect(diagnose([worker])).rejects.toMatchObject({
+    code: "no_worker_answered",
+    message: expect.stringContaining(worker.url),
+  });
+});

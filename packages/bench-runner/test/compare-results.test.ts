@@ -54,7 +54,7 @@ test("Skybison's single times decide nothing, but its instruction counts do", as
 
   const counted = (name, interpreter, count) =>
     savedAs(name, [{ benchmark: "go", interpreter, cg_instructions: count }]);
-  const files = [counted("a.json", "base", 1_000_000), counted("b.json", "new", 1_010_000)];
+  const files = [counted("a.json", "base", 1_000_000), counted("b.json", "new", "1010000")];
   expect(verdicts(await compareResults(files))).toEqual(["go: slower"]);
   expect(verdicts(await compareResults(files, { limits: { cg_instructions: 2 } }))).toEqual(["go: equivalent"]);
 });
@@ -85,6 +85,7 @@ test.each([
   ["wrong_format", "name,time"],
   ["wrong_format", { other: 1 }],
   ["wrong_format", { results: [{ command: "a", times: ["slow"] }] }],
+  ["wrong_format", fixtureText("saved/version-1.json").replace("sleep 0.01", "renamed")],
   ["truncated", gzipSync("[1, 2, 3]").subarray(0, 15)],
   ["unsupported", { schema: { name: "diag.bench.samples", version: 2 } }],
   ["nothing_in_common", { results: [{ command: "x", times: [1] }] }],

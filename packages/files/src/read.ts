@@ -6,6 +6,14 @@ import type * as z from "zod";
 // V8 holds no string above 512 MiB.
 const MAX_TEXT_BYTES = 500 * 2 ** 20;
 
+const JSON_SLIPS = [
+  ["NI", "it may hold NaN or Infinity, which JSON lacks"],
+  ["/#", "it may hold a comment"],
+  ["]}", "a comma may come before a closing bracket"],
+  ["`", "it may be wrapped in a Markdown fence"],
+  ["'", "it may use single quotes"],
+] as const;
+
 /** `stat`, with an error that names the path. */
 export async function statPath(path: string): Promise<Stats> {
   try {
@@ -44,10 +52,18 @@ export function parseJson(text: string, subject: string): unknown {
   try {
     return JSON.parse(text);
   } catch (cause) {
-    // V8's message may quote the input, which can be binary; only the position is kept.
-    const position = /at position \d+/.exec(String(cause))?.[0];
-    throw new DiagError("wrong_format", `${subject}: not valid JSON${position ? ` ${position}` : ""}`, { cause });
+    throw new DiagError("wrong_format", `${subject}: not valid JSON${whyNotJson(text, String(cause))}`, { cause });
   }
+}
+
+/** The place and the slip, from V8's complaint. That may quote binary input, so it is not repeated. */
+function whyNotJson(text: string, complaint: string): string {
+  const position = /at position (\d+)/.exec(complaint)?.[1];
+  const line = position === undefined ? "" : ` at line ${text.slice(0, Number(position)).split("\n").length}`;
+  const found = /Unexpected token '(.)'/.exec(complaint)?.[1] ?? text[Number(position)];
+  if (complaint.includes("end of JSON input") || Number(position) >= text.trimEnd().length) return ": it is cut short";
+  const slip = JSON_SLIPS.find(([characters]) => found !== undefined && characters.includes(found))?.[1];
+  return slip !== undefined && /^\s*[[{`/#]/.test(text) ? `${line}: ${slip}` : line;
 }
 
 /** A JSON file, checked against `schema`. */

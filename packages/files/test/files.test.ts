@@ -35,6 +35,9 @@ test.each([
 test.each([
   ["", "empty_file", "the file is empty"],
   ["\x00\x01", "wrong_format", "not valid JSON"],
+  ['{\n"name":"a",\n}', "wrong_format", "not valid JSON at line 3: a comma may come before a closing bracket"],
+  ['{"name":NaN}', "wrong_format", "not valid JSON: it may hold NaN or Infinity, which JSON lacks"],
+  ['{"name":"a', "wrong_format", "not valid JSON: it is cut short"],
   ['{"name":1}', "wrong_format", "name: Invalid input: expected string, received number"],
 ])("the content %j is refused by name", async (content, code, cause) => {
   const path = fileWith(content);

@@ -22,10 +22,12 @@ export function readSkybison(json: unknown, path: string): Experiment {
     seriesByKey.set(keyOf(benchmark, interpreter), series);
     if (error !== undefined) series.failure = { message: String(error), stderr: "", timedOut: false };
     for (const [key, value] of Object.entries(cells)) {
-      if (NOT_MEASUREMENTS.has(key) || (typeof value === "string" && value !== "unavailable")) continue;
+      if (NOT_MEASUREMENTS.has(key)) continue;
       const metric = metricFor(key);
       metrics.set(metric.name, metric);
-      const values = { [metric.name]: typeof value === "number" ? value : null };
+      // The original writes some numbers as strings. Other text, such as "unavailable", is no figure.
+      const isFigure = String(value).trim() !== "" && Number.isFinite(Number(value));
+      const values = { [metric.name]: isFigure ? Number(value) : null };
       addEvent(series, { type: "sample", benchmark, candidate: interpreter, tool: metric.tool, values });
     }
   }

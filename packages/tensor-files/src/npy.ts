@@ -53,8 +53,8 @@ export function numpyArray(descr: string, shape: readonly number[], fortran: boo
   const dtype = numpyDtype(descr, data.name);
   const exact = sliceOf(data, 0, elementCount(shape) * DTYPE_INFO[dtype].bytes, "the array's data");
   const storage = descr.startsWith(">") ? byteSwapped(exact, dtype) : exact;
-  // Cut, so that an absurd number of dims is refused before quadratic work.
-  const strides = (fortran ? columnMajorStrides : rowMajorStrides)(shape.slice(0, 65));
+
+  const strides = (fortran ? columnMajorStrides : rowMajorStrides)(shape);
   return storedTensor({ dtype, shape, strides, offset: 0, storage });
 }
 

@@ -4,7 +4,9 @@ export function elementCount(shape: readonly number[]): number {
 
 /** The strides of a dense tensor whose last index moves fastest. */
 export function rowMajorStrides(shape: readonly number[]): number[] {
-  return shape.map((_, axis) => elementCount(shape.slice(axis + 1)));
+  const strides = shape.map(() => 1);
+  for (let axis = shape.length - 1; axis > 0; axis--) strides[axis - 1] = (strides[axis] ?? 1) * (shape[axis] ?? 1);
+  return strides;
 }
 
 /** The strides of a dense tensor whose first index moves fastest, as in Fortran. */

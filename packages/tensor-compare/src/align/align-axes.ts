@@ -17,7 +17,7 @@ export interface AxisAlignment {
 /** Brings both sides into the target's order, without `1` dims. A group that either side fuses is fused on both. */
 export function alignAxes(sides: Pair<Named>): AxisAlignment {
   const [x, y] = [sides.baseline.names, sides.target.names];
-  if (!x || !y) return { sides };
+  if (!x || !y || (x.join(" ") === y.join(" ") && !x.some(([name]) => name === "1"))) return { sides };
   const hasBoth = (names: DimNames): boolean => names.flat().includes("s") && names.flat().includes("t");
   const canonical = (name: string): string => (name === "s" && !hasBoth(x) && !hasBoth(y) ? "t" : name);
   const keys = mapPair({ baseline: x, target: y }, (names) => names.map((group) => group.map(canonical)));

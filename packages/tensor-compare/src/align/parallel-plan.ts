@@ -19,6 +19,7 @@ const RECOMPUTE = "recompute_pseudo";
  * serves every topology. `isKey` says which axes are compared rank by rank, and thus not joined.
  */
 export function planAxes(spec: DimsSpec, metas: readonly Meta[], isKey: (axis: string) => boolean): AxisStep[] {
+  if (metas.length === 1 && metas[0]?.axes.size === 0) return [];
   const fault = metas.find((meta) => meta.fault)?.fault;
   if (fault && metas.length > 1) throw new DiagError("parallel_info", `the ranks cannot be joined: ${fault}`);
   const sharded = spec.dims.flatMap(({ modifiers }, dim) =>

@@ -80,5 +80,5 @@ async function tablesOf({ matching, settings, release }: Session, side: SideName
   });
   release();
   const ranks = [...groupBy(files, ({ entry }) => entry.rank)].sort(([a], [b]) => a - b);
-  return { ranks: ranks.map(([rank, [{ meta }]]) => ({ rank, ...meta.parallelInfo })), inputIds };
+  return { ranks: ranks.map(([rank, [{ meta }]]) => ({ rank, ...meta.describePlaces?.() })), inputIds };
 }

@@ -64,7 +64,7 @@ export function describeFiles(files: readonly TensorFile[], dims: string | undef
       shape: [...value.shape],
       dtype: `torch.${value.dtype}`,
       rank: entry.rank,
-      parallel_info: meta.parallelInfo ?? null,
+      parallel_info: meta.describePlaces?.() ?? null,
       filename: entry.label,
     })),
     dims: dims ?? null,

@@ -16,9 +16,11 @@ export function* addendCandidates(subject: Subject): Work<Candidate[]> {
   const { aligned, x, y, measured } = subject;
   const { start, length } = windowAround(measured.maxAt?.index ?? 0, SAMPLE_VALUES, measured.count);
   const sample = (view: View): Float64Array => readSample(view, start, length);
+  const sums = aligned.unsharded.target.shardedAxes.filter(({ partial }) => partial);
+  if (sums.length === 0) return [];
   const [xs, ys] = [sample(x), sample(y)];
   const candidates: Candidate[] = [];
-  for (const { axis, size } of aligned.unsharded.target.shardedAxes.filter(({ partial }) => partial)) {
+  for (const { axis, size } of sums) {
     const trials = indexes(size).flatMap((rank) => {
       const addend = sample(weighted(y, axis, (own) => Number(own === rank)));
       const along = addend.reduce((sum, value, at) => sum + value * ((xs[at] ?? 0) - (ys[at] ?? 0)), 0);

@@ -1,4 +1,4 @@
-import { indexes, minBy } from "../model/collections.ts";
+import { indexes, minBy, sumOf } from "../model/collections.ts";
 import type { Candidate, Diagnosis } from "../model/diagnosis.ts";
 import type { Work } from "../model/work.ts";
 import { relativeError } from "../numerics/measure.ts";
@@ -46,6 +46,7 @@ export function* channelCandidates({ measured }: Subject, { matrix, worst }: Tok
   const width = matrix.channelCount;
   if (width < 2 || width > MAX_BLOCK_VALUES) return [];
   const sample = sampleBox(matrix, worst, SAMPLE_TOKENS, width);
+  if (!keepsRowSums(sample)) return [];
   const errorOf = (sourceOf: Permutation["sourceOf"], rows: number): number =>
     sampleError(
       sample.xs,
@@ -90,6 +91,13 @@ export function* channelCandidates({ measured }: Subject, { matrix, worst }: Tok
   return errorAfter >= 0
     ? [{ diagnosis: { kind: "channels_permuted", ...parameters, errorBefore: measured.relDiff, errorAfter } }]
     : [];
+}
+
+/** No reordering changes a token's sum, while errors of other kinds move it by about their own size. */
+function keepsRowSums({ xs, ys, rows, width }: Sample): boolean {
+  const differences = ys.map((value, index) => value - (xs[index] ?? 0));
+  const squaredSums = indexes(rows).map((row) => sumOf(differences.subarray(row * width, (row + 1) * width)) ** 2);
+  return 2 * sumOf(squaredSums) < sumOf(differences.map((value) => value * value));
 }
 
 function namedPermutations(blockSize: number, width: number): Permutation[] {

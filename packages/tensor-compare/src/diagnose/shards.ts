@@ -12,6 +12,7 @@ import { errorBetween, readSample, SAMPLE_GAIN, type Subject, sampleError, windo
 
 const SAMPLE_VALUES = 64;
 const MAX_MOVED_RANKS = 32;
+const SURVEY = { fromValues: 2 ** 21, every: 7 };
 // A shard is bad as such if this share of its elements is wrong. With less, a narrower kind may say more.
 const MOSTLY_WRONG = 0.6;
 // Of the worst shard's error; below it, a shard is not one of those that were swapped.
@@ -27,20 +28,16 @@ export interface ShardCandidates {
 
 /** Faults of the shards that one side concatenates. */
 export function* shardCandidates(subject: Subject, side: SideName, found: ShardCandidates): Work<void> {
-  const { aligned, x, y, measured } = subject;
-  const { shardedAxes } = aligned.unsharded[side];
-  const axes = shardedAxes
-    .filter(({ partial }) => !partial)
-    .map((axis) => ({ ...axis, regions: indexes(axis.size).map(() => new RegionError()) }));
-  if (axes.length === 0) return;
-  // The addends of a sum fill the same places, so one stands for all.
-  const isFirstAddend = ({ origin }: Leaf): boolean =>
-    shardedAxes.every(({ axis, partial }) => !partial || rankOn(axis, origin) === 0);
-  const regionsOf = (leaf: Leaf): RegionError[] =>
-    isFirstAddend(leaf) ? axes.flatMap(({ axis, regions }) => regions[rankOn(axis, leaf.origin)] ?? []) : [];
-  yield* errorsByRegion(x, y, aligned.views[side], regionsOf, measured.relDiff / 20);
+  const { aligned, measured } = subject;
+  if (aligned.unsharded[side].shardedAxes.every(({ partial }) => partial)) return;
+  // A sample that shows several shards of every axis to be wrong is enough to look for a swap, and rules out the rest.
+  const sampled = measured.count > SURVEY.fromValues ? yield* surveyShards(subject, side, SURVEY.every) : undefined;
+  const isWidespread = ({ regions }: Survey): boolean =>
+    regions.every(({ live }) => live > 0) &&
+    regions.filter(({ squaredDiff, energy }) => 2 * squaredDiff > measured.relDiff * energy).length > 1;
+  const surveys = sampled?.every(isWidespread) ? sampled : yield* surveyShards(subject, side, 1);
 
-  for (const { regions, ...sharding } of axes) {
+  for (const { regions, ...sharding } of surveys) {
     const worst = minBy(regions, ({ squaredDiff }) => -squaredDiff);
     if (!worst) continue;
     const moved = indexes(regions.length).filter(
@@ -50,7 +47,7 @@ export function* shardCandidates(subject: Subject, side: SideName, found: ShardC
       found.swapped.push(...(yield* swapCandidates(subject, side, sharding, moved, regions)));
     const rest = regions.filter((region) => region !== worst);
     const restEnergy = sumOf(rest.map(({ energy }) => energy));
-    if (restEnergy === 0) continue;
+    if (restEnergy === 0 || surveys === sampled) continue;
     const errorAfter = relativeError(sumOf(rest.map(({ squaredDiff }) => squaredDiff)), restEnergy);
     const axisRank = regions.indexOf(worst);
     const description = `only the ${side}'s shard on ${sharding.axis} rank ${axisRank} is wrong`;
@@ -62,6 +59,23 @@ export function* shardCandidates(subject: Subject, side: SideName, found: ShardC
           : found.badInChannels;
     list.push(badShard(subject, side, sharding.axis, axisRank, { description, errorAfter }));
   }
+}
+
+type Survey = ShardedAxis & { readonly regions: readonly RegionError[] };
+
+/** The error at each rank of each concatenated axis. */
+function* surveyShards({ aligned, x, y, measured }: Subject, side: SideName, every: number): Work<Survey[]> {
+  const { shardedAxes } = aligned.unsharded[side];
+  const surveys = shardedAxes
+    .filter(({ partial }) => !partial)
+    .map((axis) => ({ ...axis, regions: indexes(axis.size).map(() => new RegionError()) }));
+  // The addends of a sum fill the same places, so one stands for all.
+  const isFirstAddend = ({ origin }: Leaf): boolean =>
+    shardedAxes.every(({ axis, partial }) => !partial || rankOn(axis, origin) === 0);
+  const regionsOf = (leaf: Leaf): RegionError[] =>
+    isFirstAddend(leaf) ? surveys.flatMap(({ axis, regions }) => regions[rankOn(axis, leaf.origin)] ?? []) : [];
+  yield* errorsByRegion(x, y, aligned.views[side], regionsOf, { tolerance: measured.relDiff / 20, every });
+  return surveys;
 }
 
 export function badShard(

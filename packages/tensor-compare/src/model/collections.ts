@@ -16,7 +16,9 @@ export function distinctAscending(numbers: Iterable<number>): number[] {
 
 /** 0, 1, ..., length - 1. */
 export function indexes(length: number): number[] {
-  return Array.from({ length }, (_, index) => index);
+  const all: number[] = [];
+  for (let index = 0; index < length; index++) all.push(index);
+  return all;
 }
 
 export function sumOf(numbers: Iterable<number>): number {

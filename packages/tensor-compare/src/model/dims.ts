@@ -39,8 +39,18 @@ const MAX_LENGTH = 4096;
 
 type Refuse = (cause: string) => DiagError;
 
+// A run repeats a few strings thousands of times.
+const parsed = new Map<string, DimsSpec>();
+const MAX_REMEMBERED = 1024;
+
 /** Throws `invalid_dims`. */
 export function parseDims(text: string): DimsSpec {
+  const spec = parsed.get(text) ?? parseAnew(text);
+  if (parsed.size < MAX_REMEMBERED) parsed.set(text, spec);
+  return spec;
+}
+
+function parseAnew(text: string): DimsSpec {
   const refuse: Refuse = (cause) => new DiagError("invalid_dims", `dims "${text.slice(0, 200)}": ${cause}`);
   if (text.length > MAX_LENGTH) throw refuse(`longer than ${MAX_LENGTH} characters`);
   const hash = text.includes("#") ? text.indexOf("#") : text.length;

@@ -13,7 +13,7 @@ export interface Meta {
   /** The axes whose size is above 1. */
   readonly axes: ReadonlyMap<string, AxisPlace>;
   /** Every axis as "rank/size", for reports. */
-  readonly parallelInfo?: Readonly<Record<string, string>> | undefined;
+  describePlaces?(): Record<string, string> | undefined;
   readonly framework?: string | undefined;
   readonly tokenizerPath?: string | undefined;
   /** Why the parallel info cannot be used for joining ranks. */

@@ -20,19 +20,26 @@ export type Percentiles = Record<string, JsonNumber>;
 export function* percentilesOf(x: View, y: View): Work<{ x: Percentiles; y: Percentiles; absDiff: Percentiles }> {
   const create = (): Selection => (elementCount(x.shape) <= MAX_SORTED ? new SortedSelection() : new RadixSelection());
   const [ofX, ofY, ofDiff] = [create(), create(), create()];
-  const floats = new Float32Array(2 ** 12);
+  const floats = [new Float32Array(2 ** 12), new Float32Array(2 ** 12), new Float32Array(2 ** 12)] as const;
   do {
     yield* scanValues(x, y, (xs, ys) => {
-      const block = floats.subarray(0, xs.length);
-      block.set(xs);
-      ofX.add(block);
-      block.set(ys);
-      ofY.add(block);
-      for (let index = 0; index < xs.length; index++) block[index] = Math.abs((xs[index] ?? 0) - (ys[index] ?? 0));
-      ofDiff.add(block);
+      narrow(xs, ys, ...floats);
+      ofX.add(floats[0].subarray(0, xs.length));
+      ofY.add(floats[1].subarray(0, xs.length));
+      ofDiff.add(floats[2].subarray(0, xs.length));
     });
   } while ([ofX, ofY, ofDiff].map((selection) => selection.endPass()).includes("again"));
   return { x: interpolate(ofX), y: interpolate(ofY), absDiff: interpolate(ofDiff) };
+}
+
+function narrow(xs: Float64Array, ys: Float64Array, x: Float32Array, y: Float32Array, diff: Float32Array): void {
+  for (let index = 0; index < xs.length; index++) {
+    const a = xs[index] ?? 0;
+    const b = ys[index] ?? 0;
+    x[index] = a;
+    y[index] = b;
+    diff[index] = Math.abs(a - b);
+  }
 }
 
 interface Selection {

@@ -56,6 +56,8 @@ export interface ScanOptions {
   /** At most 65,536. Default: 4,096. */
   readonly blockValues?: number;
   readonly chunkBytes?: number;
+  /** Visits only one chunk in this many. Default: 1. */
+  readonly every?: number;
 }
 
 /** Streams two views of as many elements side by side, in row-major order. `start` is the block's first index. */
@@ -63,7 +65,7 @@ export function* scanBlocks(
   x: View,
   y: View,
   visit: (x: Block, y: Block, start: number) => void,
-  { blockValues = BLOCK_VALUES, chunkBytes = CHUNK_BYTES }: ScanOptions = {},
+  { blockValues = BLOCK_VALUES, chunkBytes = CHUNK_BYTES, every = 1 }: ScanOptions = {},
 ): Work<void> {
   const lanes = workspace();
   const [xBlock, yBlock] = [new Block(x.dtype, lanes.x), new Block(y.dtype, x === y ? lanes.x : lanes.y)];
@@ -82,7 +84,7 @@ export function* scanBlocks(
       yBlock.moveTo(offset, xBlock.length);
       visit(xBlock, yBlock, start + offset);
     }
-    start += length;
+    start += every * length;
     if (reads * VALUES_PER_READ > length) chunkBlocks = Math.min(mostBlocks, 4 * chunkBlocks);
   }
 }

@@ -18,14 +18,14 @@ export class RegionError {
 
 /**
  * Splits the error by where the elements of `sharded`, which is `x` or `y`, were stored. `regionsOf` names the
- * regions that a stored tensor counts towards.
+ * regions that a stored tensor counts towards. With `every`, only one chunk in that many is read.
  */
 export function errorsByRegion(
   x: View,
   y: View,
   sharded: View,
   regionsOf: (leaf: Leaf) => readonly RegionError[],
-  tolerance = 0,
+  { tolerance = 0, every = 1 }: { tolerance?: number; every?: number } = {},
 ): Work<void> {
   const visitBlock = (xs: Float64Array, ys: Float64Array, start: number): void =>
     forEachTransfer(sharded, start, xs.length, (leaf, box, outOffset) => {
@@ -50,7 +50,7 @@ export function errorsByRegion(
           [region.worstDiff, region.worstIndex] = [part.worstDiff, start + part.worstIndex];
       }
     });
-  return scanValues(x, y, visitBlock, { blockValues: BLOCK_VALUES });
+  return scanValues(x, y, visitBlock, { blockValues: BLOCK_VALUES, every });
 }
 
 function addBox(

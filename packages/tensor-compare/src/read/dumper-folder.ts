@@ -1,6 +1,6 @@
 // The layout of SGLang's dumper and its ports: one torch.save file per value, rank and step, named
 //   step=0___rank=1___dump_index=7___name=mlp_act___layer_id=2.pt
-import { basename, join } from "node:path";
+import { join, sep } from "node:path";
 import { openTensorFile, type TensorFile } from "@diag/tensor-files";
 import { listSome } from "@diag/terminal";
 import type { Entry, Run } from "../model/run.ts";
@@ -12,12 +12,13 @@ export function isDumperFile(fileName: string): boolean {
 
 export function readDumperFolder(dir: string, fileNames: readonly string[]): Run {
   const opened: TensorFile[] = [];
+  const prefix = join(dir, sep);
   const entries = fileNames.filter(isDumperFile).map((fileName): Entry => {
-    const tags = parseTags(basename(fileName, ".pt"));
+    const tags = parseTags(fileName.slice(0, -".pt".length));
     const name = tags.get("name") ?? "";
     tags.delete("name");
     const [step = 0, rank = 0, index = 0] = ["step", "rank", "dump_index"].map((key) => normalizeInteger(tags, key));
-    const path = join(dir, fileName);
+    const path = prefix + fileName;
     const load = () => {
       const file = openTensorFile(path);
       opened.push(file);

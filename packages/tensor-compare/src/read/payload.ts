@@ -6,7 +6,7 @@ import { repr } from "../model/python-repr.ts";
 import { type AxisPlace, type Meta, NO_META, type Payload } from "../model/run.ts";
 
 const FRAMEWORKS = ["sglang", "megatron", "vllm"];
-const AXIS_KEYS = AXES.map((axis) => ({ axis, rankKey: `${axis}_rank`, sizeKey: `${axis}_size` }));
+const AXES_BY_SIZE_KEY: ReadonlyMap<SavedValue, string> = new Map(AXES.map((axis) => [`${axis}_size`, axis]));
 
 /** Anything but a dict with a `value` key is itself the value. */
 export function readPayload(saved: SavedValue): Payload {
@@ -24,14 +24,16 @@ function readMeta(meta: SavedEntries): Meta {
   let fault =
     blocks.length > 1 ? `it has parallel info of ${blocks.map(({ framework }) => framework).join(" and ")}` : undefined;
   const axes = new Map<string, AxisPlace>();
-  for (const { axis, rankKey, sizeKey } of AXIS_KEYS) {
-    const [rank, size] = [
-      block?.entries.get(rankKey) ?? meta.get(rankKey),
-      block?.entries.get(sizeKey) ?? meta.get(sizeKey),
-    ];
-    if (typeof size !== "number" || size <= 1) continue;
-    if (typeof rank === "number" && rank >= 0 && rank < size) axes.set(axis, { rank, size });
-    else fault = `its ${rankKey} is ${repr(rank ?? null)}, with a ${sizeKey} of ${size}`;
+  // The block comes last, since it overrides the top level.
+  for (const entries of block ? [meta, block.entries] : [meta]) {
+    entries.forEach((size, key) => {
+      const axis = typeof size === "number" ? AXES_BY_SIZE_KEY.get(key) : undefined;
+      if (axis === undefined || typeof size !== "number") return;
+      const rank = size > 1 ? (entries.get(`${axis}_rank`) ?? null) : 0;
+      if (size <= 1) axes.delete(axis);
+      else if (typeof rank === "number" && rank >= 0 && rank < size) axes.set(axis, { rank, size });
+      else fault = `its ${axis}_rank is ${repr(rank)}, with a ${axis}_size of ${size}`;
+    });
   }
   const text = (key: string): string | undefined => {
     const value = meta.get(key);
@@ -43,9 +45,7 @@ function readMeta(meta: SavedEntries): Meta {
     framework: block?.framework,
     tokenizerPath: text("tokenizer_path"),
     fault,
-    get parallelInfo() {
-      return block && describePlaces(block.entries);
-    },
+    describePlaces: () => block && describePlaces(block.entries),
   };
 }
 

@@ -16,6 +16,8 @@ type Found = Keyed & { readonly path: string };
 export function readPlainFolder(dir: string, fileNames: readonly string[]): Run {
   const files = new KeyedFiles();
   const opened = fileNames.map((fileName) => ({ path: join(dir, fileName), ...files.open(join(dir, fileName)) }));
+  const [first] = opened;
+  if (first?.damage && opened.every(({ damage }) => damage)) throw first.damage;
   const found = opened.flatMap(({ path, items }) => items.map((item) => ({ ...item, path })));
   return plainRun(dir, "plain_files", found, opened.length === 1 && opened.every((file) => file.ordered), files);
 }

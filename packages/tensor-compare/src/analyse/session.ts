@@ -1,5 +1,3 @@
-import { createHash } from "node:crypto";
-import { statSync } from "node:fs";
 import { type AlignContext, createAlignContext } from "../align/align-bundle.ts";
 import { type Bundle, type Matching, matchRuns } from "../align/bundles.ts";
 import { inExecutionOrder } from "../align/execution-order.ts";
@@ -59,18 +57,4 @@ function matchNoise(runs: Pair<Run>, base: Settings): Session["noise"] {
     context: createAlignContext(matching, settings),
     twinOf: (bundle) => byFirstFile.get(bundle.baseline[0]?.label),
   };
-}
-
-/** Tells parts of one comparison from those of another, by the options and by every file's name, size and time. */
-export function fingerprintOf({ settings, runs }: Session, config: Config): string {
-  const hash = createHash("sha256").update(JSON.stringify([config, settings.fileOverrides]));
-  for (const run of [runs.baseline, runs.target]) {
-    for (const { label } of run.entries) hash.update(`${label}\0`);
-    for (const path of new Set(run.entries.flatMap((entry) => entry.path ?? []))) {
-      const stats = statSync(path, { throwIfNoEntry: false });
-      // Whole seconds, since network file systems keep no more.
-      hash.update(`${stats?.size} ${Math.floor((stats?.mtimeMs ?? 0) / 1000)}\0`);
-    }
-  }
-  return hash.digest("hex").slice(0, 32);
 }

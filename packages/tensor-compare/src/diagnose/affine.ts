@@ -16,7 +16,8 @@ export function* affineCandidates(subject: Subject): Work<Candidate[]> {
   const errorBefore = subject.measured.relDiff;
   if (x.count < FEWEST_VALUES) return [];
   const dot = (x.energy + y.energy - squaredDiff) / 2;
-  const [factor, offset] = [dot / x.energy, y.mean - x.mean];
+  // Rounded, so that between integers an offset of 1 is 1.
+  const [factor = 1, offset = 0] = [dot / x.energy, y.mean - x.mean].map((value) => Number(value.toPrecision(12)));
   const isPromising = (estimate: number): boolean => estimate * SAMPLE_GAIN < errorBefore;
   const fitted: Candidate[] = [];
 
@@ -43,13 +44,13 @@ export function* affineCandidates(subject: Subject): Work<Candidate[]> {
 /** The error between x and (y - offset) / factor. */
 function* errorUndoing({ x, y }: Subject, factor: number, offset: number): Work<number> {
   const totals = { squaredDiff: 0, energy: 0 };
-  const inverse = 1 / factor;
+
   yield* scanValues(x, y, (xs, ys) => {
     let squaredDiff = 0;
     let energy = 0;
     for (let index = 0; index < xs.length; index++) {
       const a = xs[index] ?? 0;
-      const b = ((ys[index] ?? 0) - offset) * inverse;
+      const b = ((ys[index] ?? 0) - offset) / factor;
       if (!Number.isFinite(a)) continue;
       squaredDiff += (a - b) * (a - b);
       energy += a * a + b * b;

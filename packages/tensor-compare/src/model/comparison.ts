@@ -52,7 +52,7 @@ const partSchema = z.object({
   /** From 1 to `count`. */
   index: z.int().positive(),
   count: z.int().positive(),
-  /** A digest of the options and of both runs' file names, sizes and times. */
+  /** A digest of the options and of both runs' paths and files. */
   fingerprint: z.string(),
   tensorCount: z.int().nonnegative(),
   evidence: evidenceSchema.optional(),

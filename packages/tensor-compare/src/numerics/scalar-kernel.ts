@@ -28,14 +28,25 @@ export function addScalar(totals: PairTotals, xs: Float64Array, ys: Float64Array
 
 /** Records the block's first largest finite difference, if it beats all before it. */
 export function findMaximum(totals: PairTotals, xs: Float64Array, ys: Float64Array, start: number): void {
+  const offset = firstLargest(xs, ys, totals.maxDiff);
+  const [x, y] = [xs[offset], ys[offset]];
+  if (x === undefined || y === undefined) return;
+  totals.maxDiff = Math.abs(x - y);
+  totals.maxAt = { index: start + offset, x, y };
+}
+
+function firstLargest(xs: Float64Array, ys: Float64Array, above: number): number {
+  let largest = above;
+  let found = -1;
   for (let offset = 0; offset < xs.length; offset++) {
     const x = xs[offset] ?? 0;
     const y = ys[offset] ?? 0;
-    if (Math.abs(x - y) > totals.maxDiff && Number.isFinite(x) && Number.isFinite(y)) {
-      totals.maxDiff = Math.abs(x - y);
-      totals.maxAt = { index: start + offset, x, y };
+    if (Math.abs(x - y) > largest && Number.isFinite(x) && Number.isFinite(y)) {
+      largest = Math.abs(x - y);
+      found = offset;
     }
   }
+  return found;
 }
 
 function addSide(side: SideTotals, values: Float64Array): void {

@@ -44,9 +44,9 @@ export function openTensorFile(path: string): TensorFile {
     inflater.close();
   };
   try {
-    const contents = readContents(source, inflater);
-    if (isSaved(contents.value, "unreadable")) throw contents.value.error;
-    return { path, ...contents, close };
+    const { format, value } = readContents(source, inflater);
+    if (isSaved(value, "unreadable")) throw value.error;
+    return { path, format, value, close };
   } catch (error) {
     close();
     throw error;

@@ -66,7 +66,8 @@ export function unshard(files: readonly TensorFile[], spec: DimsSpec | undefined
   const plans: StepTrace[] = [];
   const shardedAxes = new Map<string, ShardedAxis>();
   const byStep = [...groupBy(files.entries(), ([, file]) => file.entry.step)].sort(([a], [b]) => a - b);
-  const steps = byStep.map(([step, numbered]) => {
+  const steps: { step: number; view: View }[] = [];
+  for (const [step, numbered] of byStep) {
     let pieces = numbered.map(([, file]) => pieceOf(file, spec));
     const axes = spec
       ? planAxes(
@@ -104,14 +105,14 @@ export function unshard(files: readonly TensorFile[], spec: DimsSpec | undefined
       );
     }
     plans.push({ step, input_object_indices: numbered.map(([index]) => index), sub_plans: operations });
-    return pieces.map(({ view }) => ({ step, view }));
-  });
+    for (const { view } of pieces) steps.push({ step, view });
+  }
   const warnings = absentRanks(files, spec, context);
   return {
     files,
     dtype,
     names,
-    steps: steps.flat(),
+    steps,
     replicas,
     shardedAxes: [...shardedAxes.values()],
     plans,
@@ -135,6 +136,7 @@ function shapesOf(pieces: readonly Piece[]): number[][] {
 }
 
 function requireDistinct(pieces: readonly Piece[], axes: readonly AxisStep[], spec: DimsSpec | undefined): void {
+  if (pieces.length === 1) return;
   const declared = axes.map(({ axis }) => axis);
   const alike = [...groupBy(pieces, ({ file }) => placeOn(declared, file.meta)).values()].find(
     (group) => group.length > 1,
@@ -225,6 +227,7 @@ function reorder(
 /** Ranks that should have dumped this tensor, but whose absence does not stop its comparison. */
 function absentRanks(files: readonly TensorFile[], spec: DimsSpec | undefined, context: UnshardContext): Warning[] {
   const metas = files.map(({ meta }) => meta);
+  if (metas[0]?.axes.size === 0) return [];
   // The busy rank of attention DP is only a part of the tp group.
   if (spec?.dpAlias && metas[0]?.axes.has(dataParallelAxis(spec))) return [];
   return ["tp", "cp"].flatMap((axis) => {

@@ -69,7 +69,9 @@ function* judge(session: Session, bundle: Bundle, prepared: Prepared): Work<Verd
       const message = "the noise run has nothing to compare it with, so the threshold decided";
       verdict.warnings = [...(verdict.warnings ?? []), { code: "noise_missing", message }];
     }
-    return { ...verdict, noise, inferred: inference && { ...inference.dims, fit: inference.fit } };
+    if (noise !== undefined) verdict.noise = noise;
+    if (inference) verdict.inferred = { ...inference.dims, fit: inference.fit };
+    return verdict;
   }
   const present = otherSide(prepared.side);
   const available = settings.details ? { [present]: yield* describeAlone(loaded[present], present, context) } : {};

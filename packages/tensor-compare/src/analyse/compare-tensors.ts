@@ -6,14 +6,14 @@ import { REPLICA_TOLERANCE } from "../align/unshard.ts";
 import { sameNumbers } from "../model/collections.ts";
 import { axisNamed, tokenAxisOf } from "../model/dims.ts";
 import { formatNumber } from "../model/format-number.ts";
-import { mapPair, type Pair, SIDES } from "../model/pair.ts";
+import { mapPair, type Pair, SIDES, type SideName } from "../model/pair.ts";
 import type { Reason, ReplicaCheck, SideResult, TensorResult } from "../model/tensor-result.ts";
 import { formatShape, sizeOf } from "../model/view.ts";
 import type { Work } from "../model/work.ts";
 import { roundedToBfloat16 } from "../numerics/downcast.ts";
 import { MAX_PROFILE_LENGTH, relativeErrorsAlong } from "../numerics/error-profile.ts";
 import { findMismatches } from "../numerics/exact.ts";
-import { isExactType, type Measurement, measure, safeScale } from "../numerics/measure.ts";
+import { isExactType, type Measurement, measure, type Statistics, safeScale } from "../numerics/measure.ts";
 import { MAX_PERCENTILE_ELEMENTS, percentilesOf } from "../numerics/percentiles.ts";
 import type { Predicate } from "../options/predicate.ts";
 import type { Settings } from "../options/settings.ts";
@@ -52,19 +52,7 @@ export function* compareTensors(job: TensorJob): Work<Verdict> {
     ? { baseline: measured.x, target: measured.y }
     : { baseline: (yield* measure(x, x)).x, target: (yield* measure(y, y)).x };
   const withSample = settings.details && measured !== undefined && !(measured.maxAbsDiff <= SAMPLE_FROM);
-  const sides = mapPair(
-    aligned.unsharded,
-    ({ files, dtype, plans }, side): SideResult => ({
-      ...describeEntries(files.map(({ entry }) => entry)),
-      dtype,
-      shape: userShape(aligned.shapes[side], dtype),
-      dims: job.dims[side],
-      droppedTokens: aligned.tokens[side]?.dropped,
-      statistics: describeStatistics(statistics[side]),
-      sample: withSample ? sampleOf(aligned.views[side]) : undefined,
-      ...(settings.details && { bundle: describeFiles(files, job.dims[side]), plans }),
-    }),
-  );
+  const sides = mapPair(statistics, (own, side) => describeSide(job, side, own, withSample));
   const replicaChecks = yield* checkReplicas(aligned, settings.details);
   const values = measured && (yield* judgeValues(job, measured));
   const failure =
@@ -97,6 +85,29 @@ export function* compareTensors(job: TensorJob): Work<Verdict> {
   };
 }
 
+function describeSide(
+  { aligned, dims, settings }: TensorJob,
+  side: SideName,
+  statistics: Statistics,
+  withSample: boolean,
+): SideResult {
+  const { files, dtype, plans } = aligned.unsharded[side];
+  const { ranks, steps } = describeEntries(files.map(({ entry }) => entry));
+  return {
+    ranks,
+    steps,
+    files: files.length,
+    dtype,
+    shape: userShape(aligned.shapes[side], dtype),
+    dims: dims[side],
+    droppedTokens: aligned.tokens[side]?.dropped,
+    statistics: describeStatistics(statistics),
+    sample: withSample ? sampleOf(aligned.views[side]) : undefined,
+    bundle: settings.details ? describeFiles(files, dims[side]) : undefined,
+    plans: settings.details ? plans : undefined,
+  };
+}
+
 function* judgeValues(
   { aligned, predicate, settings }: TensorJob,
   measured: Measurement,
@@ -112,8 +123,12 @@ function* judgeValues(
   const withinThreshold = mismatches ? mismatches.count === 0 : passes(measured);
   const tokenAxis = tokenAxisOf(aligned.names);
   const batch = sizeOf(y, axisNamed(aligned.names, "b"));
+  const { relDiff, maxAbsDiff, meanAbsDiff, maxAt } = describeDifference(mismatches ?? measured, y.shape);
   const fields: Partial<TensorResult> = {
-    ...describeDifference(mismatches ?? measured, y.shape),
+    relDiff,
+    maxAbsDiff,
+    meanAbsDiff,
+    maxAt,
     numel: elementCount(userShape(y.shape, dtypes.target)),
     tokens: tokenAxis >= 0 ? batch * sizeOf(y, tokenAxis) : aligned.tokens.target?.kept,
     predicate: predicate.text,
@@ -149,7 +164,7 @@ function* judgeValues(
 }
 
 function describeNonFinite({ x, y }: Measurement): string {
-  const counts = ({ nanCount, infCount }: Measurement["x"]): string => `${nanCount} NaN and ${infCount} Inf`;
+  const counts = ({ nanCount, infCount }: Statistics): string => `${nanCount} NaN and ${infCount} Inf`;
   const advice = x.nanCount > 0 && x.nanCount === y.nanCount ? "; --equal-nan lets NaNs in the same places agree" : "";
   return `the baseline has ${counts(x)}, the target ${counts(y)}${advice}`;
 }

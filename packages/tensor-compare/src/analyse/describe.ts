@@ -44,11 +44,11 @@ export function describeDifference(
   shape: readonly number[],
 ): Difference {
   const json = (value: number | bigint) => toJsonNumber(value === 0 ? 0 : value);
-  const difference = { relDiff: json(relDiff), maxAbsDiff: json(maxAbsDiff), meanAbsDiff: json(meanAbsDiff) };
-  if (!maxAt) return difference;
   return {
-    ...difference,
-    maxAt: { coord: coordinatesOf(maxAt.index, shape), baseline: json(maxAt.x), target: json(maxAt.y) },
+    relDiff: json(relDiff),
+    maxAbsDiff: json(maxAbsDiff),
+    meanAbsDiff: json(meanAbsDiff),
+    maxAt: maxAt && { coord: coordinatesOf(maxAt.index, shape), baseline: json(maxAt.x), target: json(maxAt.y) },
   };
 }
 

@@ -71,7 +71,7 @@ export class NoiseHistory {
 }
 
 function dtypesOf({ baseline, target }: TensorResult): DType[] {
-  return [baseline?.dtype ?? [], target?.dtype ?? []].flat();
+  return [baseline?.dtype, target?.dtype].filter((dtype) => dtype !== undefined);
 }
 
 /** The error up to which a part of a tensor counts as rounding noise, whatever came before. */

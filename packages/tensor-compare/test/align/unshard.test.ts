@@ -79,7 +79,7 @@ test("sharding by any dims, in any order of dims, and unsharding gives the tenso
   return fc.assert(property, { numRuns: 120 });
 });
 
-test("any range of any strided tensor reads as its decoded values do", () => {
+test("any range of any strided tensor reads as its decoded values do", async () => {
   const data = Float64Array.from({ length: 200_000 }, (_, index) => index);
   const dim = fc.tuple(fc.integer({ min: 1, max: 9 }), fc.constantFrom(0, 1, 2, 9, 700, 5000));
   const property = fc.property(fc.array(dim, { maxLength: 4 }), fc.nat(), fc.nat(), (dims, from, length) => {
@@ -94,7 +94,7 @@ test("any range of any strided tensor reads as its decoded values do", () => {
     const expected = all.subarray(from % all.length, (from % all.length) + 1 + (length % all.length));
     expect(readNumbers(viewOfUserTensor(tensor, "x"), from % all.length, expected.length)).toEqual(expected);
   });
-  fc.assert(property);
+  await fc.assert(property);
 });
 
 const whole = tensorOf([4, 6], noise);

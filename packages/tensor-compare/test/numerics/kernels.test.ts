@@ -33,7 +33,7 @@ function expectSame(found, expected, scale = Math.abs(expected)) {
   if (Number.isFinite(scale)) expect(Math.abs(found - expected)).toBeLessThanOrEqual(1e-6 * scale + 1e-300);
 }
 
-test.each(DTYPES)("the SIMD kernels agree with the scalar one on %s against every dtype", (first) => {
+test.each(DTYPES)("the SIMD kernels agree with the scalar one on %s against every dtype", async (first) => {
   for (const second of DTYPES) {
     const views = fc
       .constantFrom(2, 8, 26, 136)
@@ -52,7 +52,7 @@ test.each(DTYPES)("the SIMD kernels agree with the scalar one on %s against ever
         expectSame(totals[side].mean, scalar[side].mean, scalar[side].absSum);
       }
     });
-    fc.assert(property, { numRuns: first === "bfloat16" && second === first ? 500 : 6 });
+    await fc.assert(property, { numRuns: first === "bfloat16" && second === first ? 500 : 6 });
   }
 });
 
@@ -73,10 +73,10 @@ test("a small spread around a large mean survives", () => {
   expect(runNow(measure(x, x)).x.std).toBeCloseTo(0.500025, 6);
 });
 
-test.each(["bfloat16", "float32"])("no bit of a %s result depends on the chunk size", (dtype) => {
+test.each(["bfloat16", "float32"])("no bit of a %s result depends on the chunk size", async (dtype) => {
   const [x, y] = [0, 1].map((seed) => view(tensorOf([301, 199], (row, column) => noise(row, column, seed), dtype)));
   const whole = runNow(measure(x, y, { chunkBytes: 2 ** 23 }));
-  fc.assert(
+  await fc.assert(
     fc.property(
       fc.integer({ min: 1, max: 2 ** 17 }),
       (chunkBytes) => void expect(runNow(measure(x, y, { chunkBytes }))).toEqual(whole),

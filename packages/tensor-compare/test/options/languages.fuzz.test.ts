@@ -17,7 +17,7 @@ test.each([
     String.raw`(?i)\A(?P<n>[]\w-]{,3})\.(?P=n)(?#c)\U0001F600\Z`,
     (text) => compilePattern(text, "test").whole.test("a.a"),
   ],
-])("mutations of %s are parsed or refused with a DiagError", (valid, parse) => {
+])("mutations of %s are parsed or refused with a DiagError", async (valid, parse) => {
   const edit = fc.tuple(
     fc.noBias(fc.nat(valid.length)),
     fc.nat(3),
@@ -32,5 +32,5 @@ test.each([
       expect(isDiagError(error), String(error)).toBe(true);
     }
   });
-  fc.assert(property, { numRuns });
+  await fc.assert(property, { numRuns });
 });

@@ -302,6 +302,9 @@ importers:
       '@diag/assets':
         specifier: workspace:^
         version: link:../assets
+      '@diag/collections':
+        specifier: workspace:^
+        version: link:../collections
       '@diag/errors':
         specifier: workspace:^
         version: link:../errors
@@ -366,6 +369,8 @@ importers:
       '@diag/testing':
         specifier: workspace:^
         version: link:../testing
+
+  packages/collections: {}
 
   packages/errors:
     devDependencies:
@@ -458,6 +463,9 @@ importers:
       '@diag/assets':
         specifier: workspace:^
         version: link:../assets
+      '@diag/collections':
+        specifier: workspace:^
+        version: link:../collections
       '@diag/errors':
         specifier: workspace:^
         version: link:../errors
@@ -470,6 +478,9 @@ importers:
       '@diag/results':
         specifier: workspace:^
         version: link:../results
+      '@diag/serving':
+        specifier: workspace:^
+        version: link:../serving
       '@diag/tasks':
         specifier: workspace:^
         version: link:../tasks
@@ -491,6 +502,12 @@ importers:
       zod:
         specifier: 'catalog:'
         version: 4.6.7
+
+  packages/serving:
+    dependencies:
+      '@diag/errors':
+        specifier: workspace:^
+        version: link:../errors
 
   packages/tasks: {}
 

@@ -10,6 +10,7 @@ const BY_SYSTEM_CODE: Readonly<Record<string, readonly [code: string, cause: str
   EEXIST: ["output_exists", "a file is already in the way"],
   ENOSPC: ["disk_full", "the disk is full"],
   EDQUOT: ["disk_full", "the disk quota is used up"],
+  EFBIG: ["disk_full", "the file would outgrow the size that is allowed"],
   ENAMETOOLONG: ["io_error", "the name is too long"],
   ERR_FS_FILE_TOO_LARGE: ["too_large", "too large to read whole"],
 };

@@ -1,9 +1,7 @@
 import { randomBytes } from "node:crypto";
-import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
-import { hostname } from "node:os";
-import { DiagError, isDiagError, systemCode, validate } from "@diag/errors";
+import { isDiagError, validate } from "@diag/errors";
+import { hostOfHeader, isLoopback, listen } from "@diag/serving";
 import * as z from "zod";
 import { openRun } from "./read/run.ts";
 import { FollowedRun } from "./serve/followed-run.ts";
@@ -30,7 +28,6 @@ const optionsSchema = z.object({
   host: z.string().min(1).default("127.0.0.1"),
   port: z.int().min(0).max(65_535).default(0),
 });
-const LOOPBACK = /^(localhost|127\.\d+\.\d+\.\d+|\[?::1\]?)$/;
 
 /**
  * Serves a run to a browser, and follows it while it grows. Raw tensors are encoded as they are met. A bucket's
@@ -49,15 +46,9 @@ export async function serveRun(run: string, options: ServeRunOptions = {}): Prom
     locations.map(async (location) => new FollowedRun(await openRun(location, { ...options, signal }), signal)),
   );
 
-  const base = LOOPBACK.test(host) ? "/" : `/${randomBytes(16).toString("hex")}/`;
+  const base = isLoopback(host) ? "/" : `/${randomBytes(16).toString("hex")}/`;
   const server = createServer((request, response) => void answer(runs, base, request, response));
-  await once(server.listen(port, host), "listening").catch((cause: unknown) => {
-    throw new DiagError(
-      "cannot_listen",
-      `${host}:${port}: cannot listen there (${systemCode(cause)}). Choose another --port`,
-      { cause },
-    );
-  });
+  const origin = await listen(server, host, port);
   const closed = Promise.all(runs.map((one) => one.follow()))
     .then(
       () => undefined,
@@ -67,9 +58,8 @@ export async function serveRun(run: string, options: ServeRunOptions = {}): Prom
       closing.abort();
       server.close().closeAllConnections();
     });
-  const shownHost = ["0.0.0.0", "::"].includes(host) ? hostname() : host.includes(":") ? `[${host}]` : host;
   return {
-    url: `http://${shownHost}:${(server.address() as AddressInfo).port}${base}`,
+    url: origin + base,
     closed,
     close() {
       closing.abort();
@@ -94,8 +84,7 @@ async function answer(
     .setHeader("cache-control", "no-store");
   const [path = ""] = (request.url ?? "").split("?");
   // Without a token, a foreign Host header is a web page that has pointed its own name at this machine.
-  const isAllowed =
-    base === "/" ? LOOPBACK.test((request.headers.host ?? "").replace(/:\d+$/, "")) : path.startsWith(base);
+  const isAllowed = base === "/" ? isLoopback(hostOfHeader(request.headers.host) ?? "") : path.startsWith(base);
   if (!isAllowed) return refuse(403, "Use the address that diag probe view printed.");
   if (request.method !== "GET" && request.method !== "HEAD") return refuse(405, "The viewer only reads.");
   try {

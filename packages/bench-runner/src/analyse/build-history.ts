@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { getOrSet } from "@diag/collections";
 import type { Warning } from "@diag/results";
 import { listSome } from "@diag/terminal";
 import { DEFAULT_CONFIDENCE, isCompared, marginPercentOf, type VerdictOptions } from "../model/criteria.ts";
@@ -53,9 +54,7 @@ function collectTracks(files: readonly Side[], criteria: VerdictOptions): Track[
         const level = levelOf(samples, metric, criteria);
         const label = commit?.id.slice(0, SHORT_COMMIT_LENGTH) ?? basename(file);
         const startedAtMs = Date.parse(origin?.startedAt ?? "");
-        const key = keyOf(name, metric.name);
-        if (!tracks.has(key)) tracks.set(key, { name, metric, entries: [] });
-        tracks.get(key)?.entries.push({
+        getOrSet(tracks, keyOf(name, metric.name), () => ({ name, metric, entries: [] })).entries.push({
           ...level,
           point: { label, commit: commit?.id ?? null, file, value: Math.exp(level.logMean) },
           times: [commit ? Date.parse(commit.committedAt) : startedAtMs, startedAtMs],

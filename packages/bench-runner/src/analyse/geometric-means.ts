@@ -1,12 +1,13 @@
+import { getOrSet, groupBy } from "@diag/collections";
 import type { Comparison, GeometricMean } from "../model/report.ts";
 import { mean } from "./moments.ts";
 
 /** One mean for each candidate and metric, over the benchmarks for which every candidate has a ratio. */
 export function geometricMeans(comparisons: readonly Comparison[], allBenchmarks: readonly string[]): GeometricMean[] {
-  return [...new Set(comparisons.map(({ metric }) => metric))].flatMap((metric) => {
+  return [...groupBy(comparisons, ({ metric }) => metric)].flatMap(([metric, ofMetric]) => {
     const ratios = new Map<string, Map<string, number>>();
-    for (const { candidate, benchmark, ratio } of comparisons.filter((one) => one.metric === metric)) {
-      ratios.set(candidate, (ratios.get(candidate) ?? new Map()).set(benchmark, ratio));
+    for (const { candidate, benchmark, ratio } of ofMetric) {
+      getOrSet(ratios, candidate, () => new Map()).set(benchmark, ratio);
     }
     const isCommon = (benchmark: string): boolean => [...ratios.values()].every((own) => own.has(benchmark));
     const benchmarks = allBenchmarks.filter(isCommon);

@@ -1,4 +1,5 @@
 import { readdirSync, readFileSync } from "node:fs";
+import { getOrSet } from "@diag/collections";
 
 // A process may fork between the listing and its end, so we look again until nothing is left.
 const MAX_PASSES = 50;
@@ -28,9 +29,7 @@ function descendants(rootPid: number): number[] {
     // "pid (name) state parent ...", where the name may hold anything.
     const [state, parent] = stat?.slice(stat.lastIndexOf(")") + 2).split(" ") ?? [];
     if (state === undefined || state === "Z") continue;
-    const siblings = childrenOf.get(Number(parent)) ?? [];
-    siblings.push(Number(name));
-    childrenOf.set(Number(parent), siblings);
+    getOrSet(childrenOf, Number(parent), () => []).push(Number(name));
   }
   const found = new Set(childrenOf.get(rootPid));
   for (const pid of found) for (const child of childrenOf.get(pid) ?? []) found.add(child);

@@ -1,3 +1,4 @@
+import { getOrSet } from "@diag/collections";
 import type { Warning } from "@diag/results";
 import type { VerdictOptions } from "./criteria.ts";
 import type { Metric } from "./metric.ts";
@@ -60,8 +61,7 @@ export function addEvent(series: Series, event: Exclude<RunEvent, { type: "stop"
     // A counter that misses one round would shift all later pairs, so it is dropped whole.
     if (value === null) series.unavailable.add(metric);
     if (value === null || series.unavailable.has(metric)) series.samples.delete(metric);
-    else if (series.samples.has(metric)) series.samples.get(metric)?.push(value);
-    else series.samples.set(metric, [value]);
+    else getOrSet(series.samples, metric, () => []).push(value);
   }
 }
 

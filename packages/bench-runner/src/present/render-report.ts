@@ -1,3 +1,4 @@
+import { groupBy } from "@diag/collections";
 import { type ChartSeries, type Html, html, renderChart, renderPage } from "@diag/page";
 import { fromJsonNumber, type Warning } from "@diag/results";
 import { formatBytes } from "@diag/terminal";
@@ -21,9 +22,7 @@ const WIDEST_LOG_RATIO = Math.log(4);
 /** A report as one HTML page: the intervals, and each benchmark's distributions and run order. */
 export function renderReport(report: BenchReport): string {
   const { text, tone } = answerOf(report);
-  const byBenchmark = new Map<string, BenchResult[]>();
-  for (const result of report.results)
-    byBenchmark.set(result.benchmark, [...(byBenchmark.get(result.benchmark) ?? []), result]);
+  const byBenchmark = groupBy(report.results, ({ benchmark }) => benchmark);
   const { machine } = report;
   const body = html`<h1 class="answer ${tone}">${text}</h1>
 ${warningList(report.warnings)}

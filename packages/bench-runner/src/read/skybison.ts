@@ -1,3 +1,4 @@
+import { getOrSet } from "@diag/collections";
 import { validate } from "@diag/errors";
 import * as z from "zod";
 import { addEvent, type Experiment, emptySeries, keyOf, type Series } from "../model/experiment.ts";
@@ -18,8 +19,7 @@ export function readSkybison(json: unknown, path: string): Experiment {
   const seriesByKey = new Map<string, Series>();
   const metrics = new Map<string, Metric>();
   for (const { benchmark, interpreter, error, ...cells } of validate(z.array(rowSchema).min(1), json, path)) {
-    const series = seriesByKey.get(keyOf(benchmark, interpreter)) ?? emptySeries(benchmark, interpreter);
-    seriesByKey.set(keyOf(benchmark, interpreter), series);
+    const series = getOrSet(seriesByKey, keyOf(benchmark, interpreter), () => emptySeries(benchmark, interpreter));
     if (error !== undefined) series.failure = { message: String(error), stderr: "", timedOut: false };
     for (const [key, value] of Object.entries(cells)) {
       if (NOT_MEASUREMENTS.has(key)) continue;

@@ -1,3 +1,4 @@
+import { getOrSet } from "@diag/collections";
 import { fromJsonNumber, type Warning } from "@diag/results";
 import { addCounts } from "../model/counts.ts";
 import type { MergedStep, RankEntry } from "../model/merged-step.ts";
@@ -45,8 +46,7 @@ export function digestStep(merged: MergedStep): StepDigest {
   const ranges = new Map<string, readonly [string, ValueRange]>();
   for (const entry of entries) {
     for (const { name, source, value } of measuresOf(entry).slice(0, MAX_MEASURES_PER_KEY)) {
-      const measure = measures.get(name) ?? { key: entry.key, source, ranks: [], values: [] };
-      measures.set(name, measure);
+      const measure = getOrSet(measures, name, () => ({ key: entry.key, source, ranks: [], values: [] }));
       measure.ranks.push(entry.rank);
       measure.values.push(value);
     }
@@ -90,8 +90,7 @@ function measuresOf({ key, value, items, counts, nonFinite }: RankEntry): Named[
     const figure = item.type === "array" ? fromJsonNumber(item.mean ?? "NaN") : item.appearance?.brightness;
     if (figure === undefined) continue;
     const name = slotName(key, item.path) + { number: "", array_mean: " (mean)", brightness: " (brightness)" }[source];
-    if (!bySlot.has(name)) bySlot.set(name, { source, values: [] });
-    bySlot.get(name)?.values.push(figure);
+    getOrSet(bySlot, name, () => ({ source, values: [] })).values.push(figure);
   }
   const mean = (values: readonly number[]): number => values.reduce((sum, one) => sum + one, 0) / values.length;
   return [

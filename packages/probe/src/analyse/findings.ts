@@ -1,3 +1,4 @@
+import { groupBy } from "@diag/collections";
 import type { Warning } from "@diag/results";
 import { count } from "@diag/terminal";
 import { PHASES, type Phase } from "../model/record.ts";
@@ -59,8 +60,7 @@ export function doubtsOf(digests: readonly StepDigest[]): Warning[] {
 
 /** A fault that repeats at every step is told a few times, and then counted. */
 export function fewOfEach(warnings: readonly Warning[]): Warning[] {
-  return [...new Set(warnings.map(({ code }) => code))].flatMap((code) => {
-    const own = warnings.filter((warning) => warning.code === code);
+  return [...groupBy(warnings, ({ code }) => code)].flatMap(([code, own]) => {
     const hidden = own.length - MAX_WARNINGS_PER_CODE;
     return hidden > 0
       ? [...own.slice(0, MAX_WARNINGS_PER_CODE), { code, message: `And ${hidden} more like these.` }]

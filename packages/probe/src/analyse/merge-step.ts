@@ -1,3 +1,4 @@
+import { groupBy } from "@diag/collections";
 import { addCounts, totalOf } from "../model/counts.ts";
 import type { MergedKey, MergedStep, RankEntry } from "../model/merged-step.ts";
 import type { Item, Plain } from "../model/record.ts";
@@ -16,15 +17,14 @@ export function mergeStep({ phase, step }: StepLocation, { records, warnings }: 
       a.record.writtenAtMs - b.record.writtenAtMs ||
       (a.folder + a.stem < b.folder + b.stem ? -1 : 1),
   );
-  const byKey = new Map<string, Omit<RankEntry, "superseded">[]>();
-  for (const { folder, record } of ordered) {
-    for (const entry of record.entries) {
-      if (!byKey.has(entry.key)) byKey.set(entry.key, []);
-      byKey
-        .get(entry.key)
-        ?.push({ ...entry, rank: record.rank, items: entry.items.map((item) => inFolder(item, folder)) });
-    }
-  }
+  const allEntries = ordered.flatMap(({ folder, record }) =>
+    record.entries.map((entry) => ({
+      ...entry,
+      rank: record.rank,
+      items: entry.items.map((item) => inFolder(item, folder)),
+    })),
+  );
+  const byKey = groupBy(allEntries, ({ key }) => key);
   const ranks = [...new Set(ordered.map(({ record }) => record.rank))];
   const worldSize = Math.min(
     MAX_WORLD_SIZE,

@@ -1,3 +1,4 @@
+import { getOrSet } from "@diag/collections";
 import { addCounts, totalOf } from "../model/counts.ts";
 import { PHASES, type ValueRange } from "../model/record.ts";
 import type { Overview, PhaseOverview, ScalarPoint } from "../model/viewer-data.ts";
@@ -33,8 +34,7 @@ function byName<T>(
   const all = new Map<string, { step: number; found: T }[]>();
   for (const digest of digests) {
     for (const [name, found] of pick(digest)) {
-      if (!all.has(name)) all.set(name, []);
-      all.get(name)?.push({ step: digest.step, found });
+      getOrSet(all, name, () => []).push({ step: digest.step, found });
     }
   }
   return [...all].sort(([a], [b]) => (a < b ? -1 : 1));

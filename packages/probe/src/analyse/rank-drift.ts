@@ -1,3 +1,4 @@
+import { getOrSet } from "@diag/collections";
 import type { Measure, StepDigest } from "./digest.ts";
 import { type Fault, onRanks } from "./step-faults.ts";
 
@@ -26,8 +27,7 @@ export function driftFaults(digests: readonly StepDigest[]): [step: number, faul
   for (const { step, measures } of digests) {
     for (const [name, measure] of measures) {
       if (measure.ranks.length < MIN_RANKS || !measure.values.every(Number.isFinite)) continue;
-      if (!series.has(name)) series.set(name, []);
-      series.get(name)?.push(farthestRank(step, measure));
+      getOrSet(series, name, () => []).push(farthestRank(step, measure));
     }
   }
   return [...series].flatMap(([name, outliers]) =>

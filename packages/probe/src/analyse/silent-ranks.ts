@@ -1,3 +1,4 @@
+import { getOrSet } from "@diag/collections";
 import type { StepDigest } from "./digest.ts";
 import { type Fault, onRanks } from "./step-faults.ts";
 
@@ -8,9 +9,8 @@ import { type Fault, onRanks } from "./step-faults.ts";
 export function silenceFaults(digests: readonly StepDigest[]): [step: number, fault: Fault][] {
   const writersByKey = new Map<string, Set<number>>();
   for (const [key, ranks] of digests.flatMap(({ ranksByKey }) => [...ranksByKey])) {
-    const writers = writersByKey.get(key) ?? new Set();
+    const writers = getOrSet(writersByKey, key, () => new Set());
     for (const rank of ranks) writers.add(rank);
-    writersByKey.set(key, writers);
   }
   const seen = new Set<number>();
   return digests.flatMap(({ step, ranks, worldSize, ranksByKey }): [number, Fault][] => {

@@ -1,3 +1,4 @@
+import { getOrSet } from "@diag/collections";
 import { count, formatRanges } from "@diag/terminal";
 import type { MergedKey, RankEntry } from "../model/merged-step.ts";
 import type { Appearance } from "../model/record.ts";
@@ -26,8 +27,8 @@ export function stepFaults({ key, entries }: MergedKey): Fault[] {
     for (const item of items) {
       // Masks are often empty, or the same everywhere.
       if (item.type === "array" || !item.appearance || item.dtype === "bool") continue;
-      const slot: Slot = slots.get(slotName(key, item.path)) ?? new Map();
-      slots.set(slotName(key, item.path), slot.set(rank, [...(slot.get(rank) ?? []), item.appearance]));
+      const slot = getOrSet(slots, slotName(key, item.path), () => new Map());
+      getOrSet(slot, rank, () => []).push(item.appearance);
     }
   }
   const faults = [nonFinite(key, entries), ...[...slots].flatMap(([name, slot]) => pictureFaults(key, name, slot))];
@@ -67,8 +68,7 @@ function pictureFaults(key: string, name: string, slot: Slot): Fault[] {
 
   const ranksByHash = new Map<string, Set<number>>();
   for (const [rank, own] of slot) {
-    for (const { hash } of own.filter((one) => !one.blank))
-      ranksByHash.set(hash, (ranksByHash.get(hash) ?? new Set()).add(rank));
+    for (const { hash } of own.filter((one) => !one.blank)) getOrSet(ranksByHash, hash, () => new Set()).add(rank);
   }
   const twins = new Set([...ranksByHash.values()].filter(({ size }) => size > 1).flatMap((ranks) => [...ranks]));
   return [

@@ -1,3 +1,4 @@
+import { groupBy } from "@diag/collections";
 import type { LeafPath } from "./record.ts";
 
 /**
@@ -16,12 +17,7 @@ export function slotName(key: string, path: LeafPath): string {
 
 /** Items in rows, one for each element of the outermost list or dict. */
 export function inRows<T extends { readonly path: LeafPath }>(items: readonly T[]): T[][] {
-  const rows = new Map<string | number | undefined, T[]>();
-  for (const item of items) {
-    if (!rows.has(item.path[0])) rows.set(item.path[0], []);
-    rows.get(item.path[0])?.push(item);
-  }
-  return [...rows.values()];
+  return [...groupBy(items, ({ path }) => path[0]).values()];
 }
 
 function roleOf(path: LeafPath): LeafPath {

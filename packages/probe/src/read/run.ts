@@ -1,3 +1,4 @@
+import { getOrSet } from "@diag/collections";
 import { DiagError, isDiagError, validate } from "@diag/errors";
 import { decodeText, parseJson, statPath } from "@diag/files";
 import * as z from "zod";
@@ -51,7 +52,7 @@ export async function listSteps(store: Store): Promise<StepLocation[]> {
     const foldersByStep = new Map<number, string[]>();
     for (const name of (await store.list(phase)).folders.sort()) {
       const step = stepOfFolder(name);
-      if (step !== undefined) foldersByStep.set(step, [...(foldersByStep.get(step) ?? []), `${phase}/${name}`]);
+      if (step !== undefined) getOrSet(foldersByStep, step, () => []).push(`${phase}/${name}`);
     }
     return [...foldersByStep].map(([step, folders]) => ({ phase, step, folders })).sort((a, b) => a.step - b.step);
   });

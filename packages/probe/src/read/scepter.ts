@@ -1,8 +1,10 @@
 // SCEPTER writes <work>/<phase>_probe/step-<N>/meta.json, which maps each key to plain data, to a file's path, or to
 // { ori_file: rows of paths, html }. The paths are those of the machine that trained, the rank is only in the file
 // names, and the labels are only in the HTML gallery.
+
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { getOrSet, groupBy } from "@diag/collections";
 import { validate } from "@diag/errors";
 import { parseJson, readText, statPath } from "@diag/files";
 import * as z from "zod";
@@ -42,7 +44,7 @@ export async function readScepterStep(
   );
   const phase = PHASES.find((one) => basename(dirname(folder)) === `${one}_probe`) ?? "train";
   const byRank = new Map<number, ImportedEntry[]>();
-  const add = (rank: number, entry: ImportedEntry): void => void byRank.set(rank, [...(byRank.get(rank) ?? []), entry]);
+  const add = (rank: number, entry: ImportedEntry): void => void getOrSet(byRank, rank, () => []).push(entry);
 
   const plain: [string, ProbeTree][] = [];
   for (const [key, value] of Object.entries(meta)) {
@@ -55,9 +57,7 @@ export async function readScepterStep(
 
     const files = await filesOf(value, folder, warn);
     if (files === undefined) plain.push([key, value]);
-    for (const rank of new Set(files?.map((file) => file.rank))) {
-      add(rank, { facts: { key }, files: files?.filter((file) => file.rank === rank) ?? [] });
-    }
+    for (const [rank, own] of groupBy(files ?? [], (file) => file.rank)) add(rank, { facts: { key }, files: own });
   }
   const rankCount = byRank.size;
   for (const [key, value] of plain) {

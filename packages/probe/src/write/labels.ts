@@ -1,3 +1,4 @@
+import { groupBy } from "@diag/collections";
 import { DiagError } from "@diag/errors";
 import type { Item, Plain } from "../model/record.ts";
 import { inRows } from "../model/slots.ts";
@@ -17,16 +18,21 @@ export function withLabels(items: readonly Item[], labels: Plain | undefined, su
   const [firstStep] = items[0]?.path ?? [];
   if (typeof firstStep === "number" && Array.isArray(labels) && labels.length < rows.length) throw mismatch();
 
-  return rows.flatMap((row) =>
-    row.map((item, column) => {
-      const rowLabels = follow(labels, item.path.slice(0, 1));
-      const batch = row.filter(({ path }) => path === item.path);
-      const found = isListOf(rowLabels, row.length) ? rowLabels[column] : follow(rowLabels, item.path.slice(1));
-      const label = isListOf(found, batch.length) ? found[batch.indexOf(item)] : found;
+  return rows.flatMap((row) => {
+    const rowLabels = follow(labels, row[0]?.path.slice(0, 1) ?? []);
+    const ofBatch = (batch: readonly Item[]): readonly (Plain | undefined)[] => {
+      const found = follow(rowLabels, batch[0]?.path.slice(1) ?? []);
+      return isListOf(found, batch.length) ? found : batch.map(() => found);
+    };
+    const own = isListOf(rowLabels, row.length)
+      ? rowLabels
+      : [...groupBy(row, ({ path }) => path).values()].flatMap(ofBatch);
+    return row.map((item, column) => {
+      const label = own[column];
       if (label === undefined || (typeof label === "object" && label !== null)) throw mismatch();
       return label === null ? item : { ...item, label: String(label) };
-    }),
-  );
+    });
+  });
 }
 
 function isListOf(value: Plain | undefined, length: number): value is readonly Plain[] {

@@ -1,5 +1,6 @@
 // Protobuf's wire format: each field is a varint tag (number << 3 | type), then a varint (type 0), eight bytes (1),
 // a length and that many bytes (2), or four bytes (5).
+import { getOrSet } from "@diag/collections";
 import { DiagError } from "@diag/errors";
 
 const FIXED_BYTES: Readonly<Record<number, number>> = { 1: 8, 5: 4 };
@@ -28,8 +29,7 @@ export class Message {
       const tag = varint();
       const [number, type] = [Number(tag >> 3n), Number(tag & 7n)];
       const value = type === 0 ? varint() : take(type === 2 ? Number(varint()) : FIXED_BYTES[type]);
-      if (!this.#fields.has(number)) this.#fields.set(number, []);
-      this.#fields.get(number)?.push(value);
+      getOrSet(this.#fields, number, () => []).push(value);
     }
   }
 

@@ -1,0 +1,1 @@
+export { getOrSet, groupBy } from "./maps.ts";

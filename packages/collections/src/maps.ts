@@ -1,0 +1,16 @@
+/** `Map.prototype.getOrInsertComputed`. */
+export function getOrSet<K, V>(map: Map<K, V>, key: K, create: () => NoInfer<V>): V {
+  let value = map.get(key);
+  if (value === undefined) {
+    value = create();
+    map.set(key, value);
+  }
+  return value;
+}
+
+/** `Map.groupBy`. */
+export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {
+  const groups = new Map<K, T[]>();
+  for (const item of items) getOrSet(groups, keyOf(item), () => []).push(item);
+  return groups;
+}

@@ -1,0 +1,2 @@
+export { hostOfHeader, isLoopback } from "./hosts.ts";
+export { listen } from "./listen.ts";

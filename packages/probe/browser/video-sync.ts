@@ -33,13 +33,13 @@ class VideoClock {
     if (this.playing) this.#seconds = (this.#seconds + (nowMs - this.#tickedAtMs) / 1000) % this.#longestSeconds();
     this.#tickedAtMs = nowMs;
     for (const video of this.#videos()) {
+      if (!this.playing) video.pause();
       const apart = Math.abs(video.currentTime - (this.#seconds % video.duration));
       // A looping clip is as near at its end as at its start.
       const isOff = this.playing ? Math.min(apart, video.duration - apart) > TOLERANCE_SECONDS : apart > 0.001;
       if (isOff && !video.seeking) video.currentTime = this.#seconds % video.duration;
-      if (!this.playing) video.pause();
       // Refused only when the clip leaves the page meanwhile.
-      else if (video.paused) video.play().catch(() => undefined);
+      if (this.playing && video.paused) video.play().catch(() => undefined);
     }
   }
 

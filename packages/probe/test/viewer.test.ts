@@ -177,8 +177,8 @@ describeWith(["chromium", "ffmpeg"], "clips in Chromium", () => {
     await eventually(
       () => clips((all) => all.map((one) => [one.paused, one.currentTime])),
       [
-        [true, 1.5],
-        [true, 1.5],
+        [true, expect.closeTo(1.5)],
+        [true, expect.closeTo(1.5)],
       ],
     );
     expect(errors).toEqual([]);

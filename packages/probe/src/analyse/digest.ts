@@ -86,7 +86,7 @@ function measuresOf({ key, value, items, counts, nonFinite }: RankEntry): Named[
   const bySlot = new Map<string, { source: Measure["source"]; values: number[] }>();
   for (const item of items) {
     const isScalar = item.type === "array" && item.shape.every((size) => size === 1);
-    const source = item.type !== "array" ? "brightness" : isScalar ? "number" : "array_mean";
+    const source: Measure["source"] = item.type !== "array" ? "brightness" : isScalar ? "number" : "array_mean";
     const figure = item.type === "array" ? fromJsonNumber(item.mean ?? "NaN") : item.appearance?.brightness;
     if (figure === undefined) continue;
     const name = slotName(key, item.path) + { number: "", array_mean: " (mean)", brightness: " (brightness)" }[source];

@@ -71,9 +71,10 @@ function toWait(situation: Situation, census: Census, heads: ReadonlyMap<number,
   const { still, likely } = situation.hidden.candidates(group, seq);
   const [only] = still;
   // Any rank may be missing from a group's first collective, so one without a dump is no likelier than one that waits.
-  const hasRivals =
-    seq === 1 && situation.states[only ?? 0]?.kind !== "idle" && heads.size + 1 < situation.states.length;
-  const presumed = likely && still.length === 1 && !hasRivals ? only : undefined;
+  const hasRivals = (): boolean =>
+    (seq === 1 && heads.size + 1 < situation.states.length) || situation.hidden.hasShortSibling(group);
+  const isSole = likely && still.length === 1 && (situation.states[only ?? 0]?.kind === "idle" || !hasRivals());
+  const presumed = isSole ? only : undefined;
   return { ...wait, blockers: asBlockers(still, "maybe"), open: group.inferred && (likely || seq === 1), presumed };
 }
 

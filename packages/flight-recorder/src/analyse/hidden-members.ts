@@ -38,6 +38,14 @@ export class HiddenMembers {
     );
   }
 
+  /** Whether another group of its kind lacks members too, so that a rank without a dump may belong there instead. */
+  hasShortSibling(group: Group): boolean {
+    const kind = kindOf(group);
+    return this.rollCall.job.groups.some(
+      (other) => other !== group && other.inferred && kindOf(other) === kind && this.isShort(other),
+    );
+  }
+
   /** Whether `rank`, whose dump does not show it, may be a member of `group`. */
   mayHold(group: Group, rank: number): boolean {
     if (!group.inferred || group.lanes.has(rank)) return false;

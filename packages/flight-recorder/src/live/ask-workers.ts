@@ -30,8 +30,9 @@ export async function askWorkers(
   const { query, ranks, needsLock, timeoutMs = connection.timeoutMs } = options;
   const { workers, storeError } = await connection.roster(task.signal);
   const chosen = ranks ? [...new Set(ranks)].flatMap((rank) => workers[rank] ?? []) : workers;
+  const { signal } = task;
   const budget = { left: FAN_OUT_BYTES };
-  const replies = await fanOut(chosen, task, `Asking for ${handler}`, async (worker, signal) => {
+  const replies = await fanOut(chosen, task, `Asking for ${handler}`, async (worker) => {
     const { body, ...reply } = await connection.client.ask(worker, {
       handler,
       query,

@@ -7,8 +7,9 @@ import type { Target } from "./worker-address.ts";
 /** A profile of a busy rank can be this large. A dump has about 1 MB. */
 export const MAX_REPLY_BYTES = 256 * 2 ** 20;
 
-// Workers close an idle connection after a second, so reusing one would race with that.
-const AGENTS = { http: new http.Agent({ keepAlive: false }), https: new https.Agent({ keepAlive: false }) };
+// Workers close an idle connection after a second, so one is kept only for a request that follows at once.
+const REUSE = { keepAlive: true, timeout: 250 };
+const AGENTS = { http: new http.Agent(REUSE), https: new https.Agent(REUSE) };
 
 /** How many more bytes the replies of one fan-out may hold together. */
 export interface ByteBudget {
@@ -26,14 +27,22 @@ export class Exchange {
   readonly outcome: Promise<Outcome>;
   /** Settles when the worker begins to answer, or the exchange fails. */
   readonly begun: Promise<void>;
+  private hasEnded = false;
   private readonly request: http.ClientRequest;
 
-  constructor({ secure, host, port, addresses }: Target, path: string, budget: ByteBudget) {
+  constructor({ secure, host, port, addresses }: Target, path: string, budget: ByteBudget, keepAlive = false) {
     const lookup: LookupFunction = (_host, { all }, done) =>
       process.nextTick(() =>
         all ? done(null, [...addresses]) : done(null, addresses[0]?.address ?? "", addresses[0]?.family),
       );
-    const options = { host, port, path, lookup, method: "POST", headers: { "content-length": 0 } };
+    const options = {
+      host,
+      port,
+      path,
+      lookup,
+      method: "POST",
+      headers: { "content-length": 0, connection: keepAlive ? "keep-alive" : "close" },
+    };
     const request = secure
       ? https.request({ ...options, agent: AGENTS.https })
       : http.request({ ...options, agent: AGENTS.http });
@@ -59,7 +68,12 @@ export class Exchange {
           if (held > MAX_REPLY_BYTES || budget.left < 0) fail({ kind: "too_large" });
         });
         response.on("end", () => {
-          resolve({ kind: "reply", status: response.statusCode ?? 502, body: Buffer.concat(chunks) });
+          this.hasEnded = true;
+          resolve({
+            kind: "reply",
+            status: response.statusCode ?? 502,
+            body: chunks.length === 1 && chunks[0] ? chunks[0] : Buffer.concat(chunks),
+          });
           [chunks, held] = [[], 0];
         });
       });
@@ -71,8 +85,12 @@ export class Exchange {
     return this.request.socket?.connecting === false;
   }
 
+  get reusedConnection(): boolean {
+    return this.request.reusedSocket;
+  }
+
   cancel(): void {
-    this.request.destroy();
+    if (!this.hasEnded) this.request.destroy();
   }
 
   /** Keeps listening for the answer, without keeping the process alive. */

@@ -1,4 +1,3 @@
-import { setMaxListeners } from "node:events";
 import { DiagError, isDiagError, validate } from "@diag/errors";
 import type { Warning } from "@diag/results";
 import { mapLimited, type TaskOptions } from "@diag/tasks";
@@ -96,14 +95,11 @@ export function fanOut<T>(
   workers: readonly Worker[],
   task: TaskOptions,
   label: string,
-  visit: (worker: Worker, signal: AbortSignal) => Promise<T>,
+  visit: (worker: Worker) => Promise<T>,
 ): Promise<T[]> {
-  // Every request listens for the abort, so they share a signal that allows that many listeners.
-  const signal = AbortSignal.any(task.signal ? [task.signal] : []);
-  setMaxListeners(0, signal);
   let done = 0;
   return mapLimited(workers, MAX_CONCURRENT_REQUESTS, async (worker) => {
-    const result = await visit(worker, signal);
+    const result = await visit(worker);
     task.onProgress?.({ label, done: ++done, total: workers.length });
     return result;
   });

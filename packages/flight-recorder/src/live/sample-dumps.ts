@@ -36,23 +36,25 @@ export async function sampleDumps(
   sink?: DumpSink,
 ): Promise<RankSample[]> {
   const interner = new Interner();
+  const { signal } = task;
   const budget = { left: FAN_OUT_BYTES };
   const tally = DUMP_HANDLERS.map((handler) => ({ handler, refusals: 0, answered: false }));
   const deviceQuery = { onlyactive: String(worldSize > MAX_RANKS_FOR_WHOLE_DUMPS) };
 
-  return fanOut(workers, task, "Reading the recorders", async (worker, signal) => {
+  return fanOut(workers, task, "Reading the recorders", async (worker) => {
     const { rank } = worker;
     const dumps: RankDump[] = [];
     let error: string | undefined;
-    for (const seen of tally) {
+    const wanted = tally.filter(({ answered, refusals }) => answered || refusals < REFUSALS_TO_GIVE_UP);
+    for (const seen of wanted) {
       const { handler } = seen;
-      if (!seen.answered && seen.refusals >= REFUSALS_TO_GIVE_UP) continue;
       const query = handler === "fr_trace_json" ? undefined : deviceQuery;
       const reply = await connection.client.ask(worker, {
         handler,
         query,
         timeoutMs: connection.timeoutMs,
         budget,
+        keepAlive: seen !== wanted.at(-1),
         signal,
       });
       const { body, problem } = reply;
@@ -65,7 +67,7 @@ export async function sampleDumps(
       else {
         seen.answered = true;
         const result = attemptRead(() => parseDump(body, source, interner));
-        if ("dump" in result) dumps.push({ rank, source, dump: interner.dump(result.dump) });
+        if ("dump" in result) dumps.push({ rank, source, dump: result.dump });
         else error = result.message;
         await sink?.(rank, handler, body);
       }

@@ -10,19 +10,34 @@ export async function within<T>(
 ): Promise<T | typeof TIMED_OUT> {
   signal?.throwIfAborted();
   let timer: NodeJS.Timeout | undefined;
+  const waiting = signal && waitingOn(signal);
   let onAbort = (): void => {};
   const limit = new Promise<typeof TIMED_OUT>((resolve, reject) => {
     // If this process was busy, the answer may be waiting in a socket: let that be read first.
     timer = setTimeout(() => resolve(setImmediate(TIMED_OUT)), limitMs);
     onAbort = () => reject(signal?.reason);
-    signal?.addEventListener("abort", onAbort);
+    waiting?.add(onAbort);
   });
   try {
     return await Promise.race([work, limit]);
   } finally {
     clearTimeout(timer);
-    signal?.removeEventListener("abort", onAbort);
+    waiting?.delete(onAbort);
   }
+}
+
+const waitingBySignal = new WeakMap<AbortSignal, Set<() => void>>();
+
+// Hundreds of requests share a signal, and adding a listener takes longer the more it has.
+function waitingOn(signal: AbortSignal): Set<() => void> {
+  const known = waitingBySignal.get(signal);
+  if (known) return known;
+  const waiting = new Set<() => void>();
+  waitingBySignal.set(signal, waiting);
+  signal.addEventListener("abort", () => {
+    for (const onAbort of waiting) onAbort();
+  });
+  return waiting;
 }
 
 /** Rejects with the signal's own reason when it is aborted. */
@@ -32,11 +47,17 @@ export async function pause(durationMs: number, signal?: AbortSignal): Promise<v
 
 /** Lets at most `size` calls run at once, whoever makes them. */
 export class Slots {
+  private readonly size: number;
   private free: number;
   private readonly waiting = new Set<() => void>();
 
   constructor(size: number) {
+    this.size = size;
     this.free = size;
+  }
+
+  get running(): number {
+    return this.size - this.free;
   }
 
   async run<T>(work: () => Promise<T>): Promise<T> {

@@ -17,6 +17,8 @@ export const MAX_CONCURRENT_REQUESTS = 256;
 // A worker that has not begun to answer by then is pinged, to tell a slow handler from a frozen process.
 const PING_AFTER_MS = 300;
 const PING_LIMIT_MS = 1200;
+// Each reply waits for this process to read those before it, which must not pass for the worker's silence.
+const BACKLOG_MS_PER_REQUEST = 4;
 const LOOKUP_LIMIT_MS = 3000;
 const LOOKUP_LIFETIME_MS = 60_000;
 
@@ -39,6 +41,8 @@ export interface WorkerRequest {
   readonly timeoutMs: number;
   readonly needsLock?: boolean | undefined;
   readonly budget: ByteBudget;
+  /** Whether another request to this worker follows at once. */
+  readonly keepAlive?: boolean;
   readonly signal?: AbortSignal | undefined;
 }
 
@@ -48,6 +52,7 @@ type Answer = Omit<RawReply, keyof Worker>;
 export class WorkerClient {
   private readonly slots = new Slots(MAX_CONCURRENT_REQUESTS);
   private readonly lookups = new Map<string, ReturnType<Resolver>>();
+  private readonly targets = new Map<string, Promise<Target>>();
   private lookupsSinceMs = performance.now();
   private readonly frozen = new Set<string>();
   private readonly hostMap: ReadonlyMap<string, string>;
@@ -71,7 +76,7 @@ export class WorkerClient {
     if (url === "") return failure("unreachable", 503, "it has published no debug server");
     let target: Target;
     try {
-      target = await resolveTarget(url, this.hostMap, (host) => this.lookUp(host));
+      target = await this.targetOf(url);
     } catch (error) {
       if (!isDiagError(error)) throw error;
       return failure("unreachable", 503, error.message);
@@ -82,26 +87,28 @@ export class WorkerClient {
     return needsLock ? this.askWithLock(url, target, path, request) : this.askFreely(url, target, path, request);
   }
 
-  private async askFreely(
-    url: string,
-    target: Target,
-    path: string,
-    { timeoutMs, budget, signal }: WorkerRequest,
-  ): Promise<Answer> {
+  private async askFreely(url: string, target: Target, path: string, request: WorkerRequest): Promise<Answer> {
+    const { timeoutMs, budget, keepAlive, signal } = request;
     const deadlineMs = performance.now() + timeoutMs;
-    const exchange = new Exchange(target, path, budget);
+    const exchange = new Exchange(target, path, budget, keepAlive);
     try {
-      if ((await within(exchange.begun, PING_AFTER_MS, signal)) === TIMED_OUT) {
+      if ((await within(exchange.begun, PING_AFTER_MS + this.backlogMs(), signal)) === TIMED_OUT) {
         const silence = await this.ping(url, target, signal, exchange.begun);
         if (silence) return silence;
       }
       const outcome = await within(exchange.outcome, Math.max(0, deadlineMs - performance.now()), signal);
-      return outcome === TIMED_OUT
-        ? failure("timeout", 408, `it answers a ping, but not this within ${timeoutMs / 1000} s`)
-        : toAnswer(outcome);
+      if (outcome === TIMED_OUT)
+        return failure("timeout", 408, `it answers a ping, but not this within ${timeoutMs / 1000} s`);
+      // The worker may have closed a kept connection just then.
+      const isStale = outcome.kind === "error" && exchange.reusedConnection;
+      return isStale ? await this.askFreely(url, target, path, request) : toAnswer(outcome);
     } finally {
       exchange.cancel();
     }
+  }
+
+  private backlogMs(): number {
+    return BACKLOG_MS_PER_REQUEST * this.slots.running;
   }
 
   private async askWithLock(
@@ -175,11 +182,16 @@ export class WorkerClient {
     return all.includes(undefined) ? "" : all.join();
   }
 
-  private lookUp(host: string): ReturnType<Resolver> {
+  private targetOf(url: string): Promise<Target> {
     if (performance.now() - this.lookupsSinceMs > LOOKUP_LIFETIME_MS) {
       this.lookups.clear();
+      this.targets.clear();
       this.lookupsSinceMs = performance.now();
     }
+    return getOrSet(this.targets, url, () => resolveTarget(url, this.hostMap, (host) => this.lookUp(host)));
+  }
+
+  private lookUp(host: string): ReturnType<Resolver> {
     return getOrSet(this.lookups, host, async () => {
       const addresses = await within(lookup(host, { all: true }), LOOKUP_LIMIT_MS);
       if (addresses === TIMED_OUT) throw new Error("the look-up timed out");

@@ -78,7 +78,7 @@ function usesBatches(lane: LaneDraft): boolean {
   if (transfers.some(({ from, to, closer }) => closer !== undefined || to - from > 1)) return true;
   // Batches of one show only as the same transfer left behind again and again by operations that completed.
   const overtaken = transfers
-    .filter(({ seq, from }) => seq <= (status?.completed ?? 0) && precedesGap(lane, indexes[from] ?? 0))
+    .filter(({ seq, from }) => seq <= (status?.completed ?? Infinity) && precedesGap(lane, indexes[from] ?? 0))
     .map(({ from }) => callAt(recording.dump, indexes[from] ?? 0).operation.name);
   return new Set(overtaken).size < overtaken.length;
 }

@@ -1,7 +1,9 @@
-import { DiagError, validate } from "@diag/errors";
+import { DiagError } from "@diag/errors";
+import { getOrSet } from "../model/collections.ts";
 import { packColumn } from "../model/column.ts";
-import { type Call, COLUMN_NAMES, type Columns, type Dump, Flag, NOT_RECORDED } from "../model/dump.ts";
-import { entrySchema, notADump, readHeader } from "./dump-fields.ts";
+import { type Call, COLUMN_NAMES, type Columns, type Dump, NOT_RECORDED } from "../model/dump.ts";
+import { type DecodedEntry, decodeEntry, type Fields, isNumeric } from "./decode-entry.ts";
+import { notADump, readHeader } from "./dump-fields.ts";
 import type { Interner } from "./interner.ts";
 
 /** PyTorch's default is 2000. */
@@ -25,25 +27,20 @@ export class EntryNumbers {
   }
 }
 
-/** A decoded entry without its numbers. */
-export interface EntryTemplate {
+/** A decoded entry, with its call as an index into this dump's. */
+export interface EntryTemplate extends Omit<DecodedEntry, "call"> {
   readonly call: number;
-  readonly flags: number;
-  readonly numberCount: number;
-  /** Where each field stands among the entry's numbers, or -1. */
-  readonly at: Readonly<Record<NumberField, number>>;
 }
 
-type NumberField = Exclude<keyof Columns, "call" | "flags">;
-type Fields = Readonly<Record<string, unknown>>;
+// A dump is read in one go, so all builders can fill the same rows.
+const SHARED_ROWS = createRows(2048);
 
 /** Gathers the entries of one dump into columns. */
 export class DumpBuilder {
   length = 0;
-  private rows = createRows(16);
+  private rows = SHARED_ROWS;
   private epochNs: number | undefined;
-  private readonly calls: Call[] = [];
-  private readonly callIds = new Map<string, number>();
+  private readonly callIds = new Map<Call, number>();
   private readonly ownNumbers = new EntryNumbers();
   private readonly interner: Interner;
   readonly subject: string;
@@ -69,45 +66,8 @@ export class DumpBuilder {
   }
 
   decode(fields: Fields): EntryTemplate {
-    const entry = validate(entrySchema, fields, `${this.subject}: entry ${this.length}`);
-    const [groupName, groupDesc] = entry.process_group;
-    const [threadId, threadName] = [entry.thread_id ?? "", entry.thread_name ?? ""];
-    const stack = this.interner.stack(entry.frames ?? []);
-    const operation = this.interner.operation({
-      name: entry.profiling_name,
-      isP2p: entry.is_p2p ?? false,
-      inputSizes: entry.input_sizes ?? [],
-      outputSizes: entry.output_sizes ?? [],
-      inputDtypes: entry.input_dtypes ?? [],
-      outputDtypes: entry.output_dtypes ?? [],
-    });
-    const key = JSON.stringify([groupName, groupDesc, operation.id, stack.id, threadId, threadName]);
-    const call =
-      this.callIds.get(key) ??
-      this.calls.push({ groupName, groupDesc, operation: operation.value, frames: stack.value, threadId, threadName }) -
-        1;
-    this.callIds.set(key, call);
-
-    // Either of `state` and `retired` stands in for the other.
-    const completed = entry.state ? entry.state === "completed" : entry.retired;
-    const flags =
-      (entry.state === "started" ? Flag.Started : 0) |
-      (completed ? Flag.Completed : 0) |
-      ((entry.retired ?? completed) ? Flag.Retired : 0);
-    const numeric = Object.keys(fields).filter((name) => isNumeric(fields[name]));
-    const at = {
-      recordId: numeric.indexOf("record_id"),
-      pgId: numeric.indexOf("pg_id"),
-      collectiveSeq: numeric.indexOf("collective_seq_id"),
-      p2pSeq: numeric.indexOf("p2p_seq_id"),
-      opId: numeric.indexOf("op_id"),
-      createdNs: numeric.indexOf("time_created_ns"),
-      startedAfterNs: numeric.indexOf("time_discovered_started_ns"),
-      completedAfterNs: numeric.indexOf("time_discovered_completed_ns"),
-      durationMs: numeric.indexOf("duration_ms"),
-      timeoutMs: numeric.indexOf("timeout_ms"),
-    };
-    return { call, flags, numberCount: numeric.length, at };
+    const { call, ...rest } = decodeEntry(fields, `${this.subject}: entry ${this.length}`, this.interner);
+    return { ...rest, call: getOrSet(this.callIds, call, () => this.callIds.size) };
   }
 
   add({ call, flags, at }: EntryTemplate, numbers: EntryNumbers): void {
@@ -135,9 +95,11 @@ export class DumpBuilder {
     if (this.length === 0 && !holdsGroups && (damage || !("version" in topLevel && "entries" in topLevel))) {
       throw damage ?? notADump(this.subject);
     }
+    const header = readHeader(topLevel, this.subject);
     return {
-      ...readHeader(topLevel, this.subject),
-      calls: this.calls,
+      ...header,
+      configs: this.interner.configs(header.configs),
+      calls: [...this.callIds.keys()],
       length: this.length,
       columns: mapColumns((name) => packColumn(this.rows[name].subarray(0, this.length))),
       epochNs: BigInt(this.epochNs ?? 0),
@@ -161,14 +123,10 @@ export class DumpBuilder {
 
   private grow(): void {
     if (this.length >= MAX_ENTRIES) throw new DiagError("too_large", `${this.subject}: over ${MAX_ENTRIES} entries`);
-    const larger = createRows(Math.min(MAX_ENTRIES, this.length < 2048 ? 2048 : 4 * this.length));
+    const larger = createRows(Math.min(MAX_ENTRIES, 4 * this.length));
     for (const name of COLUMN_NAMES) larger[name].set(this.rows[name]);
     this.rows = larger;
   }
-}
-
-function isNumeric(value: unknown): value is number | bigint {
-  return typeof value === "number" || typeof value === "bigint";
 }
 
 function numberAt({ coarse, fine }: EntryNumbers, position: number, otherwise: number): number {

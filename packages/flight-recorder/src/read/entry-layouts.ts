@@ -38,22 +38,28 @@ export class EntryLayouts {
     return expected ? this.add(expected, offset) : -1;
   }
 
-  /** Adds an entry if its layout is known. */
-  addKnown(bounds: Bounds): boolean {
-    const layout = this.known.get(this.keyOf(bounds));
+  /** Adds an entry if its layout is known, or can be learnt from the template that `decode` gives. */
+  addScanned(bounds: Bounds, decode?: () => EntryTemplate | undefined): boolean {
+    const key = this.keyOf(bounds);
+    const layout = this.known.get(key) ?? this.remember(key, bounds, decode?.());
     return layout !== undefined && this.add(layout, bounds[0] ?? 0) >= 0;
   }
 
-  /** Remembers the layout of an entry that had to be decoded. False if its numbers are not the template's. */
-  learn(bounds: Bounds, template: EntryTemplate): boolean {
-    if (bounds.length !== 2 * template.numberCount + 2) return false;
-    this.known.set(this.keyOf(bounds), { bounds, template, next: undefined });
-    return true;
+  /** Remembers the layout of an entry that was added another way. */
+  learn(bounds: Bounds, template: EntryTemplate): void {
+    this.remember(this.keyOf(bounds), bounds, template);
   }
 
   forget(): void {
     this.known.clear();
     this.previous = undefined;
+  }
+
+  private remember(key: string, bounds: Bounds, template: EntryTemplate | undefined): Layout | undefined {
+    if (!template || bounds.length !== 2 * template.numberCount + 2) return undefined;
+    const layout = { bounds, template, next: undefined };
+    this.known.set(key, layout);
+    return layout;
   }
 
   private add(layout: Layout, start: number): number {

@@ -35,7 +35,7 @@ export async function findFiles(paths: readonly string[], prefix = "", signal?: 
     );
     const visible = children.filter(({ name }) => !name.startsWith("."));
     await mapLimited(visible, CONCURRENT_STATS, async (child) => {
-      const { rank } = parseDumpName(child.name);
+      const rank = rankAfter(prefix, child.name);
       if (child.isDirectory() || rank === undefined || !child.name.includes(prefix)) return;
       const path = join(folder, child.name);
       // A broken link is kept, to be reported when it is read. A pipe is not: reading it would block.
@@ -53,7 +53,7 @@ export async function findFiles(paths: readonly string[], prefix = "", signal?: 
 
   for (const path of [...paths].sort()) {
     const stats = await statPath(path);
-    const { rank } = parseDumpName(path);
+    const rank = rankAfter(prefix, basename(path));
     if (stats.isDirectory()) await walk(path, await realpath(path), 0);
     else if (!stats.isFile()) throw new DiagError("not_a_file", `${path}: is neither a file nor a folder`);
     else if (rank === undefined) withoutRank.push(path);
@@ -63,4 +63,10 @@ export async function findFiles(paths: readonly string[], prefix = "", signal?: 
     }
   }
   return { files: [...byRealPath.values()].sort((a, b) => (a.path < b.path ? -1 : 1)), withoutRank };
+}
+
+/** PyTorch puts nothing between the prefix and the rank, so only the prefix can tell them apart when it ends in a digit. */
+function rankAfter(prefix: string, name: string): number | undefined {
+  const at = name.indexOf(prefix);
+  return parseDumpName(at < 0 ? name : name.slice(at + prefix.length)).rank;
 }

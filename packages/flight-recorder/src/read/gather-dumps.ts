@@ -52,7 +52,7 @@ export async function gatherDumps(
   for (const { rank, data, host } of inMemory) {
     await pace();
     const source = `the dump of rank ${rank}`;
-    attempts.push({ rank, source, result: attemptRead(() => interner.dump(parseDump(data, source, interner))) });
+    attempts.push({ rank, source, result: attemptRead(() => parseDump(data, source, interner)) });
     if (host !== undefined) hosts.set(rank, host);
   }
 

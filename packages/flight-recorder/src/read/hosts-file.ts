@@ -6,8 +6,14 @@ import { MAX_WORLD_SIZE } from "../model/evidence.ts";
 const MAX_HOSTS_BYTES = 64 * 2 ** 20;
 const RANKS = /^(\d+)(?:-(\d+))?$/;
 const SLOTS = /^(\S+?)(?:\s+slots\s*=\s*|:)(\d+)(?:\s+max[_-]slots\s*=\s*\d+)?$/;
-const HEADING =
-  /^"?(global[ _]?)?(ranks?|hosts?|host_?name|nodes?)"?([\s,;]+"?(global[ _]?)?(ranks?|hosts?|host_?name|nodes?)"?)*$/i;
+const RANK_HEADING = /^(global[ _]?)?ranks?$/i;
+const HOST_HEADING = /^(hosts?|host_?name|nodes?)$/i;
+
+interface Line {
+  readonly text: string;
+  /** The file and the line's number. */
+  readonly where: string;
+}
 
 const hostsSchema = z.union([
   z.array(z.string()),
@@ -22,10 +28,10 @@ const hostsSchema = z.union([
 export async function readHostsFile(path: string, worldSize: number): Promise<Map<number, string>> {
   const text = await readText(path, MAX_HOSTS_BYTES);
   if (/^\s*[[{]/.test(text)) return fromJson(parseJson(text, path), path);
-  const lines = text
+  const all = text
     .split(/\r\n?|\n/)
-    .map((line, index) => ({ text: line.replace(/#.*/, "").trim(), where: `${path}: line ${index + 1}` }))
-    .filter((line) => /[^\s,;]/.test(line.text) && !HEADING.test(line.text));
+    .map((line, index) => ({ text: line.replace(/#.*/, "").trim(), where: `${path}: line ${index + 1}` }));
+  const lines = belowHeading(all.filter((line) => /[^\s,;]/.test(line.text)));
   if (lines.length === 0) throw new DiagError("empty_file", `${path}: names no host`);
 
   const hosts = new Map<number, string>();
@@ -60,6 +66,20 @@ export async function readHostsFile(path: string, worldSize: number): Promise<Ma
     }
   }
   return hosts;
+}
+
+/** Drops a table's heading and what stands above it, and any columns but those of the rank and the host. */
+function belowHeading(lines: readonly Line[]): Line[] {
+  const cellsOf = ({ text }: Line): string[] => text.split(/[,;\t]/).map((cell) => cell.replaceAll('"', "").trim());
+  const isHeading = (words: readonly string[]): boolean =>
+    [RANK_HEADING, HOST_HEADING].every((name) => words.some((word) => name.test(word)));
+  const at = lines.findIndex((line) => isHeading(cellsOf(line)) || isHeading(wordsOf(line.text)));
+  const heading = lines[at];
+  const headings = heading ? cellsOf(heading) : [];
+  const rows = lines.slice(at + 1);
+  if (headings.length <= 2) return rows;
+  const columns = [RANK_HEADING, HOST_HEADING].map((name) => headings.findIndex((cell) => name.test(cell)));
+  return rows.map((line) => ({ ...line, text: columns.map((column) => cellsOf(line)[column]).join(" ") }));
 }
 
 function wordsOf(line: string): string[] {

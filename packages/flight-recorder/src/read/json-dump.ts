@@ -3,7 +3,7 @@
 // where each value ends, and parses only the small ones and the entries whose layout is new.
 import { DiagError, isDiagError } from "@diag/errors";
 import type { Dump } from "../model/dump.ts";
-import type { DumpBuilder, EntryNumbers } from "./dump-builder.ts";
+import type { DumpBuilder, EntryNumbers, EntryTemplate } from "./dump-builder.ts";
 import { isRecord } from "./dump-fields.ts";
 import { type Bounds, EntryLayouts } from "./entry-layouts.ts";
 
@@ -20,6 +20,7 @@ const OPEN_OBJECT = 0x7b;
 const CLOSE_OBJECT = 0x7d;
 const SPACE = 0x20;
 const NUMBER_BYTES: ReadonlySet<number> = new Set(Buffer.from("0123456789+-.eE"));
+const LONG_TEXT_BYTES = 64;
 // Seconds since 1970, times 10^9, are still exact in a double.
 const FINE_DIGITS = 9;
 
@@ -83,13 +84,18 @@ class JsonDumpReader {
       return;
     }
     const bounds = this.scanValue();
-    if (layouts.addKnown(bounds)) return;
+    const decode = (): EntryTemplate | undefined => {
+      const fields = this.parseEntry(bounds);
+      // An object lists a key that is a number first, and so not in the order of the file.
+      return /^\d+$/.test(Object.keys(fields)[0] ?? "") ? undefined : builder.decode(fields);
+    };
+    if (!layouts.addScanned(bounds, decode)) builder.addFields(this.parseEntry(bounds));
+  }
+
+  private parseEntry(bounds: Bounds): Record<string, unknown> {
     const fields = this.parse(bounds);
     if (!isRecord(fields)) throw this.malformed();
-    // An object lists a key that is a number first, and so not in the order of the file.
-    const inFileOrder = !/^\d+$/.test(Object.keys(fields)[0] ?? "");
-    const isLearnt = inFileOrder && layouts.learn(bounds, builder.decode(fields));
-    if (!isLearnt || !layouts.addKnown(bounds)) builder.addFields(fields);
+    return fields;
   }
 
   /** Steps over one value. */
@@ -119,7 +125,14 @@ class JsonDumpReader {
   private closingQuote(opening: number): number {
     const { bytes } = this;
     let offset = opening + 1;
-    while (offset < bytes.length && bytes[offset] !== QUOTE) offset += bytes[offset] === BACKSLASH ? 2 : 1;
+    while (offset < bytes.length && bytes[offset] !== QUOTE) {
+      // A list of all ranks is a string of tens of kilobytes, which a native search crosses much faster.
+      if (offset - opening === LONG_TEXT_BYTES) {
+        const quote = bytes.indexOf(QUOTE, offset);
+        if (quote >= 0 && bytes[quote - 1] !== BACKSLASH) return quote;
+      }
+      offset += bytes[offset] === BACKSLASH ? 2 : 1;
+    }
     return offset;
   }
 

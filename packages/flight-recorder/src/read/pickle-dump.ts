@@ -107,7 +107,7 @@ class PickleDumpReader {
       if (end < 0) {
         scanner.rewind();
         this.newBounds = this.scanBounds();
-        if (!this.newBounds || !layouts.addKnown(this.newBounds)) break;
+        if (!this.newBounds || !layouts.addScanned(this.newBounds)) break;
         end = this.newBounds.at(-1) ?? 0;
       }
       scanner.offset = end;

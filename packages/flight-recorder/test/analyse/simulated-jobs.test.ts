@@ -22,7 +22,7 @@ test("the analysis is never sure and wrong, and nearly always exact on full evid
       tally.undecidedOnFullEvidence += Number(hasFullEvidence && isUndecided);
       return !isWrong || breaksAssumption;
     }),
-    { numRuns },
+    { numRuns, endOnFailure: numRuns >= 10_000 },
   );
   if (process.env.DIAG_SIMULATOR_RUNS) console.log(tally);
   // A few hundred runs leave room for chance.

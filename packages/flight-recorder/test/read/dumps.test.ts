@@ -152,6 +152,11 @@ describe("files", () => {
     expect(await analyzeDumps(folder, { prefix: "old_" })).toMatchObject({ culpritRanks: [1], warnings: [] });
   });
 
+  test("a prefix that ends in digits is not taken for a part of the rank", async () => {
+    const folder = writeJob(stragglerJob(3, 1), (rank) => `job81234${rank}`);
+    expect(await analyzeDumps(folder, { prefix: "job81234" })).toMatchObject({ culpritRanks: [1], worldSize: 3 });
+  });
+
   test("large inputs are read in threads, report progress and can be aborted", async () => {
     const folder = scratchDir();
     const [waiting, idle] = [[{ done: false }], []].map((last) =>
@@ -197,6 +202,7 @@ describe("a hosts file", () => {
     "# nodes\na 0-1\nb 2,3",
     "0-1: a\n2-3: b",
     "a slots=2\nb slots=2",
+    "Job 7\ngpu;host;rank;note\n0;a;0;ok\n1;a;1;ok\n0;b;2;\n1;b;3;ok",
     "a:2\nb:2",
     "a\nb",
     "a\na\nb\nb",

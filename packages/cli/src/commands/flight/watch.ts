@@ -73,5 +73,8 @@ async function watch(flags: WatchFlags, host: Host): Promise<void> {
     rounds: flags.rounds,
     handlers: await allHandlers(flags.handler, { dumpWhenUnhealthy: flags.dumpWhenUnhealthy }),
     onEvent,
+  }).catch((error: unknown) => {
+    // Ctrl-C is how a watch is meant to end.
+    if (error !== host.task.signal.reason) throw error;
   });
 }

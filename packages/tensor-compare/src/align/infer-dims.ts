@@ -33,7 +33,9 @@ interface Trial {
   readonly agrees: boolean;
   readonly copiesAgree: boolean;
   readonly unusual: boolean;
-  readonly sums: boolean;
+  /** The axes that hold copies and addends, each as "side axis". */
+  readonly copies: readonly string[];
+  readonly sums: readonly string[];
 }
 
 /** `undefined` if no side needs dims, or if no layout gives both sides one shape. */
@@ -55,14 +57,16 @@ export function* inferDims(
     const measured = yield* measure(aligned.views.baseline, aligned.views.target);
     const all = [...(roles.baseline ?? []), ...(roles.target ?? [])];
     const unusual = all.some((role) => role.as === "zigzag" && !CONTEXT_AXES.includes(role.axis));
-    const sums = all.some((role) => role.as === "partial");
+    const axesWith = (as: Role["as"]): string[] =>
+      SIDES.flatMap((side) => roles[side]?.flatMap((role) => (role.as === as ? `${side} ${role.axis}` : [])) ?? []);
     trials.push({
       dims,
       error: measured.finiteRelDiff,
       agrees: agrees(measured),
       copiesAgree: yield* copiesAgree(aligned),
       unusual,
-      sums,
+      copies: axesWith("replicated"),
+      sums: axesWith("partial"),
     });
   }
   return choose(trials);
@@ -71,9 +75,9 @@ export function* inferDims(
 function choose(trials: readonly Trial[]): Inference | undefined {
   const agreeing = trials.filter((trial) => trial.agrees && trial.copiesAgree);
   if (agreeing[0]) return { dims: agreeing[0].dims, fit: agreeing.length > 1 ? "several" : "values" };
-  // Equal copies are no addends, even if adding them up happens to undo a fault.
-  const hasCopies = trials.some((trial) => trial.copiesAgree && !trial.sums && !trial.unusual);
-  const plausible = trials.filter((trial) => !(hasCopies && trial.sums && trials.length === 2));
+  // Equal copies are no addends, though adding them up may bring a scaled tensor closer.
+  const copied = new Set(trials.flatMap((trial) => (trial.copiesAgree ? trial.copies : [])));
+  const plausible = trials.filter(({ sums }) => !sums.some((axis) => copied.has(axis)));
   const costOf = ({ error, copiesAgree, unusual }: Trial): number =>
     (error + 1e-30) * (copiesAgree && !unusual ? 1 : CLEARLY_BETTER);
   const [best, second] = plausible.toSorted((a, b) => costOf(a) - costOf(b));

@@ -2,7 +2,7 @@ import { type DiagError, isDiagError } from "@diag/errors";
 import { type AlignContext, unshardSide } from "../align/align-bundle.ts";
 import type { Bundle } from "../align/bundles.ts";
 import { isTensorFile, type LoadedSide } from "../align/load-side.ts";
-import { sameNumbers } from "../model/collections.ts";
+
 import { mapPair, otherSide, SIDES, type SideName } from "../model/pair.ts";
 import type { SideResult, TensorResult } from "../model/tensor-result.ts";
 import { viewOf } from "../model/tensor-view.ts";
@@ -10,7 +10,7 @@ import type { Work } from "../model/work.ts";
 import { measure, roundingError } from "../numerics/measure.ts";
 import { MAX_PERCENTILE_ELEMENTS, percentilesOf } from "../numerics/percentiles.ts";
 import { relAtMost } from "../options/settings.ts";
-import { compareTensors, type Verdict } from "./compare-tensors.ts";
+import { compareTensors, measureAligned, type Verdict } from "./compare-tensors.ts";
 import { compareValues } from "./compare-values.ts";
 import { describeEntries, describeFiles, describeStatistics, userShape } from "./describe.ts";
 import { type Prepared, prepareBundle, tensorSide } from "./prepare-bundle.ts";
@@ -64,7 +64,12 @@ function* judge(session: Session, bundle: Bundle, prepared: Prepared): Work<Verd
         ? settings.predicateFor(bundle.name)
         : relAtMost(Number((NOISE_MARGIN * Math.max(noise, rounding)).toPrecision(2)));
     const dims = mapPair(loaded, (own, side) => inference?.dims[side] ?? own.dims);
-    const verdict = yield* compareTensors({ aligned, dims, predicate, settings, tensorCount: session.bundles.length });
+    const measured = yield* measureAligned(aligned, settings.equalNan);
+    const verdict = yield* compareTensors(
+      { aligned, dims, predicate, settings, tensorCount: session.bundles.length },
+      measured,
+    );
+    if (measured && verdict.status === "failed") session.measuredFailures.set(bundle, measured);
     if (session.noise && noise === undefined) {
       const message = "the noise run has nothing to compare it with, so the threshold decided";
       verdict.warnings = [...(verdict.warnings ?? []), { code: "noise_missing", message }];
@@ -101,8 +106,7 @@ function* measureNoise({ noise }: Session, bundle: Bundle): Work<number | undefi
   try {
     const prepared = yield* prepareBundle(twin, noise.settings, noise.context);
     if (prepared.kind !== "tensors" || prepared.aligned.conflict) return undefined;
-    const { baseline, target } = prepared.aligned.views;
-    return sameNumbers(baseline.shape, target.shape) ? (yield* measure(baseline, target)).finiteRelDiff : undefined;
+    return (yield* measureAligned(prepared.aligned, true))?.finiteRelDiff;
   } catch (error) {
     if (isDiagError(error)) return undefined;
     throw error;

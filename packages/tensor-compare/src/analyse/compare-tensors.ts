@@ -43,11 +43,18 @@ export function downcastType({ baseline, target }: Pair<DType>): DType | undefin
   return [baseline, target].sort().join() === "bfloat16,float32" ? "bfloat16" : undefined;
 }
 
-export function* compareTensors(job: TensorJob): Work<Verdict> {
+/** `undefined` if the shapes differ. */
+export function* measureAligned(
+  { views: { baseline, target } }: Aligned,
+  equalNan: boolean,
+): Work<Measurement | undefined> {
+  return sameNumbers(baseline.shape, target.shape) ? yield* measure(baseline, target, { equalNan }) : undefined;
+}
+
+export function* compareTensors(job: TensorJob, measured: Measurement | undefined): Work<Verdict> {
   const { aligned, settings } = job;
   const { baseline: x, target: y } = aligned.views;
-  const comparable = sameNumbers(x.shape, y.shape);
-  const measured = comparable ? yield* measure(x, y, { equalNan: settings.equalNan }) : undefined;
+
   const statistics = measured
     ? { baseline: measured.x, target: measured.y }
     : { baseline: (yield* measure(x, x)).x, target: (yield* measure(y, y)).x };

@@ -5,6 +5,7 @@ import type { Evidence } from "../model/diagnosis.ts";
 import type { TensorResult } from "../model/tensor-result.ts";
 import type { Work } from "../model/work.ts";
 import { addPercentiles, dueForPercentiles } from "./add-percentiles.ts";
+import { measureAligned } from "./compare-tensors.ts";
 import { prepareBundle } from "./prepare-bundle.ts";
 import type { Session } from "./session.ts";
 
@@ -24,7 +25,10 @@ export function* revisitFailures(
       const prepared = yield* prepareBundle(bundle, session.settings, session.context);
       if (prepared.kind !== "tensors") continue;
       if (due.has(result)) yield* addPercentiles(result, prepared.aligned);
-      if (result === first) evidence = yield* investigate(prepared.aligned, result, session.settings.equalNan);
+      if (result !== first) continue;
+      const measured =
+        session.measuredFailures.get(bundle) ?? (yield* measureAligned(prepared.aligned, session.settings.equalNan));
+      evidence = yield* investigate(prepared.aligned, measured, result);
     } catch (error) {
       // A file that cannot be read has its verdict already.
       if (!isDiagError(error)) throw error;

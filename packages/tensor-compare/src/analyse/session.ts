@@ -4,6 +4,7 @@ import { inExecutionOrder } from "../align/execution-order.ts";
 import { AUXILIARY_NAMES } from "../align/token-streams.ts";
 import type { Pair } from "../model/pair.ts";
 import type { Run } from "../model/run.ts";
+import type { Measurement } from "../numerics/measure.ts";
 import type { Config } from "../options/compare-options.ts";
 import { compileSettings, type Settings } from "../options/settings.ts";
 import { type RunInput, readRun } from "../read/read-run.ts";
@@ -20,6 +21,8 @@ export interface Session {
   readonly noise:
     | { readonly context: AlignContext; readonly settings: Settings; twinOf(bundle: Bundle): Bundle | undefined }
     | undefined;
+  /** What this thread measured of the bundles that failed, so that diagnosis need not do it again. */
+  readonly measuredFailures: Map<Bundle, Measurement>;
   /** Closes the files that are open. */
   release(): void;
 }
@@ -38,7 +41,16 @@ export async function openSession(inputs: Pair<RunInput>, config: Config): Promi
       ? matching.bundles.filter(({ name }) => !AUXILIARY_NAMES.has(name))
       : matching.bundles;
     const noise = noiseRun && matchNoise({ baseline: runs.baseline, target: noiseRun }, settings);
-    return { settings, runs, matching, context, bundles: inExecutionOrder(compared, runs), noise, release };
+    return {
+      settings,
+      runs,
+      matching,
+      context,
+      bundles: inExecutionOrder(compared, runs),
+      noise,
+      measuredFailures: new Map(),
+      release,
+    };
   } finally {
     release();
   }

@@ -9,6 +9,8 @@ import { SAMPLE_GAIN, type Subject } from "./subject.ts";
 // Any two single numbers differ by a factor, and by an offset.
 const FEWEST_VALUES = 3;
 const HINT_TOLERANCE = 0.01;
+// The sums give the error after a scale to about 1e-7, which saves a pass where the factor is modest and the dtype coarse.
+const [MODEST_DOUBLINGS, COARSE_FLOOR] = [4, 1e-5];
 
 /** A flipped sign, a scale or an offset. The sums already taken give their parameters and say which to verify. */
 export function* affineCandidates(subject: Subject): Work<Candidate[]> {
@@ -42,7 +44,12 @@ export function* affineCandidates(subject: Subject): Work<Candidate[]> {
 }
 
 /** The error between x and (y - offset) / factor. */
-function* errorUndoing({ x, y }: Subject, factor: number, offset: number): Work<number> {
+function* errorUndoing({ x, y, measured, floor }: Subject, factor: number, offset: number): Work<number> {
+  if (offset === 0 && floor > COARSE_FLOOR && Math.abs(Math.log2(Math.abs(factor))) <= MODEST_DOUBLINGS) {
+    const { x: xTotals, y: yTotals, squaredDiff } = measured.totals;
+    const energy = xTotals.energy + yTotals.energy / factor ** 2;
+    return Math.max(0, 1 - (xTotals.energy + yTotals.energy - squaredDiff) / factor / energy);
+  }
   const totals = { squaredDiff: 0, energy: 0 };
 
   yield* scanValues(x, y, (xs, ys) => {

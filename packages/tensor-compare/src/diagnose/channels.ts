@@ -77,7 +77,7 @@ export function* channelCandidates({ measured }: Subject, { matrix, worst }: Tok
       for (let channel = 0; channel < width; channel++) {
         const a = xs[start + (sources[channel] ?? 0)] ?? 0;
         const b = ys[start + channel] ?? 0;
-        if (a === b && !Number.isFinite(a)) continue;
+        if (!Number.isFinite(a) && a === b) continue;
         squaredDiff += (a - b) * (a - b);
         energy += a * a + b * b;
       }

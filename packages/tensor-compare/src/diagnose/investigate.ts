@@ -1,16 +1,16 @@
 import { toJsonNumber } from "@diag/results";
 import { count } from "@diag/terminal";
 import type { Aligned } from "../align/align-bundle.ts";
-import { tokenMatrices } from "../align/token-matrix.ts";
+import { type TokenMatrix, tokenMatrices } from "../align/token-matrix.ts";
 import { roundingFloor } from "../analyse/noise-floor.ts";
-import { sameNumbers } from "../model/collections.ts";
+
 import type { Candidate, Diagnosis, Evidence } from "../model/diagnosis.ts";
 import { SIDES } from "../model/pair.ts";
 import type { TensorResult } from "../model/tensor-result.ts";
 import { coordinatesOf, formatShape } from "../model/view.ts";
 import type { Work } from "../model/work.ts";
 import { MAX_PROFILE_LENGTH } from "../numerics/error-profile.ts";
-import { type Measurement, measure, safeScale } from "../numerics/measure.ts";
+import { type Measurement, safeScale } from "../numerics/measure.ts";
 import { addendCandidates, emptyAddendHint } from "./addends.ts";
 import { affineCandidates } from "./affine.ts";
 import { channelCandidates } from "./channels.ts";
@@ -18,17 +18,21 @@ import { type ShardCandidates, shardCandidates } from "./shards.ts";
 import type { Subject } from "./subject.ts";
 import { badTokenCandidates, concentrationOf, profileTokens, shiftCandidates, type TokenProfile } from "./tokens.ts";
 import { transposedCandidates } from "./transposed.ts";
-import { zeroedCandidates } from "./zeroed.ts";
+import { residueOfSum, zeroedCandidates } from "./zeroed.ts";
 
 export function unexplained({ message = "", relDiff }: TensorResult): Diagnosis & { kind: "unexplained" } {
   return { kind: "unexplained", description: message, errorBefore: relDiff, errorAfter: null };
 }
 
 /** Tries every kind of fault on a failed tensor, and measures what undoing each would leave. */
-export function* investigate(aligned: Aligned, result: TensorResult, equalNan: boolean): Work<Evidence> {
+export function* investigate(
+  aligned: Aligned,
+  measured: Measurement | undefined,
+  result: TensorResult,
+): Work<Evidence> {
   const { baseline: x, target: y } = aligned.views;
   const fallback = unexplained(result);
-  const measured = sameNumbers(x.shape, y.shape) ? yield* measure(x, y, { equalNan }) : undefined;
+
   const certain = (measured && nonFinite(measured, y.shape)) ?? replicaFault(result);
   if (certain) return { candidates: [{ diagnosis: certain, certain: true }], fallback };
   if (!measured) return { candidates: yield* transposedCandidates(x, y, null), fallback };
@@ -45,42 +49,56 @@ export function* investigate(aligned: Aligned, result: TensorResult, equalNan: b
   const matrices = tokenMatrices(aligned.views, aligned.names).filter(
     (matrix) => Math.max(matrix.tokenCount, matrix.channelCount) <= MAX_PROFILE_LENGTH,
   );
-  const candidates: Candidate[] = [];
-  /** Adds candidates, and says whether one is so good that no later one could be chosen. */
-  const settles = (found: readonly Candidate[]): boolean => {
-    candidates.push(...found);
-    return found.some(
-      ({ diagnosis }) => Number(diagnosis.errorAfter) <= Math.min(subject.floor, measured.relDiff / 1000),
-    );
-  };
-  const shards: ShardCandidates = { swapped: [], whollyBad: [], badInChannels: [], badInTokens: [] };
-  for (const side of SIDES.toReversed()) yield* shardCandidates(subject, side, shards);
-  if (settles([...shards.swapped, ...shards.whollyBad]) || settles(yield* addendCandidates(subject)))
-    return { candidates, fallback };
-  for (const matrix of matrices) if (settles(yield* zeroedCandidates(subject, matrix))) return { candidates, fallback };
-  if (settles(yield* affineCandidates(subject))) return { candidates, fallback };
-  if (settles(yield* transposedCandidates(x, y, measured.relDiff, measured.maxAt?.index)))
-    return { candidates, fallback };
-
   const profiles: TokenProfile[] = [];
-  for (const matrix of matrices) profiles.push(yield* profileTokens(matrix));
-  for (const profile of profiles)
-    if (settles(yield* shiftCandidates(subject, profile))) return { candidates, fallback };
-  for (const profile of profiles)
-    if (settles(yield* channelCandidates(subject, profile))) return { candidates, fallback };
-  // Without dims, the second reading's "tokens" may as well be heads.
-  candidates.push(
-    ...shards.badInChannels,
-    ...profiles.slice(0, 1).flatMap((profile) => badTokenCandidates(subject, profile)),
-    ...shards.badInTokens,
-  );
-
+  const candidates: Candidate[] = [];
+  for (const search of searches(subject, matrices, profiles)) {
+    const found = yield* search;
+    candidates.push(...found);
+    // One that leaves only rounding is sure to be chosen, so no later one is needed.
+    const surely = Math.min(subject.floor, measured.relDiff / 1000);
+    if (found.some(({ diagnosis }) => Number(diagnosis.errorAfter) <= surely)) return { candidates, fallback };
+  }
   const where = profiles[0] && concentrationOf(profiles[0], result.maxAt?.coord ?? []);
   const description = `no known kind of fault explains it${where ? `; ${where.text}` : ""}`;
   return {
     candidates,
     fallback: { ...fallback, description, concentration: where?.concentration, hint: yield* emptyAddendHint(subject) },
   };
+}
+
+/** The searches in order of precedence. Each starts once those before it have run, and may use what they left. */
+function* searches(
+  subject: Subject,
+  matrices: readonly TokenMatrix[],
+  profiles: TokenProfile[],
+): Generator<Work<Candidate[]>> {
+  const { x, y, measured } = subject;
+  const shards: ShardCandidates = { swapped: [], whollyBad: [], badInChannels: [], badInTokens: [] };
+  function* wholeShards(): Work<Candidate[]> {
+    for (const side of SIDES.toReversed()) yield* shardCandidates(subject, side, shards);
+    return [...shards.swapped, ...shards.whollyBad];
+  }
+  function* shifts(matrix: TokenMatrix): Work<Candidate[]> {
+    const profile = yield* profileTokens(matrix);
+    profiles.push(profile);
+    return yield* shiftCandidates(subject, profile);
+  }
+  function* localFaults(): Work<Candidate[]> {
+    yield;
+    // Without dims, the second reading's "tokens" may as well be heads.
+    const badTokens = profiles[0] ? badTokenCandidates(subject, profiles[0]) : [];
+    return [...shards.badInChannels, ...badTokens, ...shards.badInTokens];
+  }
+  yield wholeShards();
+  yield addendCandidates(subject);
+  for (const matrix of matrices) yield zeroedCandidates(subject, matrix);
+  yield affineCandidates(subject);
+  // After scale, since a tiny factor also leaves values near 0.
+  if (y.computed) for (const matrix of matrices) yield zeroedCandidates(subject, matrix, residueOfSum(subject));
+  yield transposedCandidates(x, y, measured.relDiff, measured.maxAt?.index);
+  for (const matrix of matrices) yield shifts(matrix);
+  for (const profile of profiles) yield channelCandidates(subject, profile);
+  yield localFaults();
 }
 
 function nonFinite({ totals, finiteRelDiff }: Measurement, shape: readonly number[]): Diagnosis | undefined {

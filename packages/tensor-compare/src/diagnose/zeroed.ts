@@ -12,14 +12,23 @@ const LEAST_LOSS = 1e-3;
 // Zeros that fill less of their tokens and channels than this are scattered, as by dropout, and are no region.
 const LEAST_DENSITY = 0.8;
 
-/** A block of tokens and channels that is 0 on one side. */
-export function* zeroedCandidates({ measured }: Subject, matrix: TokenMatrix): Work<Candidate[]> {
-  const side: SideName | undefined =
-    measured.maxAt?.y === 0 ? "target" : measured.maxAt?.x === 0 ? "baseline" : undefined;
+/** What is left of a 0 that the target's rounded addends add up to: a few roundings of a typical value. */
+export function residueOfSum({ measured, floor }: Subject): number {
+  return 4 * Math.sqrt((floor * measured.totals.x.energy) / measured.count);
+}
+
+/** A block of tokens and channels that is 0 on one side. Magnitudes up to `residue` count as 0. */
+export function* zeroedCandidates({ measured }: Subject, matrix: TokenMatrix, residue = 0): Work<Candidate[]> {
+  const isZero = (value = NaN): boolean => Math.abs(value) <= residue;
+  const side: SideName | undefined = isZero(measured.maxAt?.y)
+    ? "target"
+    : isZero(measured.maxAt?.x)
+      ? "baseline"
+      : undefined;
   if (!side) return [];
   const { tokenCount, channelCount } = matrix;
   const found = { kind: "zeroed" as const, side, errorBefore: measured.relDiff };
-  if (measured.totals[side === "target" ? "y" : "x"].largestMagnitude === 0) {
+  if (measured.totals[side === "target" ? "y" : "x"].largestMagnitude <= residue) {
     const description = `it is all zeros in the ${side}, and not in the ${otherSide(side)}`;
     return [
       {
@@ -44,7 +53,7 @@ export function* zeroedCandidates({ measured }: Subject, matrix: TokenMatrix): W
     for (let at = from, column = firstColumn; at < to; at++, column++) {
       const a = xs[at] ?? 0;
       const b = ys[at] ?? 0;
-      if (b === 0) {
+      if (Math.abs(b) <= residue) {
         lost += a * a;
         columnLoss[column] = (columnLoss[column] ?? 0) + a * a;
       } else if (Number.isFinite(a)) {
@@ -66,7 +75,7 @@ export function* zeroedCandidates({ measured }: Subject, matrix: TokenMatrix): W
   yield* scanRows(zeroed, zeroed, channelCount, (values, _, from, to, row, firstColumn) => {
     if (!((rowLoss[row] ?? 0) > rowLimit)) return;
     for (let at = from, column = firstColumn; at < to; at++, column++)
-      if (values[at] !== 0) nonzero[column] = (nonzero[column] ?? 0) + 1;
+      if (Math.abs(values[at] ?? 0) > residue) nonzero[column] = (nonzero[column] ?? 0) + 1;
   });
   const strays = lossy.reduce((sum, column) => sum + (nonzero[column] ?? 0), 0);
   if (strays > (1 - LEAST_DENSITY) * tokens.length * lossy.length) return [];

@@ -57,7 +57,7 @@ export function* errorsByRow(
     for (let at = from, column = firstColumn; at < to; at++, column++) {
       const a = (xs[at] ?? 0) * scale;
       const b = (ys[at] ?? 0) * scale;
-      if (a === b && !Number.isFinite(a)) continue;
+      if (!Number.isFinite(a) && a === b) continue;
       squaredDiff += (a - b) * (a - b);
       energy += a * a + b * b;
       if (columns) columns[column] = (columns[column] ?? 0) + (a - b) * (a - b);

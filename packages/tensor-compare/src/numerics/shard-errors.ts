@@ -72,7 +72,7 @@ function addBox(
   for (let index = 0, at = offset; index < size; index++, at += outStride) {
     const a = xs[at] ?? 0;
     const b = ys[at] ?? 0;
-    if (a === b && (a === 0 || !Number.isFinite(a))) continue;
+    if ((a === 0 || !Number.isFinite(a)) && a === b) continue;
     const diff = (a - b) * (a - b);
     const both = a * a + b * b;
     squaredDiff += diff;

@@ -20,7 +20,10 @@ export function answerOf(comparison: Comparison): Answer {
     const { diagnosis } = firstDivergent;
     const allowed = exitCode === 0 ? ["Every failure is allowed by the pattern."] : [];
     const verb = first.reason === "unreadable" ? "The first failure is" : "The runs first diverge at";
-    const sentence = `${scope}${verb} ${labeller(tensors)(first)}: ${diagnosis?.description ?? first.message}.`;
+    const sentence = `${scope}${verb} ${labeller(tensors)(first)}: ${diagnosis?.description ?? first.message}.`.replace(
+      /\?\.$/,
+      "?",
+    );
     return {
       tone: exitCode === 0 ? "doubt" : "bad",
       sentence,

@@ -98,6 +98,15 @@ test.each([
     32,
     (rank, t, c) => (rank === 3 && t === 0 ? NaN : noise(t, c)),
   ],
+  [
+    { kind: "zeroed", tokens: [[5, 5]] },
+    "t h[tp:partial]",
+    32,
+    (rank, t, c) =>
+      rank > 0
+        ? noise(t, c, rank) / 2
+        : (t === 5 ? 0 : noise(t, c)) - (noise(t, c, 1) + noise(t, c, 2) + noise(t, c, 3)) / 2,
+  ],
 ])("over four ranks: %j", async (expected, dims, width, valueAt) => {
   const shards = [0, 1, 2, 3].map((rank) => ({
     name: "x",

@@ -1,4 +1,4 @@
-"""python peer.py make|load|tuned DIR: the benchmark's inputs, and two ways to compare them with PyTorch."""
+"""python peer.py make|spoil|load|tuned DIR: the benchmark's inputs, and two ways to compare them with PyTorch."""
 
 import sys
 from collections.abc import Iterator
@@ -27,13 +27,17 @@ def save(directory: Path, value: torch.Tensor, index: int, dims: str = "t h", ra
 
 def make(root: Path) -> None:
     torch.manual_seed(0)
-    for name, count, shape in (("big", 16, (2048, 4096)), ("small", 2000, (16, 256)), ("one", 1, (32768, 4096))):
+    for name, count, shape in (("big", 16, (2048, 4096)), ("one", 1, (32768, 4096)), ("small", 2000, (16, 256))):
         for index in range(count):
             values = torch.randn(shape)
             save(root / name / "baseline", values.bfloat16(), index)
             values = values.add_(torch.randn(shape), alpha=0.004).bfloat16()
             save(root / name / "target", values, index)
-    # Failing targets for the one large tensor. The unexplained one has every kind of fault tried on it.
+
+
+def spoil(root: Path) -> None:
+    """Failing targets for the one large tensor. The sharded one is unexplained, so every kind is tried on it."""
+    values = torch.load(next((root / "one/target").iterdir()))["value"]
     save(root / "one/scaled", 2 * values, 0)
     for rank, shard in enumerate(values.chunk(2, 1)):
         save(root / "one/sharded", shard.tanh().contiguous(), 0, "t h[tp]", rank, 2)
@@ -60,4 +64,4 @@ def tuned(root: Path) -> None:
         print(error / energy)
 
 
-{"make": make, "load": load, "tuned": tuned}[sys.argv[1]](Path(sys.argv[2]))
+{"make": make, "spoil": spoil, "load": load, "tuned": tuned}[sys.argv[1]](Path(sys.argv[2]))

@@ -1,5 +1,6 @@
 // node bench/speed.ts [INPUT_DIR]: the bundled CLI beside PyTorch, each as a whole process, on a warm page cache.
 // Needs GNU time and a python3 with PyTorch. Inputs (1.7 GB) are made in INPUT_DIR unless it exists.
+// DIAG_TEST_BUNDLE_NODE names another Node to run the CLI on.
 import { execFileSync, spawnSync } from "node:child_process";
 import { closeSync, existsSync, mkdtempSync, openSync, readdirSync, readSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -60,11 +61,19 @@ const sides = (input: string, target = "target"): string[] => [
   join(root, input, "baseline"),
   join(root, input, target),
 ];
-const diag = (...args: string[]): string[] => [process.execPath, DIAG, "tensor", "compare", ...args, "--json"];
+const diag = (...args: string[]): string[] => [
+  process.env.DIAG_TEST_BUNDLE_NODE ?? process.execPath,
+  DIAG,
+  "tensor",
+  "compare",
+  ...args,
+  "--json",
+];
 const describe = ({ wall, cpu, megabytes }: Cost): string =>
   `${wall.toFixed(2)} s wall, ${cpu.toFixed(2)} s CPU, ${megabytes.toFixed(0)} MB`;
 try {
   if (!existsSync(root)) execFileSync("python3", [PEER, "make", root]);
+  if (!existsSync(join(root, "one/scaled"))) execFileSync("python3", [PEER, "spoil", root]);
   for (const input of ["big", "one", "small"]) {
     const peer = (mode: string): string[] => ["python3", PEER, mode, join(root, input)];
     const cost = race({
@@ -80,7 +89,7 @@ try {
   tuned torch: ${describe(cost("tuned"))}; our wall share: ${(cost("diag").wall / cost("tuned").wall).toFixed(2)} (target: 0.5)
   just reading: ${read.toFixed(3)} s; ours is ${(cost("diag").wall / read).toFixed(1)} times that`);
   }
-  for (const target of ["scaled", "sharded"].filter((name) => existsSync(join(root, "one", name)))) {
+  for (const target of ["scaled", "sharded"]) {
     const cost = race({ diag: diag(...sides("one", target)), plain: diag(...sides("one", target), "--no-diagnosis") });
     const reads = (cost("diag").wall - cost("plain").wall) / readSeconds(sides("one", target));
     console.log(

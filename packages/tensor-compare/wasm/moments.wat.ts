@@ -1,5 +1,6 @@
 // Sums over one block of values. src/numerics/scalar-kernel.ts is the twin that says what they mean.
-// Every function takes byte addresses and a count that is a multiple of 8, and stores doubles at $out.
+// Every function takes byte addresses and a count that is a multiple of 8 (128 for sums of bfloat16), and stores
+// doubles at $out.
 
 const get = (name: string): string => `(local.get $${name})`;
 const set = (name: string, value: string): string => `(local.set $${name} ${value})`;
@@ -28,18 +29,21 @@ const widenExtreme = (op: string, name: string): string =>
 // A bfloat16 is the top half of a float32, so eight of them widen with one shift and one mask.
 const evenOf = (packed: string): string => `(i32x4.shl ${packed} (i32.const 16))`;
 const oddOf = (packed: string): string => `(v128.and ${packed} ${get("topHalves")})`;
-const TOP_HALVES = set("topHalves", "(i32x4.splat (i32.const 0xffff0000))");
+// The masks come from a parameter, since Node 20 builds a constant vector anew at every use, `abs` included.
+const MASKS = `${set("topHalves", `(i32x4.splat (i32.shl ${get("ones")} (i32.const 16)))`)}
+  ${set("magnitudes", `(i32x4.splat (i32.shr_u ${get("ones")} (i32.const 1)))`)}`;
+const abs = (shape: string, value: string): string =>
+  shape === "f32x4" ? `(v128.and ${value} ${get("magnitudes")})` : `(${shape}.abs ${value})`;
 
 // Float32 sums are moved into doubles every 128 values, which keeps their error near 1e-8.
 const RUN_BYTES = 256;
-const inRuns = (sums: string[], body: string): string =>
+const inRuns = (sums: string[], pointers: string[], stepAt: (offset: number) => string): string =>
   repeatUntil(
     "x",
     "end",
-    `${set("stop", `(i32.add ${get("x")} (i32.const ${RUN_BYTES}))`)}
-    ${set("stop", `(select ${get("stop")} ${get("end")} (i32.lt_u ${get("stop")} ${get("end")}))`)}
-    ${sums.map((sum) => set(`${sum}32`, "(v128.const i32x4 0 0 0 0)")).join(" ")}
-    ${repeatUntil("x", "stop", body)}
+    `${sums.map((sum) => set(`${sum}32`, "(v128.const i32x4 0 0 0 0)")).join(" ")}
+    ${set("stop", `(i32.add ${get("x")} (i32.const ${RUN_BYTES}))`)}
+    ${repeatUntil("x", "stop", `${stepAt(0)} ${stepAt(16)} ${pointers.map((pointer) => advance(pointer, 32)).join(" ")}`)}
     ${sums.map((sum) => fold("f64x2.add", sum, lowHalf(get(`${sum}32`)), highHalf(get(`${sum}32`)))).join(" ")}`,
   );
 
@@ -48,7 +52,7 @@ const [a, b] = [get("a"), get("b")];
 /** One step over $a and $b of a single tensor. `suffix` picks the float32 accumulators. */
 const sideStep = (shape: string, suffix: string, centre: (value: string) => string): string => `
   ${fold(`${shape}.pmin`, "min", a, b)} ${fold(`${shape}.pmax`, "max", a, b)}
-  ${fold(`${shape}.add`, `abs${suffix}`, `(${shape}.abs ${a})`, `(${shape}.abs ${b})`)}
+  ${fold(`${shape}.add`, `abs${suffix}`, abs(shape, a), abs(shape, b))}
   ${set("a", centre(a))} ${set("b", centre(b))}
   ${fold(`${shape}.add`, `sum${suffix}`, a, b)}
   ${fold(`${shape}.add`, `squares${suffix}`, square(shape, a), square(shape, b))}`;
@@ -59,7 +63,7 @@ const differenceStep = (shape: string, suffix: string): string => `
   ${fold(`${shape}.add`, `squares${suffix}`, square(shape, a), square(shape, b))}`;
 
 const LOCALS = `(local $end i32) (local $stop i32)
-  ${vectors("a", "b", "p", "q", "topHalves", "sum", "squares", "abs", "min", "max", "sum32", "squares32", "abs32")}`;
+  ${vectors("a", "b", "p", "q", "topHalves", "magnitudes", "sum", "squares", "abs", "min", "max", "sum32", "squares32", "abs32")}`;
 const SIDE_RESULTS = [
   store(0, "add", "sum"),
   store(1, "add", "squares"),
@@ -69,7 +73,7 @@ const SIDE_RESULTS = [
 ].join(" ");
 const DIFFERENCE_RESULTS = [store(0, "add", "squares"), store(1, "add", "abs"), store(2, "max", "max")].join(" ");
 const load = (pointer: string, offset = 0): string => `(v128.load offset=${offset} ${get(pointer)})`;
-const distance = (shape: string, x: string, y: string): string => `(${shape}.abs (${shape}.sub ${x} ${y}))`;
+const distance = (shape: string, x: string, y: string): string => abs(shape, `(${shape}.sub ${x} ${y})`);
 
 const sideFloat64 = `(func (export "sideFloat64") (param $x i32) (param $count i32) (param $shift f64) (param $out i32)
   ${LOCALS} ${endOf("x", 3)} ${set("p", `(f64x2.splat ${get("shift")})`)}
@@ -92,21 +96,23 @@ const differenceFloat64 = `(func (export "differenceFloat64") (param $x i32) (pa
   )}
   ${DIFFERENCE_RESULTS})`;
 
-const sideBfloat16 = `(func (export "sideBfloat16") (param $x i32) (param $count i32) (param $out i32)
-  ${LOCALS} ${endOf("x", 1)} ${TOP_HALVES}
+const sideBfloat16 = `(func (export "sideBfloat16") (param $x i32) (param $count i32) (param $out i32) (param $ones i32)
+  ${LOCALS} ${endOf("x", 1)} ${MASKS}
   ${set("min", "(v128.const f32x4 inf inf inf inf)")} ${set("max", "(v128.const f32x4 -inf -inf -inf -inf)")}
   ${inRuns(
     ["sum", "squares", "abs"],
-    `${set("p", load("x"))} ${advance("x", 16)} ${set("a", evenOf(get("p")))} ${set("b", oddOf(get("p")))}
+    ["x"],
+    (offset) => `${set("p", load("x", offset))} ${set("a", evenOf(get("p")))} ${set("b", oddOf(get("p")))}
     ${sideStep("f32x4", "32", (value) => value)}`,
   )}
   ${widenExtreme("pmin", "min")} ${widenExtreme("pmax", "max")} ${SIDE_RESULTS})`;
 
-const differenceBfloat16 = `(func (export "differenceBfloat16") (param $x i32) (param $y i32) (param $count i32) (param $out i32)
-  ${LOCALS} ${endOf("x", 1)} ${TOP_HALVES}
+const differenceBfloat16 = `(func (export "differenceBfloat16") (param $x i32) (param $y i32) (param $count i32) (param $out i32) (param $ones i32)
+  ${LOCALS} ${endOf("x", 1)} ${MASKS}
   ${inRuns(
     ["squares", "abs"],
-    `${set("p", load("x"))} ${set("q", load("y"))} ${advance("x", 16)} ${advance("y", 16)}
+    ["x", "y"],
+    (offset) => `${set("p", load("x", offset))} ${set("q", load("y", offset))}
     ${set("a", distance("f32x4", evenOf(get("p")), evenOf(get("q"))))}
     ${set("b", distance("f32x4", oddOf(get("p")), oddOf(get("q"))))}
     ${differenceStep("f32x4", "32")}`,

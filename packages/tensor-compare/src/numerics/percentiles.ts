@@ -4,7 +4,7 @@ import { type JsonNumber, toJsonNumber } from "@diag/results";
 import { elementCount } from "@diag/tensor-files";
 import type { View } from "../model/view.ts";
 import type { Work } from "../model/work.ts";
-import { scanValues } from "./scan.ts";
+import { BLOCK_VALUES, scanValues } from "./scan.ts";
 
 const LEVELS = [1, 5, 50, 95, 99];
 const BINS = 2 ** 16;
@@ -20,7 +20,8 @@ export type Percentiles = Record<string, JsonNumber>;
 export function* percentilesOf(x: View, y: View): Work<{ x: Percentiles; y: Percentiles; absDiff: Percentiles }> {
   const create = (): Selection => (elementCount(x.shape) <= MAX_SORTED ? new SortedSelection() : new RadixSelection());
   const [ofX, ofY, ofDiff] = [create(), create(), create()];
-  const floats = [new Float32Array(2 ** 12), new Float32Array(2 ** 12), new Float32Array(2 ** 12)] as const;
+  const length = Math.min(BLOCK_VALUES, elementCount(x.shape));
+  const floats = [new Float32Array(length), new Float32Array(length), new Float32Array(length)] as const;
   do {
     yield* scanValues(x, y, (xs, ys) => {
       narrow(xs, ys, ...floats);

@@ -5,13 +5,11 @@ import { readElements } from "../read/read-view.ts";
 import { type Lane, MAX_CHUNK_BYTES, workspace } from "./workspace.ts";
 
 // Sums are formed per block and blocks start at multiples of this, so the size of a read changes no bit of them.
-const BLOCK_VALUES = 2 ** 12;
+export const BLOCK_VALUES = 2 ** 15;
 // Both sides of a chunk stay in the second-level cache.
-const CHUNK_BYTES = 2 ** 18;
+const CHUNK_BYTES = 2 ** 19;
 // A layout that takes more reads than one per this many values, such as a transpose, gets longer chunks.
 const VALUES_PER_READ = 2048;
-/** The kernels take this many values at a time. */
-export const SIMD_VALUES = 8;
 
 /** A run of one side's elements in the workspace, valid only during the call that it is passed to. */
 export class Block {
@@ -53,7 +51,7 @@ export class Block {
 }
 
 export interface ScanOptions {
-  /** At most 65,536. Default: 4,096. */
+  /** At most 65,536. Default: 32,768. */
   readonly blockValues?: number;
   readonly chunkBytes?: number;
   /** Visits only one chunk in this many. Default: 1. */

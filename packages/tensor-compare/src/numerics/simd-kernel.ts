@@ -1,20 +1,21 @@
 import { addScalar, findMaximum } from "./scalar-kernel.ts";
-import { type Block, SIMD_VALUES } from "./scan.ts";
+import type { Block } from "./scan.ts";
 import type { PairTotals, SideTotals } from "./totals.ts";
 import { workspace } from "./workspace.ts";
 
 // Where each kernel's sums go among the results. A side has sum, squares, abs, min and max; the difference has
 // squares, abs and max.
 const [X_SLOT, Y_SLOT, DIFF_SLOT] = [0, 5, 10];
+// The kernels take this many values at a time.
+const [SIMD_VALUES, BFLOAT16_RUN] = [8, 128];
 // Below this, float32 squares would start to lose bits to underflow.
 const SMALLEST_FOR_FLOAT32 = 2 ** -40;
 
 /** Adds a block with the fastest kernel that is right for it. */
 export function addSimd(totals: PairTotals, x: Block, y: Block, start: number): void {
-  const whole = x.length - (x.length % SIMD_VALUES);
-  if (whole === x.length && x.dtype === "bfloat16" && y.dtype === "bfloat16" && sumBfloat16(x, y)) {
+  if (x.length % BFLOAT16_RUN === 0 && x.dtype === "bfloat16" && y.dtype === "bfloat16" && sumBfloat16(x, y)) {
     // The kernel's maximum is a float32, so only one above ours at that precision is news.
-    if (take(totals, whole, 0, 0) > Math.fround(totals.maxDiff)) findMaximum(totals, x.values(), y.values(), start);
+    if (take(totals, x.length, 0, 0) > Math.fround(totals.maxDiff)) findMaximum(totals, x.values(), y.values(), start);
   } else addSimdValues(totals, x.values(), y.values(), start);
 }
 
@@ -42,9 +43,9 @@ export function addSimdValues(totals: PairTotals, xs: Float64Array, ys: Float64A
  */
 function sumBfloat16(x: Block, y: Block): boolean {
   const { kernels } = workspace();
-  kernels.sideBfloat16(x.address, x.length, 8 * X_SLOT);
-  kernels.sideBfloat16(y.address, y.length, 8 * Y_SLOT);
-  kernels.differenceBfloat16(x.address, y.address, x.length, 8 * DIFF_SLOT);
+  kernels.sideBfloat16(x.address, x.length, 8 * X_SLOT, -1);
+  kernels.sideBfloat16(y.address, y.length, 8 * Y_SLOT, -1);
+  kernels.differenceBfloat16(x.address, y.address, x.length, 8 * DIFF_SLOT, -1);
   return squaresAreFinite() && !isTiny(X_SLOT + 2) && !isTiny(Y_SLOT + 2) && !isTiny(DIFF_SLOT + 2);
 }
 

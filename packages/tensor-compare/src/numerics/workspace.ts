@@ -10,9 +10,9 @@ const PAGE_BYTES = 2 ** 16;
 /** The functions of wasm/moments.wat.ts. */
 interface Kernels {
   sideFloat64(values: number, count: number, shift: number, out: number): void;
-  sideBfloat16(values: number, count: number, out: number): void;
+  sideBfloat16(values: number, count: number, out: number, ones: -1): void;
   differenceFloat64(x: number, y: number, count: number, out: number): void;
-  differenceBfloat16(x: number, y: number, count: number, out: number): void;
+  differenceBfloat16(x: number, y: number, count: number, out: number, ones: -1): void;
   widenFloat32(values: number, count: number, out: number): void;
   widenBfloat16(values: number, count: number, out: number): void;
 }

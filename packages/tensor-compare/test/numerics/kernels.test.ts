@@ -36,7 +36,7 @@ function expectSame(found, expected, scale = Math.abs(expected)) {
 test.each(DTYPES)("the SIMD kernels agree with the scalar one on %s against every dtype", async (first) => {
   for (const second of DTYPES) {
     const views = fc
-      .constantFrom(2, 8, 26, 136)
+      .constantFrom(2, 26, 128, 256)
       .chain((count) => fc.tuple(anyView(first, count), anyView(second, count)));
     const property = fc.property(views, ([x, y]) => {
       const { totals } = runNow(measure(x, y));
@@ -62,7 +62,7 @@ test.each([
   ["float64", 1e300],
   ["float64", 1e-300],
 ])("a doubled %s tensor of magnitude %d has a relative difference of a fifth", (dtype, magnitude) => {
-  const [x, y] = [1, 2].map((factor) => view(tensorOf([64], (at) => factor * magnitude * (1 + (at % 4)), dtype)));
+  const [x, y] = [1, 2].map((factor) => view(tensorOf([128], (at) => factor * magnitude * (1 + (at % 4)), dtype)));
   const measured = runNow(measure(x, y));
   expect(measured.relDiff).toBeCloseTo(0.2, 7);
   expect(measured.x.mean / magnitude).toBeCloseTo(2.5, 7);
@@ -74,7 +74,7 @@ test("a small spread around a large mean survives", () => {
 });
 
 test.each(["bfloat16", "float32"])("no bit of a %s result depends on the chunk size", async (dtype) => {
-  const [x, y] = [0, 1].map((seed) => view(tensorOf([301, 199], (row, column) => noise(row, column, seed), dtype)));
+  const [x, y] = [0, 1].map((seed) => view(tensorOf([601, 199], (row, column) => noise(row, column, seed), dtype)));
   const whole = runNow(measure(x, y, { chunkBytes: 2 ** 23 }));
   await fc.assert(
     fc.property(

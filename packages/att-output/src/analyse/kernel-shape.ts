@@ -33,7 +33,7 @@ export function describeShape(measurement: Measurement, byRow: ReadonlyMap<numbe
     ...describeWaves(log.launches.starts > 0 ? launchedWaves(tables, shiftOf) : tracedSpans),
     traced: {
       simds: measurement.tracedSimds,
-      computeUnits: new Set(store.waves.map(({ se, header }) => `${se}/${header.cu}`)).size,
+      computeUnits: new Set(store.waves.map(({ se, header }) => se * 2 ** 16 + header.cu)).size,
       wavesPerSimd: ratio(waveCycles, residentCycles),
       lifetime,
       exposed: spreadOf(measurement.exposedByWave),

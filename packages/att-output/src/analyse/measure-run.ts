@@ -25,8 +25,8 @@ interface Spools {
   readonly lasting: Spool;
 }
 
-// Three million instructions, which is more than most SIMDs have in a capture.
-const INSTRUCTION_MEMORY_BYTES = 64 * 2 ** 20;
+// 2.6 million instructions, which is more than most SIMDs have in a capture.
+const INSTRUCTION_MEMORY_BYTES = 52 * 2 ** 20;
 
 export function withSpools<T>(work: (spools: Spools) => Promise<T>): Promise<T> {
   return withSpool((lasting) => withSpool((instructions) => work({ instructions, lasting }), INSTRUCTION_MEMORY_BYTES));
@@ -80,7 +80,7 @@ export class Measurement {
     const { hiding } = exposure;
     const pace = createPacer(signal);
     const inOrder = store.waves.slice(exposedByWave.length).sort((a, b) => a.header.begin - b.header.begin);
-    for (const waves of groupBy(inOrder, ({ se, header }) => `${se}/${header.simd}`).values()) {
+    for (const waves of groupBy(inOrder, ({ se, header }) => se * 2 ** 16 + header.simd).values()) {
       hiding.clear();
       for (const records of this.tables.get(waves[0]?.se ?? 0, "other_simd")) hiding.addOtherSimd(records);
       for (const wave of waves) {

@@ -1,5 +1,6 @@
 import { COLUMNS } from "../model/records.ts";
 import type { Shape, WaveSpan } from "../model/shape.ts";
+import { Table } from "../model/table.ts";
 import type { EngineTables } from "../storage/engine-tables.ts";
 import { quantile, ratio, spreadOf } from "./statistics.ts";
 
@@ -28,7 +29,10 @@ export function launchedWaves(tables: EngineTables, shiftOf: (se: number) => num
           const place = (cu * 256 + simd) * 256 + slot;
           const ended = running.get(place);
           latest = Math.max(latest, time);
-          if (ended) yield Object.assign(ended, { end: Math.max(time, ended.begin) });
+          if (ended) {
+            ended.end = Math.max(time, ended.begin);
+            yield ended;
+          }
           if (table.get(row, column.start)) running.set(place, { se, cu, simd, slot, begin: time, end: time });
           else running.delete(place);
         }
@@ -40,17 +44,18 @@ export function launchedWaves(tables: EngineTables, shiftOf: (se: number) => num
 
 /** Occupancy over time, lifetimes and stragglers. */
 export function describeWaves(spans: WaveSpans): Pick<Shape, "occupancy" | "lifetime" | "stragglers"> {
-  const lifetimes: number[] = [];
+  const lifetimes = new Table(1);
   const computeUnits = new Set<number>();
   let [begin, end] = [Infinity, -Infinity];
   for (const wave of spans()) {
-    lifetimes.push(wave.end - wave.begin);
+    lifetimes.push([wave.end - wave.begin]);
     computeUnits.add(wave.se * 2 ** 16 + wave.cu);
     begin = Math.min(begin, wave.begin);
     end = Math.max(end, wave.end);
   }
   if (lifetimes.length === 0) [begin, end] = [0, 0];
-  const sorted = Float64Array.from(lifetimes).sort();
+  const sorted = lifetimes.cells.subarray(0, lifetimes.length);
+  const lifetime = spreadOf(sorted);
   const [lower, median, upper] = [quantile(sorted, 0.25), quantile(sorted, 0.5), quantile(sorted, 0.75)];
   const fence = Math.max(upper + STRAGGLER.interquartileRanges * (upper - lower), STRAGGLER.timesMedian * median);
 
@@ -64,7 +69,6 @@ export function describeWaves(spans: WaveSpans): Pick<Shape, "occupancy" | "life
       wavesByStep[step] = (wavesByStep[step] ?? 0) + Math.min(to, step + 1) - Math.max(from, step);
     }
   }
-  const lifetime = spreadOf(lifetimes);
   return {
     occupancy: {
       launchedWaves: lifetimes.length,

@@ -21,10 +21,13 @@ export function deviationOf(count: number, sum: number, squares: number): number
   return count < 2 ? 0 : Math.sqrt(Math.max(squares - (sum * sum) / count, 0) / (count - 1));
 }
 
-export function spreadOf(values: readonly number[]): Spread {
-  const sorted = Float64Array.from(values).sort();
-  const mean = ratio(sumOf(values, Number), values.length);
-  const squares = sorted.reduce((sum, value) => sum + (value - mean) ** 2, 0);
+/** Sorts a typed array in place. */
+export function spreadOf(values: Float64Array | readonly number[]): Spread {
+  const sorted = (values instanceof Float64Array ? values : new Float64Array(values)).sort();
+  let [sum, squares] = [0, 0];
+  for (let index = 0; index < sorted.length; index++) sum += sorted[index] ?? 0;
+  const mean = ratio(sum, sorted.length);
+  for (let index = 0; index < sorted.length; index++) squares += ((sorted[index] ?? 0) - mean) ** 2;
   return {
     count: values.length,
     mean,

@@ -24,11 +24,12 @@ export class Verbatim {
   }
 }
 
-/** Fields that are `undefined` are left out. Use a Map where keys are numeric and their order matters. */
+/** Fields that are `undefined` are left out, and a function is called when its turn comes. Use a Map where keys are numeric and their order matters. */
 export type Writable =
   | JsonValue
   | Rows
   | Verbatim
+  | (() => Writable)
   | readonly Writable[]
   | ReadonlyMap<string | number, Writable>
   | { readonly [key: string]: Writable | undefined };
@@ -63,7 +64,8 @@ export class JsonOutput {
   }
 
   #value(value: Writable, depth: number): void {
-    if (isScalar(value)) this.#text(scalarText(value));
+    if (typeof value === "function") this.#value(value(), depth);
+    else if (isScalar(value)) this.#text(scalarText(value));
     else if (Array.isArray(value) && value.length > 0 && value.every(isScalar)) {
       const lineBreak = this.#lineBreak(depth + 1);
       this.#text(`[${lineBreak}${value.map(scalarText).join(`,${lineBreak}`)}${this.#lineBreak(depth)}]`);
@@ -138,7 +140,7 @@ export class JsonOutput {
 type Scalar = null | boolean | number | bigint | string;
 
 function isScalar(value: unknown): value is Scalar {
-  return typeof value !== "object" || value === null;
+  return value === null || (typeof value !== "object" && typeof value !== "function");
 }
 
 function scalarText(value: Scalar): string {

@@ -113,6 +113,11 @@ export class JsonScanner {
     throw this.#cutShort();
   }
 
+  /** Consumes the next value if it is `null`. */
+  acceptNull(): boolean {
+    return this.#peek() === "n".charCodeAt(0) && this.value() === null;
+  }
+
   /** An integer, which may be written as a string of digits. */
   integer(): Int64 {
     const start = this.position;
@@ -127,10 +132,7 @@ export class JsonScanner {
   /** Fills `table` from an array of arrays of integers. rocprofv3 writes `null` for an empty one. */
   rows(table: Table, { minWidth = table.width, batch }: RowRules = {}): Table {
     table.reset();
-    if (this.#peek() !== OPEN_ARRAY && this.#bytes.toString("latin1", this.position, this.position + 4) === "null") {
-      this.position += 4;
-      return table;
-    }
+    if (this.acceptNull()) return table;
     this.#expect(OPEN_ARRAY, "an array of rows");
     if (this.#accept(CLOSE_ARRAY)) return table;
     do {

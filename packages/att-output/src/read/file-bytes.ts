@@ -57,7 +57,8 @@ export class WholeFileReader {
     const file = new OpenFile(path);
     try {
       if (file.size > MAX_JSON_BYTES) throw new DiagError("too_large", `${path}: larger than the limit of 1 GiB`);
-      if (file.size > this.#buffer.length) this.#buffer = Buffer.allocUnsafeSlow(Math.ceil(1.25 * file.size));
+      if (file.size > this.#buffer.length)
+        this.#buffer = Buffer.allocUnsafeSlow(Math.max(file.size, Math.ceil(1.25 * this.#buffer.length)));
       return file.read(this.#buffer.subarray(0, file.size), 0);
     } finally {
       file.close();

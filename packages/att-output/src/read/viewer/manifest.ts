@@ -1,33 +1,38 @@
 // filenames.json lists the other files of a viewer directory. rocprofv3 writes null for an empty list.
 import { join } from "node:path";
 import { validate } from "@diag/errors";
-import { parseJson, readText } from "@diag/files";
 import * as z from "zod";
-import type { JsonObject } from "../../json/value.ts";
+import { JsonScanner } from "../../json/scanner.ts";
+import { type JsonObject, toPlain } from "../../json/value.ts";
+import { WholeFileReader } from "../file-bytes.ts";
 
 export const MANIFEST_NAME = "filenames.json";
 
-const byInteger = <T extends z.ZodType>(value: T) => z.record(z.string().regex(/^\d{1,9}$/), value).nullish();
+const integerKey = z.string().regex(/^\d{1,9}$/, "expected an integer as the key");
 // A name with a folder in it could lead out of the directory.
 const fileName = z.string().regex(/^[^/\\\0]+$/, "expected a plain file name");
-const listing = z.tuple([fileName, z.number(), z.number()], z.unknown());
+const listingSchema = z.tuple([fileName, z.number(), z.number()], z.unknown());
+const listingsByEngine = z.record(integerKey, z.array(listingSchema).nullable()).nullish();
 
+/** All but `wave_filenames`, which is too large to hold as a tree. */
 export const manifestSchema = z.object({
   gfxip: z.int().optional(),
   version: z.string().optional().catch(undefined),
   counter_names: z.array(z.string()).nullish(),
-  wave_filenames: byInteger(byInteger(byInteger(byInteger(listing.nullable())))),
-  other_simd_filenames: byInteger(z.array(listing).nullable()),
-  shaderdata_filenames: byInteger(z.array(listing).nullable()),
+  other_simd_filenames: listingsByEngine,
+  shaderdata_filenames: listingsByEngine,
   thread_trace: z.boolean().optional(),
   pc_sampling: z.boolean().optional(),
   is_pcs_stochastic: z.boolean().optional(),
 });
 
-export interface WaveListing {
-  readonly file: string;
+export interface SlotListing {
+  readonly se: number;
   readonly simd: number;
   readonly slot: number;
+  readonly waves: number;
+  /** In order of wave number. They are kept as one string, since a string for each swells the heap for good. */
+  files(): string[];
 }
 
 export interface Manifest {
@@ -35,42 +40,63 @@ export interface Manifest {
   readonly version: string | undefined;
   readonly counterNames: readonly string[];
   readonly samplingFlags: JsonObject;
-  readonly waves: ReadonlyMap<number, readonly WaveListing[]>;
+  /** The slots that have waves, in order of engine, SIMD and slot. */
+  readonly slots: readonly SlotListing[];
   readonly otherSimdFiles: ReadonlyMap<number, readonly string[]>;
   readonly shaderdataFiles: ReadonlyMap<number, readonly string[]>;
 }
 
-export async function readManifest(dir: string): Promise<Manifest> {
+export function readManifest(dir: string): Manifest {
   const path = join(dir, MANIFEST_NAME);
-  const fields = validate(manifestSchema, parseJson(await readText(path), path), path);
+  const scanner = new JsonScanner(new WholeFileReader().read(path), path);
+  const slots: SlotListing[] = [];
+  const others = scanner.fields({ wave_filenames: () => readSlots(scanner, `${path}: wave_filenames`, slots) });
+  scanner.expectEnd();
+  const fields = validate(manifestSchema, others, path);
   const flags = (["thread_trace", "pc_sampling", "is_pcs_stochastic"] as const).flatMap((name) => {
     const flag = fields[name];
     return flag === undefined ? [] : [[name, flag] as const];
   });
-  const filesOf = (listings: typeof fields.other_simd_filenames): Map<number, string[]> =>
-    new Map(entriesOf(listings).map(([se, files]) => [se, files.map(([file]) => file)]));
+  const filesOf = (listings: z.infer<typeof listingsByEngine>): Map<number, string[]> =>
+    new Map(Object.entries(listings ?? {}).map(([se, files]) => [Number(se), files?.map(([file]) => file) ?? []]));
   return {
     gfxip: fields.gfxip,
     version: fields.version,
     counterNames: fields.counter_names ?? [],
     samplingFlags: new Map(flags),
-    waves: waveListings(fields.wave_filenames),
+    slots: slots.sort((a, b) => a.se - b.se || a.simd - b.simd || a.slot - b.slot),
     otherSimdFiles: filesOf(fields.other_simd_filenames),
     shaderdataFiles: filesOf(fields.shaderdata_filenames),
   };
 }
 
-/** Flattens `wave_filenames` to a list for each shader engine. */
-export function waveListings(tree: z.infer<typeof manifestSchema>["wave_filenames"]): Map<number, WaveListing[]> {
-  const waves = entriesOf(tree).map(([se, simds]): [number, WaveListing[]] => [
-    se,
-    entriesOf(simds).flatMap(([simd, slots]) =>
-      entriesOf(slots).flatMap(([slot, ids]) => entriesOf(ids).map(([, [file]]) => ({ file, simd, slot }))),
-    ),
-  ]);
-  return new Map(waves);
+/** The tree goes by engine, SIMD, slot and wave number, and may have null at any level. */
+function readSlots(scanner: JsonScanner, subject: string, slots: SlotListing[]): void {
+  const eachKey = (parent: string, visit: (key: number, subject: string) => void): void => {
+    if (scanner.acceptNull()) return;
+    scanner.object((key) => visit(Number(validate(integerKey, key, `${parent}.${key}`)), `${parent}.${key}`));
+  };
+  const readSlot = (se: number, simd: number, slot: number, inSlot: string): void => {
+    const numbered: [number, string][] = [];
+    eachKey(inSlot, (id, leaf) => {
+      if (!scanner.acceptNull()) numbered.push([id, validate(listingSchema, toPlain(scanner.value()), leaf)[0]]);
+    });
+    if (numbered.length > 0)
+      slots.push(
+        slotListing(
+          se,
+          simd,
+          slot,
+          numbered.sort(([a], [b]) => a - b).map(([, file]) => file),
+        ),
+      );
+  };
+  eachKey(subject, (se, inEngine) =>
+    eachKey(inEngine, (simd, inSimd) => eachKey(inSimd, (slot, inSlot) => readSlot(se, simd, slot, inSlot))),
+  );
 }
 
-function entriesOf<T>(record: Record<string, T | null | undefined> | null | undefined): [number, T][] {
-  return Object.entries(record ?? {}).flatMap(([key, value]): [number, T][] => (value ? [[Number(key), value]] : []));
+function slotListing(se: number, simd: number, slot: number, files: readonly string[]): SlotListing {
+  const joined = files.join("/");
+  return { se, simd, slot, waves: files.length, files: () => joined.split("/") };
 }

@@ -6,7 +6,7 @@ import { isDiagError } from "@diag/errors";
 import { parseJson, readText } from "@diag/files";
 import type { Warning } from "@diag/results";
 import * as z from "zod";
-import { MANIFEST_NAME, manifestSchema, waveListings } from "./manifest.ts";
+import { MANIFEST_NAME, manifestSchema, readManifest } from "./manifest.ts";
 
 const MAX_PROBLEMS_PER_FILE = 20;
 const number = z.number();
@@ -46,19 +46,10 @@ const occupancySchema = z
   .catchall(z.unknown())
   .and(z.looseRecord(z.string().regex(/^\d+$/), rowsOf(6)));
 
-// The viewer finds code.json by cutting a wave file's path at its last "se".
-const strictManifestSchema = manifestSchema.extend({ gfxip: z.int(), gfxv: z.string() }).check(({ value, issues }) => {
-  for (const { file } of [...waveListings(value.wave_filenames).values()].flat()) {
-    if (file.lastIndexOf("se") === 0) continue;
-    const message = `the name ${file} must start with "se", and hold that only once`;
-    issues.push({ code: "custom", input: file, path: ["wave_filenames"], message });
-  }
-});
-
 const RULES: readonly { file: string; schema: z.ZodType; loss: string }[] = [
   {
     file: MANIFEST_NAME,
-    schema: strictManifestSchema,
+    schema: manifestSchema.extend({ gfxip: z.int(), gfxv: z.string() }),
     loss: "The viewer would not show all waves",
   },
   {
@@ -70,7 +61,7 @@ const RULES: readonly { file: string; schema: z.ZodType; loss: string }[] = [
 ];
 
 export async function checkIndexFiles(dir: string): Promise<Warning[]> {
-  const problems: Warning[] = [];
+  const problems = checkWaveNames(dir);
   for (const { file, schema, loss } of RULES) {
     const path = join(dir, file);
     if (!existsSync(path)) continue;
@@ -85,4 +76,21 @@ export async function checkIndexFiles(dir: string): Promise<Warning[]> {
     }
   }
   return problems;
+}
+
+/** The viewer finds code.json by cutting a wave file's path at its last "se". */
+function checkWaveNames(dir: string): Warning[] {
+  try {
+    const misnamed = readManifest(dir).slots.flatMap((slot) =>
+      slot.files().filter((file) => file.lastIndexOf("se") !== 0),
+    );
+    return misnamed.slice(0, MAX_PROBLEMS_PER_FILE).map((file) => ({
+      code: "viewer_rule",
+      message: `${join(dir, MANIFEST_NAME)}: for the viewer, ${file} must start with "se", and hold that only once.`,
+    }));
+  } catch (error) {
+    if (isDiagError(error) && error.cause instanceof z.ZodError)
+      return [{ code: "viewer_rule", message: `${error.message}.` }];
+    throw error;
+  }
 }

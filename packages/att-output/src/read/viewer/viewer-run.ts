@@ -10,11 +10,10 @@ import { NOTES_NAME, notesSchema } from "../../model/capture-notes.ts";
 import { CodeIndex, NO_CODE } from "../../model/code-index.ts";
 import { type Sink, warningBatch } from "../../model/records.ts";
 import type { Capture, ReadOptions, Run } from "../../model/run.ts";
-import type { Wave } from "../../model/wave.ts";
 import { readCodeDocument } from "../code-document.ts";
 import { asDamage } from "../damage.ts";
 import { WholeFileReader } from "../file-bytes.ts";
-import { type Manifest, readManifest } from "./manifest.ts";
+import { type Manifest, readManifest, type SlotListing } from "./manifest.ts";
 import { OccupancyFile } from "./occupancy-file.ts";
 import { parseRealtime, readOtherSimd, readRowsFile } from "./sidecar-files.ts";
 import { WaveFileParser } from "./wave-file.ts";
@@ -27,17 +26,17 @@ export function viewerRun(dir: string, codeIndexPath: string | undefined): Run {
 }
 
 async function open(dir: string, codeIndexPath: string | undefined): Promise<Capture> {
-  const manifest = await readManifest(dir);
+  const manifest = readManifest(dir);
   const codePath = codeIndexPath ?? join(dir, "code.json");
   const hasCode = codeIndexPath !== undefined || existsSync(codePath);
-  if (!hasCode && manifest.waves.size === 0 && !existsSync(join(dir, "occupancy.json"))) {
+  if (!hasCode && manifest.slots.length === 0 && !existsSync(join(dir, "occupancy.json"))) {
     throw new DiagError("wrong_format", `${dir}: the viewer directory has no waves, no occupancy and no code`);
   }
   const code = new CodeIndex(hasCode ? readCodeDocument(codePath) : NO_CODE);
   const notes = await readNotes(join(dir, NOTES_NAME));
   if (!hasCode) notes.warnings.push({ code: "no_code", message: `${codePath} is missing.` });
   const { counterNames, samplingFlags, version } = manifest;
-  const isSampled = samplingFlags.get("pc_sampling") === true && manifest.waves.size === 0;
+  const isSampled = samplingFlags.get("pc_sampling") === true && manifest.slots.length === 0;
   return {
     code,
     decoder: notes.isOurs ? notes.decoder : version && `the one behind viewer format ${version}`,
@@ -85,24 +84,16 @@ class DirectoryReader {
 
   async read(options: ReadOptions): Promise<void> {
     const sink = this.#sink;
-    const { gfxip, waves, otherSimdFiles, shaderdataFiles } = this.#manifest;
-    const realtime = this.#optional("realtime.json", parseRealtime);
-    // The occupancy keeps its bytes while other files are read.
-    const occupancy = this.#optional(
-      "occupancy.json",
-      (bytes, path) => new OccupancyFile(bytes, path, this.#code),
-      new WholeFileReader(),
-    );
+    const { gfxip, slots, otherSimdFiles, shaderdataFiles } = this.#manifest;
     if (gfxip !== undefined) sink({ kind: "gfxip", gfxip });
-    if (realtime) sink({ kind: "frequency", hertz: realtime.hertz });
+    const engines = await this.#readOccupancy(createPacer(options.signal));
+    const realtime = this.#optional("realtime.json", parseRealtime);
+    if (realtime?.hertz) sink({ kind: "frequency", hertz: realtime.hertz });
 
-    const listed = [waves, otherSimdFiles, shaderdataFiles, realtime?.samples].flatMap((map) => [
-      ...(map?.keys() ?? []),
-    ]);
+    const listed = [otherSimdFiles, shaderdataFiles, realtime?.samples].flatMap((map) => [...(map?.keys() ?? [])]);
     const readWaves = this.#waveReader(options);
-    for (const se of new Set([...(occupancy?.engines ?? []), ...listed])) {
+    for (const se of new Set([...engines, ...slots.map(({ se }) => se), ...listed])) {
       sink({ kind: "engine", se });
-      this.#tolerate("The rest of its rows were left out", () => occupancy?.read(se, sink));
       const samples = realtime?.samples.get(se);
       if (samples) sink({ kind: "rows", of: "realtime", table: samples });
       if (options.skipWaves) continue;
@@ -111,27 +102,43 @@ class DirectoryReader {
     }
   }
 
+  /** Returns the engines that it lists. It is the largest file, so it is done with before the waves are read. */
+  async #readOccupancy(pace: () => Promise<void>): Promise<number[]> {
+    const occupancy = this.#optional("occupancy.json", (bytes, path) => new OccupancyFile(bytes, path, this.#code));
+    for (const se of occupancy?.engines ?? []) {
+      this.#sink({ kind: "engine", se });
+      this.#tolerate("The rest of its rows were left out", () => occupancy?.read(se, this.#sink));
+      await pace();
+    }
+    return occupancy?.engines ?? [];
+  }
+
   #waveReader({ signal, onProgress, onSimdEnd }: ReadOptions): (se: number) => Promise<void> {
     const parser = new WaveFileParser(this.#code);
     const pace = createPacer(signal);
-    const total = [...this.#manifest.waves.values()].reduce((sum, listings) => sum + listings.length, 0);
+    const { slots } = this.#manifest;
+    const total = slots.reduce((sum, { waves }) => sum + waves, 0);
     let done = 0;
     return async (se) => {
-      const listings = this.#manifest.waves.get(se) ?? [];
-      for (const [index, listing] of listings.entries()) {
-        const path = join(this.#dir, listing.file);
-        const parse = (): Wave => parser.parse(this.#files.read(path), path, listing);
-        const wave = this.#tolerate("This wave was left out", parse);
-        if (wave) this.#sink({ kind: "wave", wave });
-        if (wave && parser.strayInstructions > 0 && this.#code.rows.length > 0) {
-          const amount = count(parser.strayInstructions, "instruction");
-          this.#sink(warningBatch("unknown_lines", `${path}: code.json lacks the lines of ${amount}.`));
+      const ofEngine = slots.filter((slot) => slot.se === se);
+      for (const [index, slot] of ofEngine.entries()) {
+        for (const file of slot.files()) {
+          this.#readWave(join(this.#dir, file), slot, parser);
+          onProgress?.({ label: "Reading waves", done: ++done, total });
+          await pace();
         }
-        onProgress?.({ label: "Reading waves", done: ++done, total });
-        if (listing.simd !== listings[index + 1]?.simd) await onSimdEnd?.();
-        await pace();
+        if (slot.simd !== ofEngine[index + 1]?.simd) await onSimdEnd?.();
       }
     };
+  }
+
+  #readWave(path: string, slot: SlotListing, parser: WaveFileParser): void {
+    const wave = this.#tolerate("This wave was left out", () => parser.parse(this.#files.read(path), path, slot));
+    if (!wave) return;
+    this.#sink({ kind: "wave", wave });
+    if (parser.strayInstructions === 0 || this.#code.rows.length === 0) return;
+    const amount = count(parser.strayInstructions, "instruction");
+    this.#sink(warningBatch("unknown_lines", `${path}: code.json lacks the lines of ${amount}.`));
   }
 
   #readSidecars(se: number): void {
@@ -150,9 +157,11 @@ class DirectoryReader {
     }
   }
 
-  #optional<T>(file: string, parse: (bytes: Buffer, path: string) => T, files = this.#files): T | undefined {
+  #optional<T>(file: string, parse: (bytes: Buffer, path: string) => T): T | undefined {
     const path = join(this.#dir, file);
-    return existsSync(path) ? this.#tolerate("It was left out", () => parse(files.read(path), path)) : undefined;
+    return existsSync(path)
+      ? this.#tolerate("It was left out", () => parse(new WholeFileReader().read(path), path))
+      : undefined;
   }
 
   /** One damaged file must not cost the others. */

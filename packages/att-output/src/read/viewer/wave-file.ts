@@ -5,7 +5,7 @@ import { type CodeIndex, isNoPc } from "../../model/code-index.ts";
 import { Table } from "../../model/table.ts";
 import { UNMATCHED, Wave } from "../../model/wave.ts";
 import { copyInstructions, copyTimeline, INSTRUCTION, launchShape, placeSchema, timeSchema } from "../wave-rows.ts";
-import type { WaveListing } from "./manifest.ts";
+import type { SlotListing } from "./manifest.ts";
 
 const waveSchema = z.object({
   id: z.int(),
@@ -42,7 +42,7 @@ export class WaveFileParser {
   }
 
   /** The wave is valid until the next call. */
-  parse(bytes: Buffer, path: string, { simd, slot }: WaveListing): Wave {
+  parse(bytes: Buffer, path: string, { simd, slot }: SlotListing): Wave {
     const scanner = new JsonScanner(bytes, path);
     const instructions = this.#instructions.reset();
     const timeline = this.#timeline.reset();

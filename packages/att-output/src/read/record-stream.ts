@@ -49,7 +49,9 @@ async function readRecords(path: string, code: CodeIndex, sink: Sink, options: R
   } catch (error) {
     if (isDiagError(error) && error.code === "wrong_format" && lineNumber === 1) {
       const expected = "not a raw trace (.att), a record stream or a viewer directory";
-      throw new DiagError("wrong_format", `${path}: ${expected}`, { cause: error });
+      throw new DiagError("wrong_format", `${path}: ${expected} (${error.message.slice(path.length + 2)})`, {
+        cause: error,
+      });
     }
     throw error;
   }

@@ -1,4 +1,3 @@
-import { constants } from "node:os";
 import type { TaskOptions } from "@diag/tasks";
 import type { TextOptions } from "@diag/terminal";
 import { createProgressLine } from "./progress-line.ts";
@@ -14,12 +13,15 @@ export interface Host {
   /** Writes one JSON document to stdout. */
   printJson(document: unknown): void;
   /** Writes a file that a flag asked for, whole or not at all. */
-  writeFile(path: string, content: string | Uint8Array): Promise<void>;
+  writeFile(path: string, content: string | Uint8Array | Iterable<string>): Promise<void>;
   /** Writes a line to stderr. */
   log(line: string): void;
   /** Makes the exit code 1. */
   markFinding(): void;
 }
+
+// As a shell reports them: 128 and the signal's number.
+const STOP_EXIT_CODES = { SIGINT: 130, SIGTERM: 143 } as const;
 
 /** The reason of `task.signal` once the user has asked the process to stop. */
 export class Interrupted extends Error {
@@ -27,7 +29,7 @@ export class Interrupted extends Error {
 
   constructor(signal: "SIGINT" | "SIGTERM") {
     super("interrupted");
-    this.exitCode = 128 + constants.signals[signal];
+    this.exitCode = STOP_EXIT_CODES[signal];
   }
 }
 

@@ -2,17 +2,13 @@ import { inert } from "@diag/terminal";
 import { Command } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import { examples } from "./arguments.ts";
-import { addAttCommands } from "./commands/att/index.ts";
-import { addBenchCommands } from "./commands/bench/index.ts";
 import { addCompletionCommands } from "./commands/completion.ts";
 import { addDemoCommand } from "./commands/demo.ts";
 import { addDoctorCommand } from "./commands/doctor.ts";
-import { addFlightCommands } from "./commands/flight/index.ts";
-import { addProbeCommands } from "./commands/probe/index.ts";
-import { addTensorCommands } from "./commands/tensor/index.ts";
 import type { Host } from "./host.ts";
+import { TOOLS } from "./tools.ts";
 
-/** Declares every command. Each imports its library only when it runs, which keeps `--help` quick. */
+/** The top-level commands. The tools are empty until {@link loadTools} fills them. */
 export function createProgram(host: Host): Command {
   const program = new Command("diag")
     .description("The toolbox for the day a training or inference system misbehaves.")
@@ -22,15 +18,24 @@ export function createProgram(host: Host): Command {
     .configureOutput({ outputError: (message, write) => write(usageError(message)) })
     .addHelpText("after", examples("diag demo", "diag dumps/", "diag baseline/ target/ --html report.html"))
     .exitOverride();
-  addFlightCommands(program, host);
-  addTensorCommands(program, host);
-  addAttCommands(program, host);
-  addBenchCommands(program, host);
-  addProbeCommands(program, host);
+  for (const tool of TOOLS) {
+    program
+      .command(tool.name)
+      .description(tool.question)
+      .addHelpText("after", examples(...tool.examples));
+  }
   addDemoCommand(program, host);
   addDoctorCommand(program, host);
   addCompletionCommands(program, host);
   return program;
+}
+
+/** Declares the subcommands of the tools that `words` name. Leaving out the others keeps start-up quick. */
+export async function loadTools(program: Command, words: readonly string[], host: Host): Promise<void> {
+  for (const command of program.commands) {
+    const tool = TOOLS.find(({ name }) => name === command.name() && words.includes(name));
+    if (tool) (await tool.load()).addCommands(command, host);
+  }
 }
 
 /** Commander's complaint in the form of all our errors: one line, in which the user's words stay text. */

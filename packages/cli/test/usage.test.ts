@@ -7,7 +7,7 @@ import { fileURLToPath } from "node:url";
 import { shellWords } from "@diag/terminal";
 import { diagCommand, runDiag, scratchDir } from "@diag/testing";
 import { describe, expect, test } from "vitest";
-import { createProgram } from "../src/program.ts";
+import { createProgram, loadTools } from "../src/program.ts";
 import { chooseCommand } from "../src/recognise/choose-command.ts";
 
 const DEMO = fileURLToPath(new URL("../assets/demo", import.meta.url));
@@ -25,7 +25,7 @@ test("--debug adds the stack trace", async () => {
   expect((await runDiag(["flight", "analyze", "absent", "--debug"])).stderr).toMatch(/^diag: absent: .*\n.*\n\s+at /);
 });
 
-test("the help of every command ends with examples", () => {
+test("the help of every command ends with examples", async () => {
   const lacking = [];
   const visit = (command) => {
     let help = "";
@@ -33,7 +33,9 @@ test("the help of every command ends with examples", () => {
     if (!/\nExamples:\n {2}.*diag /.test(help)) lacking.push(command.name());
     for (const child of command.createHelp().visibleCommands(command)) if (child.name() !== "help") visit(child);
   };
-  visit(createProgram({}));
+  const program = createProgram({});
+  await loadTools(program, ["flight", "tensor", "att", "bench", "probe"], {});
+  visit(program);
   expect(lacking).toEqual([]);
 });
 

@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { inert, shellWords } from "@diag/terminal";
 import type { Command } from "commander";
 import type { Host } from "../host.ts";
@@ -12,7 +11,7 @@ export async function withCommand(args: readonly string[], program: Command, hos
   if (first === undefined || first === "help" || program.commands.some((command) => command.name() === first))
     return args;
   // A bare word that names no file is a mistyped command, for which commander has suggestions.
-  if (!/[./]/.test(first) && !existsSync(first)) return args;
+  if (!/[./]/.test(first) && !(await import("node:fs")).existsSync(first)) return args;
 
   const command = await (await import("./choose-command.ts")).chooseCommand(paths);
   host.log(`Running: diag ${inert(shellWords(command))}`);

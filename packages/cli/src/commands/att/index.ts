@@ -1,5 +1,4 @@
 import type { Command } from "commander";
-import { examples } from "../../arguments.ts";
 import type { Host } from "../../host.ts";
 import { addCheckCommand } from "./check.ts";
 import { addConvertCommand } from "./convert.ts";
@@ -8,11 +7,7 @@ import { addDiffCommand } from "./diff.ts";
 import { addListCommand } from "./list.ts";
 import { addReportCommand } from "./report.ts";
 
-export function addAttCommands(program: Command, host: Host): void {
-  const att = program
-    .command("att")
-    .description("where does my AMD GPU kernel stall?")
-    .addHelpText("after", examples("diag att report capture/", "diag att diff before/ after/"));
+export function addCommands(att: Command, host: Host): void {
   addReportCommand(att, host);
   addDiffCommand(att, host);
   addConvertCommand(att, host);

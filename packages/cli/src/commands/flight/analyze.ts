@@ -1,5 +1,4 @@
 import { DiagError } from "@diag/errors";
-import { writeWhole } from "@diag/files";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { examples, wholeNumber } from "../../arguments.ts";
 import type { Host } from "../../host.ts";
@@ -76,7 +75,7 @@ async function analyze(paths: string[], flags: AnalyzeFlags, host: Host): Promis
 
   const tables =
     flags.verbose || flags.output ? await library.tabulateDumps(dumps, { ...host.task, groups }) : undefined;
-  if (tables && flags.output) await writeWhole(flags.output, jsonLines(tables));
+  if (tables && flags.output) await host.writeFile(flags.output, jsonLines(tables));
   if (flags.perfetto) {
     const { warnings } = await library.writePerfettoTrace(dumps, flags.perfetto, host.task);
     for (const { message } of warnings) host.log(`diag: ${message}`);

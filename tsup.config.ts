@@ -14,7 +14,7 @@ export default defineConfig({
   removeNodeProtocol: false,
   // Bundled CommonJS dependencies call require() for Node's own modules.
   banner: {
-    js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);',
+    js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);',
   },
   onSuccess: () => buildAssets(workspacePackages("."), "dist/assets"),
 });

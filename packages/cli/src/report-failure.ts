@@ -1,4 +1,3 @@
-import { inspect } from "node:util";
 import { isDiagError } from "@diag/errors";
 import { inert } from "@diag/terminal";
 import { CommanderError } from "commander";
@@ -16,6 +15,6 @@ export function reportFailure(error: unknown, host: Host, debug: boolean): numbe
   }
   const message = inert(error instanceof Error ? error.message : String(error));
   host.log(isDiagError(error) ? `diag: ${message}` : `diag: unexpected error: ${message} (--debug shows where)`);
-  if (debug) host.log(inspect(error));
+  if (debug) host.log(process.getBuiltinModule("node:util").inspect(error));
   return 2;
 }

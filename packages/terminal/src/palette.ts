@@ -1,5 +1,3 @@
-import { styleText } from "node:util";
-
 /** The options that every function that renders text takes. */
 export interface TextOptions {
   /** Use ANSI colours. Default: false. */
@@ -11,9 +9,11 @@ export type Palette = Readonly<Record<"bad" | "good" | "doubt" | "strong" | "fai
 
 /** Colours by meaning, so that all tools look alike. */
 export function palette({ color = false }: TextOptions = {}): Palette {
+  // An import would load all that node:util exports, and every command would start later for it.
+  const { styleText } = process.getBuiltinModule("node:util");
   // The caller has already decided whether its stream takes colour.
   const paint =
-    (style: Parameters<typeof styleText>[0]): Paint =>
+    (style: "red" | "green" | "yellow" | "bold" | "dim"): Paint =>
     (text) =>
       color ? styleText(style, text, { validateStream: false }) : text;
   return {

@@ -3,7 +3,7 @@ import { DTYPE_INFO, decodeValues, elementCount, isRowMajor, rowMajorStrides, ty
 
 // WebP, and so our fallback video, goes no further.
 const MAX_SIDE = 16_383;
-const MAX_VALUES = 2 ** 31 - 1;
+export const MAX_VALUES = 2 ** 31 - 1;
 const MAX_BATCH = 10_000;
 
 export interface FrameSize {

@@ -40,9 +40,7 @@ async function isRun(store: Store): Promise<boolean> {
 }
 
 export async function readDocument<T>(store: Store, path: string, schema: z.ZodType<T>): Promise<T> {
-  const [bytes, name] = [await store.read(path), locate(store, path)];
-  if (bytes.length > MAX_DOCUMENT_BYTES)
-    throw new DiagError("too_large", `${name}: is past the limit of ${MAX_DOCUMENT_BYTES} bytes`);
+  const [bytes, name] = [await store.read(path, MAX_DOCUMENT_BYTES), locate(store, path)];
   return validate(schema, parseJson(decodeText(bytes), name), name);
 }
 

@@ -35,7 +35,7 @@ export function folderStore(root: string): Store {
       await Promise.all((await list(folder)).files.map(note));
       return found;
     },
-    read: (path) => readBytes(join(root, path)),
+    read: (path, maxBytes) => readBytes(join(root, path), maxBytes),
     write: (path, content) => writeWhole(join(root, path), content),
     remove: (path) => remove(path, false),
     removeFolder: (folder) => remove(folder, true),

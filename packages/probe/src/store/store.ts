@@ -14,8 +14,8 @@ export interface Store {
   list(folder: string): Promise<{ files: string[]; folders: string[] }>;
   /** The files directly in a folder, by name. */
   sizes(folder: string): Promise<Map<string, StoredFile>>;
-  /** Rejects with the code `not_found` if it is absent. */
-  read(path: string): Promise<Uint8Array>;
+  /** Rejects with the code `not_found` if it is absent, and with `too_large` if it is past `maxBytes`. */
+  read(path: string, maxBytes?: number): Promise<Uint8Array>;
   /** The file appears whole or not at all. */
   write(path: string, content: Uint8Array | string): Promise<void>;
   remove(path: string): Promise<void>;

@@ -41,7 +41,7 @@ export async function bucketStore(location: string, options: BucketOptions, sign
       return { files: [...files.keys()], folders };
     },
     sizes: async (folder) => (await listAllPages(folder)).files,
-    read: async (path) => (await client.send({ method: "GET", path })).body,
+    read: async (path, maxBytes) => (await client.send({ method: "GET", path, maxBytes })).body,
     async write(path, content) {
       const body = typeof content === "string" ? Buffer.from(content) : content;
       if (body.length > client.settings.partBytes) await uploadInParts(client, path, body);

@@ -24,6 +24,8 @@ export interface S3Request {
   readonly query?: Readonly<Record<string, string>>;
   readonly body?: Uint8Array;
   readonly contentType?: string;
+  /** A longer reply is refused before it is read. */
+  readonly maxBytes?: number | undefined;
 }
 
 export interface S3Reply {
@@ -88,6 +90,10 @@ export class S3Client {
         signal,
         redirect: "manual",
       });
+      if (Number(response.headers.get("content-length")) > (request.maxBytes ?? Infinity)) {
+        await response.body?.cancel();
+        return { code: "too_large", cause: `is past the limit of ${request.maxBytes} bytes`, passing: false };
+      }
       const reply = { body: Buffer.from(await response.arrayBuffer()), etag: response.headers.get("etag") ?? "" };
       // Only the code is repeated: a server's message may quote the signed request.
       const errorCode =

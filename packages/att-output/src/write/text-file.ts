@@ -10,7 +10,7 @@ const PIECE_CHARACTERS = 2 ** 20;
  */
 export function writeTextFile<T>(path: string, produce: (append: (text: string) => void) => Promise<T>): Promise<T> {
   return replaceFile(path, async (draft) => {
-    const file = openSync(draft, "w");
+    const file = openSync(draft, "a");
     let pending = "";
     const flush = (): void => {
       writeFileSync(file, path.endsWith(".gz") ? gzipSync(pending) : pending);

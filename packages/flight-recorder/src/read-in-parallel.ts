@@ -3,7 +3,8 @@ import { availableParallelism } from "node:os";
 import { extname } from "node:path";
 import { Worker } from "node:worker_threads";
 import { createPacer, mapLimited, type TaskOptions } from "@diag/tasks";
-import { DumpFileReader, type ReadResult } from "./read/dump-file.ts";
+import type { ReadBatch } from "./flight-read.worker.ts";
+import { DumpFileReader, mapRankLists, type ReadResult } from "./read/dump-file.ts";
 import type { FoundFile } from "./read/find-files.ts";
 import { Interner } from "./read/interner.ts";
 
@@ -43,10 +44,13 @@ export async function readInParallel(files: readonly FoundFile[], task: TaskOpti
   try {
     await Promise.all(
       threads.map(async (thread) => {
+        const rankLists: string[] = [];
+        const listOf = (number: string): string => rankLists[Number(number)] ?? "";
         for (const [index, paths] of queue) {
           thread.postMessage(paths);
-          const [batch]: ReadResult[][] = await once(thread, "message", { signal: task.signal });
-          results[index] = batch?.map(accept) ?? [];
+          const [batch]: ReadBatch[] = await once(thread, "message", { signal: task.signal });
+          rankLists.push(...(batch?.newRankLists ?? []));
+          results[index] = batch?.results.map((result) => accept(mapRankLists(result, listOf))) ?? [];
         }
       }),
     );
@@ -62,5 +66,9 @@ export async function readInParallel(files: readonly FoundFile[], task: TaskOpti
 function startThread(): Worker {
   const entry = new URL(`./flight-read.worker${extname(import.meta.url)}`, import.meta.url);
   // The caller's own flags, such as --input-type, can be invalid for a thread.
-  return new Worker(entry, { execArgv: [], resourceLimits: { maxYoungGenerationSizeMb: 8 } });
+  // Under a lower ceiling, V8 lets less garbage pile up.
+  return new Worker(entry, {
+    execArgv: [],
+    resourceLimits: { maxYoungGenerationSizeMb: 8, maxOldGenerationSizeMb: 1024 },
+  });
 }

@@ -72,7 +72,7 @@ function toWait(situation: Situation, census: Census, heads: ReadonlyMap<number,
   const [only] = still;
   // Any rank may be missing from a group's first collective, so one without a dump is no likelier than one that waits.
   const hasRivals = (): boolean =>
-    (seq === 1 && heads.size + 1 < situation.states.length) || situation.hidden.hasShortSibling(group);
+    (seq === 1 && heads.size + 1 < situation.states.length) || situation.hidden.lacksSeveralRanks();
   const isSole = likely && still.length === 1 && (situation.states[only ?? 0]?.kind === "idle" || !hasRivals());
   const presumed = isSole ? only : undefined;
   return { ...wait, blockers: asBlockers(still, "maybe"), open: group.inferred && (likely || seq === 1), presumed };

@@ -38,12 +38,10 @@ export class HiddenMembers {
     );
   }
 
-  /** Whether another group of its kind lacks members too, so that a rank without a dump may belong there instead. */
-  hasShortSibling(group: Group): boolean {
-    const kind = kindOf(group);
-    return this.rollCall.job.groups.some(
-      (other) => other !== group && other.inferred && kindOf(other) === kind && this.isShort(other),
-    );
+  /** Whether two groups of one kind lack members, which one rank without a dump cannot account for. */
+  lacksSeveralRanks(): boolean {
+    const shortKinds = this.rollCall.job.groups.filter((group) => this.isShort(group)).map(kindOf);
+    return new Set(shortKinds).size < shortKinds.length;
   }
 
   /** Whether `rank`, whose dump does not show it, may be a member of `group`. */

@@ -22,6 +22,12 @@ export function attemptRead(read: () => Dump): ReadResult {
   }
 }
 
+export function mapRankLists(result: ReadResult, map: (ranks: string) => string): ReadResult {
+  if (!("dump" in result)) return result;
+  const configs = result.dump.configs.map((config) => ({ ...config, ranks: map(config.ranks) }));
+  return { dump: { ...result.dump, configs } };
+}
+
 /** Reads dump files one after another, through one buffer. It blocks, so it is for small files and worker threads. */
 export class DumpFileReader {
   private buffer = Buffer.allocUnsafeSlow(HEAD_BYTES);

@@ -10,6 +10,7 @@ const verdictOf = (dumps) =>
 test("the analysis is never sure and wrong, and nearly always exact on full evidence", { timeout: 0 }, async () => {
   const numRuns = Number(process.env.DIAG_SIMULATOR_RUNS ?? 500);
   const tally = { runs: 0, undecided: 0, wrongByAssumption: 0, fullEvidence: 0, exact: 0, undecidedOnFullEvidence: 0 };
+  const wrong = [];
   await fc.assert(
     fc.asyncProperty(scenarios, async (scenario) => {
       const { analysis, isWrong, breaksAssumption, hasFullEvidence, isExact } = await runTrial(scenario);
@@ -20,11 +21,12 @@ test("the analysis is never sure and wrong, and nearly always exact on full evid
       tally.fullEvidence += Number(hasFullEvidence);
       tally.exact += Number(hasFullEvidence && isExact);
       tally.undecidedOnFullEvidence += Number(hasFullEvidence && isUndecided);
-      return !isWrong || breaksAssumption;
+      if (isWrong && !breaksAssumption) wrong.push(scenario);
     }),
-    { numRuns, endOnFailure: numRuns >= 10_000 },
+    { numRuns },
   );
-  if (process.env.DIAG_SIMULATOR_RUNS) console.log(tally);
+  if (process.env.DIAG_SIMULATOR_RUNS) console.log({ ...tally, wrong: wrong.length });
+  expect(wrong).toEqual([]);
   // A few hundred runs leave room for chance.
   expect(tally.exact / tally.fullEvidence).toBeGreaterThanOrEqual(numRuns >= 10_000 ? 0.99 : 0.97);
 });

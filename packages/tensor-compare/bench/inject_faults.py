@@ -109,6 +109,16 @@ def random_layout(random: Random, least_tp: int = 1) -> Layout:
     return Layout(tp, random.choice([1, 1, 2]), random.choice([1, 1, 2, 3]), random.random() < 0.5)
 
 
+def is_in_one_shard(before: Tensor, after: Tensor, division: str, layout: Layout) -> bool:
+    """Whether one rank holds all the tokens, or all the channels, that changed by more than rounding."""
+    tokens, channels = ((before - after).abs() > before.std() / 16).nonzero().T
+    chunks = tokens * 2 * layout.cp // before.shape[0]
+    cp_ranks = chunks.minimum(2 * layout.cp - 1 - chunks) if layout.zigzag else chunks // 2
+    tp_ranks = channels * layout.tp // before.shape[1]
+    has_tp_shards = layout.tp > 1 and division == "columns"
+    return (layout.cp > 1 and len(cp_ranks.unique()) == 1) or (has_tp_shards and len(tp_ranks.unique()) == 1)
+
+
 def make_case(directory: Path, kind: str | None, random: Random) -> dict[str, object]:
     while True:
         seed, tokens = random.randrange(2**31), random.choice([16, 24, WIDTH])
@@ -131,6 +141,11 @@ def make_case(directory: Path, kind: str | None, random: Random) -> dict[str, ob
         effect = (before - after).square().sum() / (before.square() + after.square()).sum()
         if kind in (None, "replica_differs") or not effect < LEAST_EFFECT:
             break
+    if kind in ("zeroed", "bad_tokens"):
+        clean = forward(seed, tokens, LAYERS, torch.bfloat16, layouts[1].tp, lambda _: None)
+        untouched = next(point for point in clean if (point.name, point.layer) == (site.name, site.layer)).whole()
+        # Where several kinds fit, a bad shard comes first.
+        kind = "bad_shard" if is_in_one_shard(untouched, after, site.division, layouts[1]) else kind
     write_dumps(directory / "baseline", baseline, layouts[0])
     write_dumps(directory / "target", target, layouts[1])
     return {"case": directory.name, "kind": kind, "name": site.name, "layer": site.layer}

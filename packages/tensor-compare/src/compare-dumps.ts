@@ -4,8 +4,8 @@ import { compareBundle } from "./analyse/compare-bundle.ts";
 import { conclude } from "./analyse/conclude.ts";
 import { describeSetup } from "./analyse/describe-setup.ts";
 import { fingerprintOf } from "./analyse/fingerprint.ts";
+import { openMatchedRuns } from "./analyse/matched-runs.ts";
 import { revisitFailures } from "./analyse/revisit-failures.ts";
-import { openSession } from "./analyse/session.ts";
 import { compareInWorkers } from "./compare-in-workers.ts";
 import { indexes } from "./model/collections.ts";
 import type { Comparison } from "./model/comparison.ts";
@@ -39,27 +39,27 @@ export async function compareDumps(
   );
   signal?.throwIfAborted();
   const [inputs, config, pace] = [{ baseline, target }, applyPreset(given), createPacer(signal)];
-  const session = await openSession(inputs, config);
+  const matched = await openMatchedRuns(inputs, config);
   try {
     const { index, count } = { index: shard?.index || shard?.count || 1, count: shard?.count ?? 1 };
     const isOwn = (position: number): boolean => position % count === index - 1;
-    const positions = indexes(session.bundles.length).filter(isOwn);
-    const bundles = session.bundles.filter((_, position) => isOwn(position));
+    const positions = indexes(matched.bundles.length).filter(isOwn);
+    const bundles = matched.bundles.filter((_, position) => isOwn(position));
     let done = 0;
     const advance = (): void => onProgress?.({ label: "Comparing tensors", done: ++done, total: bundles.length });
 
     const results: TensorResult[] =
       workers > 1 ? await compareInWorkers({ inputs, config, positions }, workers, signal, advance) : [];
     for (const bundle of bundles.slice(results.length)) {
-      results.push(await runPaced(compareBundle(session, bundle), pace));
-      session.release();
+      results.push(await runPaced(compareBundle(matched, bundle), pace));
+      matched.release();
       advance();
     }
-    const evidence = await runPaced(revisitFailures(session, bundles, results), pace);
-    const tensorCount = session.bundles.length;
-    const part = shard && { index, count, fingerprint: fingerprintOf(session, config), tensorCount };
-    return conclude(await describeSetup(session, inputs, config), results, evidence, part);
+    const evidence = await runPaced(revisitFailures(matched, bundles, results), pace);
+    const tensorCount = matched.bundles.length;
+    const part = shard && { index, count, fingerprint: fingerprintOf(matched, config), tensorCount };
+    return conclude(await describeSetup(matched, inputs, config), results, evidence, part);
   } finally {
-    session.release();
+    matched.release();
   }
 }

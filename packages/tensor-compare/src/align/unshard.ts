@@ -35,7 +35,6 @@ export interface ShardedAxis {
   readonly axis: string;
   readonly size: number;
   readonly partial: boolean;
-  readonly dividesTokens: boolean;
 }
 
 /** One side of a bundle as one tensor per step. */
@@ -93,7 +92,6 @@ export function unshard(files: readonly TensorFile[], spec: DimsSpec | undefined
         axis,
         size,
         partial: modifier.reduction === "partial",
-        dividesTokens: /^[tsb]$/.test(dimName),
       });
     }
     for (const axisStep of axes) {

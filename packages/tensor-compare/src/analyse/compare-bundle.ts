@@ -13,9 +13,9 @@ import { relAtMost } from "../options/settings.ts";
 import { compareTensors, measureAligned, type Verdict } from "./compare-tensors.ts";
 import { compareValues } from "./compare-values.ts";
 import { describeEntries, describeFiles, describeStatistics, userShape } from "./describe.ts";
+import type { MatchedRuns } from "./matched-runs.ts";
 import { type Prepared, prepareBundle, tensorSide } from "./prepare-bundle.ts";
 import { sampleOf } from "./sample.ts";
-import type { Session } from "./session.ts";
 
 // Relative differences are squared errors, so this allows a little over three times the error between two baselines.
 const NOISE_MARGIN = 10;
@@ -23,10 +23,10 @@ const NOISE_MARGIN = 10;
 const FILE_FAULTS = ["truncated", "wrong_format", "not_found", "permission_denied", "io_error"];
 
 /** Bad input is this bundle's verdict, and never stops the run. */
-export function* compareBundle(session: Session, bundle: Bundle): Work<TensorResult> {
+export function* compareBundle(matched: MatchedRuns, bundle: Bundle): Work<TensorResult> {
   let verdict: Verdict;
   try {
-    verdict = yield* judge(session, bundle, yield* prepareBundle(bundle, session.settings, session.context));
+    verdict = yield* judge(matched, bundle, yield* prepareBundle(bundle, matched.settings, matched.context));
   } catch (error) {
     if (!isDiagError(error)) throw error;
     verdict = FILE_FAULTS.includes(error.code)
@@ -51,13 +51,13 @@ export function* compareBundle(session: Session, bundle: Bundle): Work<TensorRes
   return result;
 }
 
-function* judge(session: Session, bundle: Bundle, prepared: Prepared): Work<Verdict> {
-  const { settings, context } = session;
+function* judge(matched: MatchedRuns, bundle: Bundle, prepared: Prepared): Work<Verdict> {
+  const { settings, context } = matched;
   const { loaded } = prepared;
   if (prepared.kind === "values") return yield* compareValues(loaded, settings.equalNan);
   if (prepared.kind === "tensors") {
     const { aligned, inference } = prepared;
-    const noise = yield* measureNoise(session, bundle);
+    const noise = yield* measureNoise(matched, bundle);
     const rounding = Math.max(...SIDES.map((side) => roundingError(aligned.unsharded[side].dtype)));
     const predicate =
       noise === undefined
@@ -66,11 +66,11 @@ function* judge(session: Session, bundle: Bundle, prepared: Prepared): Work<Verd
     const dims = mapPair(loaded, (own, side) => inference?.dims[side] ?? own.dims);
     const measured = yield* measureAligned(aligned, settings.equalNan);
     const verdict = yield* compareTensors(
-      { aligned, dims, predicate, settings, tensorCount: session.bundles.length },
+      { aligned, dims, predicate, settings, tensorCount: matched.bundles.length },
       measured,
     );
-    if (measured && verdict.status === "failed") session.measuredFailures.set(bundle, measured);
-    if (session.noise && noise === undefined) {
+    if (measured && verdict.status === "failed") matched.measuredFailures.set(bundle, measured);
+    if (matched.noise && noise === undefined) {
       const message = "the noise run has nothing to compare it with, so the threshold decided";
       verdict.warnings = [...(verdict.warnings ?? []), { code: "noise_missing", message }];
     }
@@ -100,7 +100,7 @@ function unreadable(damage: readonly DiagError[]): Verdict {
 }
 
 /** The relative difference of this tensor between the baseline and the noise run. */
-function* measureNoise({ noise }: Session, bundle: Bundle): Work<number | undefined> {
+function* measureNoise({ noise }: MatchedRuns, bundle: Bundle): Work<number | undefined> {
   const twin = noise?.twinOf(bundle);
   if (!noise || !twin) return undefined;
   try {

@@ -9,13 +9,13 @@ import type { Config } from "../options/compare-options.ts";
 import type { RunInput } from "../read/read-run.ts";
 import { readNumbers } from "../read/read-view.ts";
 import { readTokenizer } from "../read/tokenizer.ts";
-import type { Session } from "./session.ts";
+import type { MatchedRuns } from "./matched-runs.ts";
 
 // The tables are for reading, and this many ids already fill pages.
 const MAX_LISTED_TOKENS = 2 ** 18;
 
-export async function describeSetup(session: Session, inputs: Pair<RunInput>, config: Config): Promise<Setup> {
-  const { runs, matching, context } = session;
+export async function describeSetup(matched: MatchedRuns, inputs: Pair<RunInput>, config: Config): Promise<Setup> {
+  const { runs, matching, context } = matched;
   const describeRun = async (side: SideName): Promise<Setup[SideName]> => {
     const [input, { path, layout, entries }] = [inputs[side], runs[side]];
     return {
@@ -24,7 +24,7 @@ export async function describeSetup(session: Session, inputs: Pair<RunInput>, co
       layout,
       ranks: distinctAscending(entries.map(({ rank }) => rank)),
       steps: distinctAscending(entries.map(({ step }) => step)),
-      tables: config.details ? await tablesOf(session, side) : undefined,
+      tables: config.details ? await tablesOf(matched, side) : undefined,
     };
   };
   return {
@@ -34,12 +34,12 @@ export async function describeSetup(session: Session, inputs: Pair<RunInput>, co
     ordered: runs.baseline.ordered || runs.target.ordered,
     filteredOut: matching.filteredOut,
     tokenAligner: context.aligner,
-    tokenPlan: config.details ? tokenPlanOf(session) : undefined,
+    tokenPlan: config.details ? tokenPlanOf(matched) : undefined,
     warnings: [...runs.baseline.warnings, ...runs.target.warnings, ...context.warnings],
   };
 }
 
-function tokenPlanOf({ context: { tokenPlan } }: Session): Setup["tokenPlan"] {
+function tokenPlanOf({ context: { tokenPlan } }: MatchedRuns): Setup["tokenPlan"] {
   if (!tokenPlan || isDiagError(tokenPlan)) return undefined;
   const { tokens, layouts } = tokenPlan;
   const { baseline, target } = mapPair(layouts, (_, side) => ({
@@ -50,7 +50,7 @@ function tokenPlanOf({ context: { tokenPlan } }: Session): Setup["tokenPlan"] {
 }
 
 /** Each rank's place and each step's tokens, where `input_ids` was dumped. */
-async function tablesOf({ matching, settings, release }: Session, side: SideName): Promise<Tables | undefined> {
+async function tablesOf({ matching, settings, release }: MatchedRuns, side: SideName): Promise<Tables | undefined> {
   const inRange = (step: number): boolean =>
     side === "baseline" || (step >= settings.startStep && step <= settings.endStep);
   const load = (name: string): TensorFile[] =>

@@ -3,12 +3,12 @@ import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import { resolve } from "node:path";
 import { systemCode } from "@diag/errors";
 import type { Config } from "../options/compare-options.ts";
-import type { Session } from "./session.ts";
+import type { MatchedRuns } from "./matched-runs.ts";
 
 const SAMPLE_BYTES = 2048;
 
 /** Tells the parts of one comparison from those of another: by the options, the folders, and a sample of each file. */
-export function fingerprintOf({ settings, runs }: Session, config: Config): string {
+export function fingerprintOf({ settings, runs }: MatchedRuns, config: Config): string {
   const hash = createHash("sha256").update(JSON.stringify([config, settings.fileOverrides]));
   for (const { path, layout, entries } of [runs.baseline, runs.target]) {
     if (layout !== "memory") hash.update(resolve(path));

@@ -73,10 +73,10 @@ function* searches(
   profiles: TokenProfile[],
 ): Generator<Work<Candidate[]>> {
   const { x, y, measured } = subject;
-  const shards: ShardCandidates = { swapped: [], whollyBad: [], badInChannels: [], badInTokens: [] };
+  const shards: ShardCandidates = { swapped: [], bad: [], lastResort: [] };
   function* wholeShards(): Work<Candidate[]> {
     for (const side of SIDES.toReversed()) yield* shardCandidates(subject, side, shards);
-    return [...shards.swapped, ...shards.whollyBad];
+    return [...shards.swapped, ...shards.bad];
   }
   function* shifts(matrix: TokenMatrix): Work<Candidate[]> {
     const profile = yield* profileTokens(matrix);
@@ -87,7 +87,7 @@ function* searches(
     yield;
     // Without dims, the second reading's "tokens" may as well be heads.
     const badTokens = profiles[0] ? badTokenCandidates(subject, profiles[0]) : [];
-    return [...shards.badInChannels, ...badTokens, ...shards.badInTokens];
+    return [...badTokens, ...shards.lastResort];
   }
   yield wholeShards();
   yield addendCandidates(subject);

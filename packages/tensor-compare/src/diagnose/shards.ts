@@ -13,17 +13,16 @@ import { errorBetween, readSample, SAMPLE_GAIN, type Subject, sampleError, windo
 const SAMPLE_VALUES = 64;
 const MAX_MOVED_RANKS = 32;
 const SURVEY = { fromValues: 2 ** 21, every: 7 };
-// A shard is bad as such if this share of its elements is wrong. With less, a narrower kind may say more.
+// Faults are sought in the target, so the baseline's shard is blamed first only if this share of it is wrong.
 const MOSTLY_WRONG = 0.6;
 // Of the worst shard's error; below it, a shard is not one of those that were swapped.
 const SWAPPED_SHARE = 0.01;
 
-/** By how much of the shard is wrong, which decides what a bad shard takes precedence over. */
 export interface ShardCandidates {
   readonly swapped: Candidate[];
-  readonly whollyBad: Candidate[];
-  readonly badInChannels: Candidate[];
-  readonly badInTokens: Candidate[];
+  readonly bad: Candidate[];
+  /** Errors that one of the baseline's shards may only happen to hold. */
+  readonly lastResort: Candidate[];
 }
 
 /** Faults of the shards that one side concatenates. */
@@ -51,12 +50,7 @@ export function* shardCandidates(subject: Subject, side: SideName, found: ShardC
     const errorAfter = relativeError(sumOf(rest.map(({ squaredDiff }) => squaredDiff)), restEnergy);
     const axisRank = regions.indexOf(worst);
     const description = `only the ${side}'s shard on ${sharding.axis} rank ${axisRank} is wrong`;
-    const list =
-      worst.wrong >= MOSTLY_WRONG * worst.live
-        ? found.whollyBad
-        : sharding.dividesTokens
-          ? found.badInTokens
-          : found.badInChannels;
+    const list = side === "target" || worst.wrong >= MOSTLY_WRONG * worst.live ? found.bad : found.lastResort;
     list.push(badShard(subject, side, sharding.axis, axisRank, { description, errorAfter }));
   }
 }

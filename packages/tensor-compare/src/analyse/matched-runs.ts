@@ -10,7 +10,7 @@ import { compileSettings, type Settings } from "../options/settings.ts";
 import { type RunInput, readRun } from "../read/read-run.ts";
 
 /** Two runs, listed and matched. The same inputs give the same bundles in every thread and on every machine. */
-export interface Session {
+export interface MatchedRuns {
   readonly settings: Settings;
   readonly runs: Pair<Run>;
   readonly matching: Matching;
@@ -27,7 +27,7 @@ export interface Session {
   release(): void;
 }
 
-export async function openSession(inputs: Pair<RunInput>, config: Config): Promise<Session> {
+export async function openMatchedRuns(inputs: Pair<RunInput>, config: Config): Promise<MatchedRuns> {
   const settings = await compileSettings(config);
   const runs = { baseline: await readRun(inputs.baseline, "baseline"), target: await readRun(inputs.target, "target") };
   const noiseRun = config.noiseFrom === undefined ? undefined : await readRun(config.noiseFrom, "noise run");
@@ -57,7 +57,7 @@ export async function openSession(inputs: Pair<RunInput>, config: Config): Promi
 }
 
 /** The noise run is another baseline, so the baseline's rules hold for it. */
-function matchNoise(runs: Pair<Run>, base: Settings): Session["noise"] {
+function matchNoise(runs: Pair<Run>, base: Settings): MatchedRuns["noise"] {
   const renames = base.renames
     .filter(({ side }) => side !== "target")
     .map((rule) => ({ ...rule, side: "both" as const }));

@@ -265,6 +265,9 @@ importers:
       '@diag/assets':
         specifier: workspace:^
         version: link:../assets
+      '@diag/collections':
+        specifier: workspace:^
+        version: link:../collections
       '@diag/errors':
         specifier: workspace:^
         version: link:../errors
@@ -400,6 +403,9 @@ importers:
       '@diag/assets':
         specifier: workspace:^
         version: link:../assets
+      '@diag/collections':
+        specifier: workspace:^
+        version: link:../collections
       '@diag/errors':
         specifier: workspace:^
         version: link:../errors
@@ -415,6 +421,9 @@ importers:
       '@diag/results':
         specifier: workspace:^
         version: link:../results
+      '@diag/serving':
+        specifier: workspace:^
+        version: link:../serving
       '@diag/tasks':
         specifier: workspace:^
         version: link:../tasks
@@ -529,6 +538,9 @@ importers:
       '@diag/assets':
         specifier: workspace:^
         version: link:../assets
+      '@diag/collections':
+        specifier: workspace:^
+        version: link:../collections
       '@diag/errors':
         specifier: workspace:^
         version: link:../errors

@@ -1,10 +1,10 @@
 import { realpath } from "node:fs/promises";
 import { join } from "node:path";
+import { groupBy } from "@diag/collections";
 import { DiagError, validate } from "@diag/errors";
 import { schemaName, warningSchema } from "@diag/results";
 import * as z from "zod";
 import { type InputOptions, inputShape, pathSchema } from "./input-options.ts";
-import { groupBy } from "./model/group-by.ts";
 import type { Run } from "./model/run.ts";
 import { eachRun } from "./read/each-run.ts";
 import { findRuns, onlyRun } from "./read/find-runs.ts";

@@ -1,1 +1,2 @@
+export { distinctAscending, minBy } from "./lists.ts";
 export { getOrSet, groupBy } from "./maps.ts";

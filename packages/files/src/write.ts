@@ -45,11 +45,24 @@ export function replaceFolder<T>(path: string, fill: (draft: string) => Promise<
   });
 }
 
+/** `mkdir -p`. Node's own retries for ever where a folder exists but takes no children, as /proc does. */
+export async function makeFolder(path: string): Promise<void> {
+  const attempt = (): Promise<void> =>
+    mkdir(path).catch(async (error: unknown) => {
+      if (!(await stat(path).catch(() => undefined))?.isDirectory()) throw error;
+    });
+  await attempt().catch(async (error: unknown) => {
+    if (systemCode(error) !== "ENOENT" || dirname(path) === path) throw error;
+    await makeFolder(dirname(path));
+    await attempt();
+  });
+}
+
 async function withDraft<T>(path: string, work: (draft: string, target: string) => Promise<T>): Promise<T> {
   const target = await behindLinks(path);
   const draft = join(dirname(target), `.diag-${randomBytes(6).toString("hex")}.tmp`);
   try {
-    await mkdir(dirname(target), { recursive: true });
+    await makeFolder(dirname(target));
     return await work(draft, target);
   } catch (error) {
     await rm(draft, { recursive: true, force: true }).catch(() => undefined);

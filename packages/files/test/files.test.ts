@@ -87,3 +87,7 @@ test("an open stream that leads to a file is added to, not replaced", async () =
   closeSync(descriptor);
   expect(readFileSync(path, "utf8")).toBe("printed, then exported");
 });
+
+test.runIf(process.platform === "linux")("a folder that takes no children is an error, not a hang", async () => {
+  await expect(writeWhole("/proc/absent/file", "")).rejects.toMatchObject({ code: "not_found" });
+});

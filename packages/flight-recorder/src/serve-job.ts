@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { hostname } from "node:os";
-import { DiagError, systemCode, validate } from "@diag/errors";
+import { validate } from "@diag/errors";
+import { listen } from "@diag/serving";
 import * as z from "zod";
 import { defaultHandlers } from "./default-handlers.ts";
 import { checkHandlers, type Handler } from "./handlers/handler.ts";
@@ -61,22 +61,16 @@ export async function serveJob(options: ServeOptions = {}): Promise<JobServer> {
     const { status, headers, content } = await respond(site, request, visit.signal);
     response.writeHead(status, headers).end(content);
   });
-  await once(server.listen(port, host), "listening").catch((cause: unknown) => {
-    const why =
-      systemCode(cause) === "EADDRINUSE" ? "the port is in use; choose another with --port" : systemCode(cause);
-    throw new DiagError("cannot_listen", `cannot listen on ${host}:${port}: ${why}`, { cause });
-  });
+  const origin = await listen(server, host, port);
 
   const closed = once(server, "close").then(() => signal?.removeEventListener("abort", close));
   const close = (): Promise<void> => {
     server.close().closeAllConnections();
     return closed;
   };
-  const address = server.address();
   signal?.addEventListener("abort", close);
   if (signal?.aborted) await close();
 
-  const shownHost = host === "0.0.0.0" || host === "::" ? hostname() : host.includes(":") ? `[${host}]` : host;
   const query = site.policy.token === undefined ? "" : `?token=${encodeURIComponent(site.policy.token)}`;
-  return { url: `http://${shownHost}:${typeof address === "object" ? address?.port : port}/${query}`, closed, close };
+  return { url: `${origin}/${query}`, closed, close };
 }

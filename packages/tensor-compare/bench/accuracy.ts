@@ -2,8 +2,8 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { groupBy } from "@diag/collections";
 import { formatTable } from "@diag/terminal";
-import { groupBy } from "../src/model/collections.ts";
 import { isKnownKind, isWrongKind, type Outcome, scoreFaults } from "./score-faults.ts";
 
 const dir = mkdtempSync(join(tmpdir(), "diag-faults-"));

@@ -1,8 +1,8 @@
 import { DiagError, validate } from "@diag/errors";
 import { DTYPE_INFO, type DType, elementCount, partDtype, type Tensor } from "@diag/tensor-files";
 import * as z from "zod";
-import { sameNumbers } from "./model/collections.ts";
 import { formatNumber } from "./model/format-number.ts";
+import { sameNumbers } from "./model/number-lists.ts";
 import { viewOfUserTensor } from "./model/tensor-view.ts";
 import { coordinatesOf, formatShape, type View } from "./model/view.ts";
 import { runNow } from "./model/work.ts";

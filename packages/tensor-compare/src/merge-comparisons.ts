@@ -3,8 +3,8 @@ import { readJson } from "@diag/files";
 import { formatRanges } from "@diag/terminal";
 import { dropLatePercentiles } from "./analyse/add-percentiles.ts";
 import { conclude } from "./analyse/conclude.ts";
-import { indexes } from "./model/collections.ts";
 import { type Comparison, comparisonSchema, type Part } from "./model/comparison.ts";
+import { indexes } from "./model/number-lists.ts";
 
 type NamedPart = Comparison & { readonly part: Part; readonly subject: string };
 

@@ -3,7 +3,7 @@ import { DiagError } from "@diag/errors";
 import type { DType, Tensor } from "@diag/tensor-files";
 import { extraLeadingOnes } from "./align/align-axes.ts";
 import { downcastType } from "./analyse/compare-tensors.ts";
-import { sameNumbers } from "./model/collections.ts";
+import { sameNumbers } from "./model/number-lists.ts";
 import { viewOfUserTensor } from "./model/tensor-view.ts";
 import { coordinatesOf, formatShape, type View } from "./model/view.ts";
 import { runNow } from "./model/work.ts";

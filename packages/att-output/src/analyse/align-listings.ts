@@ -1,6 +1,6 @@
+import { groupBy } from "@diag/collections";
 import { diffArrays } from "diff";
 import type { AlignedInstruction } from "../model/diff.ts";
-import { groupBy } from "../model/group-by.ts";
 import type { ListedInstruction } from "../model/pictures.ts";
 
 // The search takes time in the square of the edits. Past this many, equal texts are simply paired in order.

@@ -1,6 +1,6 @@
+import { groupBy } from "@diag/collections";
 import type { Warning } from "@diag/results";
 import { count, formatTable, inert, type Palette } from "@diag/terminal";
-import { groupBy } from "../model/group-by.ts";
 import type { Totals } from "../model/totals.ts";
 import type { TextTable } from "./hotspot-tables.ts";
 

@@ -1,12 +1,12 @@
 import { execFile } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
-import { mkdir, mkdtemp, readFile, rm } from "node:fs/promises";
+import { mkdtemp, readFile, rm } from "node:fs/promises";
 import { homedir } from "node:os";
 import { basename, join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { DiagError, fileError } from "@diag/errors";
-import { writeWhole } from "@diag/files";
+import { makeFolder, writeWhole } from "@diag/files";
 import type { TaskOptions } from "@diag/tasks";
 import { requireProgram } from "../launch/require-program.ts";
 import { CommandFailure, type Runner } from "../launch/runner.ts";
@@ -72,7 +72,7 @@ async function builtWorktree(
   const cached = await readFile(marker, "utf8").catch(() => "");
   if (cached && existsSync(join(cacheDir, cached))) return join(cacheDir, cached);
 
-  const worktree = await mkdir(cacheDir, { recursive: true })
+  const worktree = await makeFolder(cacheDir)
     .then(() => mkdtemp(join(cacheDir, `${key}-`)))
     .catch((error: unknown) => Promise.reject(fileError(cacheDir, error)));
   try {

@@ -1,8 +1,8 @@
-import { mkdir, readdir, rm } from "node:fs/promises";
+import { readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { assetPath } from "@diag/assets";
 import { DiagError, fileError } from "@diag/errors";
-import { readText, writeWhole } from "@diag/files";
+import { makeFolder, readText, writeWhole } from "@diag/files";
 
 /** Lists what a demo made in its folder, a name on each line. */
 const CONTENTS_FILE = ".diag-demo";
@@ -11,7 +11,7 @@ const CONTENTS_FILE = ".diag-demo";
 export async function inDemoFolder(out: string, fill: () => Promise<void>): Promise<void> {
   const contents = join(out, CONTENTS_FILE);
   try {
-    await mkdir(out, { recursive: true });
+    await makeFolder(out);
     const earlier = (await readdir(out)).includes(CONTENTS_FILE) ? (await readText(contents)).split("\n") : [];
     const foreign = (await readdir(out)).filter((name) => name !== CONTENTS_FILE && !earlier.includes(name));
     // The demo's files are called index.html, or after the tools.

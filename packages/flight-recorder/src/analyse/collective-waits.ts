@@ -1,4 +1,4 @@
-import { getOrSet } from "../model/collections.ts";
+import { getOrSet } from "@diag/collections";
 import { callAt } from "../model/dump.ts";
 import type { HiddenMembers } from "./hidden-members.ts";
 import { type Mismatch, ranksIn } from "./mismatches.ts";

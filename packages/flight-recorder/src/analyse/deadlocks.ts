@@ -1,4 +1,4 @@
-import { compareNames } from "../model/collections.ts";
+import { compareNames } from "../model/compare-names.ts";
 import { type Judgement, placeOf } from "./verdict.ts";
 import type { Wait, WaitGraph } from "./wait-graph.ts";
 

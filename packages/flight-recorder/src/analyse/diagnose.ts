@@ -1,6 +1,6 @@
+import { distinctAscending, groupBy } from "@diag/collections";
 import type { Warning } from "@diag/results";
 import { count } from "@diag/terminal";
-import { ascending, groupBy } from "../model/collections.ts";
 import { SILENCES } from "../model/evidence.ts";
 import type { Job } from "../model/job.ts";
 import type { Analysis } from "./analysis-schema.ts";
@@ -19,8 +19,8 @@ export async function diagnose(job: Job, pace: () => Promise<void>): Promise<Ana
   const reporter = new Reporter(verdict);
   const findings = reporter.findings();
   const openQuestions = reporter.openQuestions();
-  const culpritRanks = ascending(findings.flatMap((finding) => finding.culpritRanks));
-  const suspectRanks = ascending(openQuestions.flatMap((question) => question.suspectRanks));
+  const culpritRanks = distinctAscending(findings.flatMap((finding) => finding.culpritRanks));
+  const suspectRanks = distinctAscending(openQuestions.flatMap((question) => question.suspectRanks));
   const status = culpritRanks.length > 0 ? "fault" : openQuestions.length > 0 ? "undecided" : "healthy";
   const culprits = new Set(culpritRanks);
   const { states } = verdict.situation;

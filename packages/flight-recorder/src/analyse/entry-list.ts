@@ -1,4 +1,4 @@
-import { getOrSet } from "../model/collections.ts";
+import { getOrSet } from "@diag/collections";
 import { type Column, valueAt } from "../model/column.ts";
 import {
   callAt,

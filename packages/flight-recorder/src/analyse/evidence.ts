@@ -1,5 +1,5 @@
 // The entries behind a finding, as data and as sentences.
-import { ascending } from "../model/collections.ts";
+import { distinctAscending } from "@diag/collections";
 import { callAt, type EntryRef, type Frame, seqAt } from "../model/dump.ts";
 import type { Job, Rank } from "../model/job.ts";
 import type { Finding, OperationSummary } from "./analysis-schema.ts";
@@ -32,7 +32,7 @@ export function summariseOperation(
 export function summariseSides(mismatch: Mismatch | undefined): Finding["sides"] {
   return (mismatch?.sides ?? []).flatMap((votes) =>
     votes.slice(0, 1).map(({ lane, index, operation }) => ({
-      ranks: ascending(ranksIn(votes)),
+      ranks: distinctAscending(ranksIn(votes)),
       operation: summariseOperation({ dump: lane.dump, index }, operation),
     })),
   );

@@ -1,4 +1,5 @@
-import { ascending, compareNames, groupBy, minBy } from "../model/collections.ts";
+import { distinctAscending, groupBy, minBy } from "@diag/collections";
+import { compareNames } from "../model/compare-names.ts";
 import { createdAtMs, type EntryRef } from "../model/dump.ts";
 import { type Group, type Job, lastEntries } from "../model/job.ts";
 import type { ChainLink, Finding, OpenQuestion } from "./analysis-schema.ts";
@@ -41,7 +42,7 @@ export class Reporter {
   /** One for each kind of doubt, since the same thing would settle all of a kind. */
   openQuestions(): OpenQuestion[] {
     return [...groupBy(this.verdict.doubts, ({ question }) => question)].flatMap(([code, doubts]) => {
-      const suspectRanks = ascending(doubts.flatMap(({ suspects }) => suspects)).filter(
+      const suspectRanks = distinctAscending(doubts.flatMap(({ suspects }) => suspects)).filter(
         (rank) => !this.culprits.has(rank),
       );
       if (suspectRanks.length === 0) return [];
@@ -49,7 +50,7 @@ export class Reporter {
       const place = first?.place;
       const chain = this.chain(suspectRanks);
       const { summary, advice } = QUESTION_EXPLANATIONS[code];
-      const named = code === "mismatch_tie" && first ? ascending(first.suspects) : suspectRanks;
+      const named = code === "mismatch_tie" && first ? distinctAscending(first.suspects) : suspectRanks;
       const where = { group: summariseGroup(place?.group), collectiveSeqId: place?.seq ?? null };
       return [
         {
@@ -67,7 +68,7 @@ export class Reporter {
 
   private finding(blame: Blame): Finding {
     const { cause, place, mismatch, entries, blocks } = blame;
-    const culpritRanks = ascending(blame.culprits);
+    const culpritRanks = distinctAscending(blame.culprits);
     const sides = summariseSides(mismatch);
     const chain = blocks ? this.chain(culpritRanks) : [];
     const culprits = culpritRanks.map((rank) => this.culprit(rank, entries?.get(rank)));
@@ -108,7 +109,7 @@ export class Reporter {
   }
 
   private tie({ suspects }: Doubt, mismatch: Mismatch, place: Place): Finding {
-    const suspectRanks = ascending(suspects);
+    const suspectRanks = distinctAscending(suspects);
     const sides = summariseSides(mismatch);
     const chain = mismatch.blocks ? this.chain(suspectRanks) : [];
     const { summary, advice } = QUESTION_EXPLANATIONS.mismatch_tie;
@@ -143,8 +144,8 @@ export class Reporter {
         const own = new Set(awaited);
         return {
           depth,
-          waitingRanks: ascending(wait.waiters).filter((rank) => !own.has(rank)),
-          awaitedRanks: ascending(awaited),
+          waitingRanks: distinctAscending(wait.waiters).filter((rank) => !own.has(rank)),
+          awaitedRanks: distinctAscending(awaited),
           operation: wait.name,
           group: wait.group ? { name: wait.group.name, desc: wait.group.desc } : null,
           collectiveSeqId: wait.census?.seq ?? null,
@@ -161,7 +162,7 @@ export class Reporter {
 
   private victims(chain: readonly ChainLink[], others: readonly number[] = []): number[] {
     const waiting = [...chain.flatMap(({ waitingRanks }) => waitingRanks), ...others];
-    return ascending(waiting).filter((rank) => !this.culprits.has(rank) && !this.suspects.has(rank));
+    return distinctAscending(waiting).filter((rank) => !this.culprits.has(rank) && !this.suspects.has(rank));
   }
 
   private culprit(rank: number, atFault: EntryRef | undefined): Finding["culprits"][number] {
@@ -188,5 +189,5 @@ export class Reporter {
 }
 
 function summariseGroup(group: Group | undefined): Finding["group"] {
-  return group ? { name: group.name, desc: group.desc, ranks: ascending(group.members) } : null;
+  return group ? { name: group.name, desc: group.desc, ranks: distinctAscending(group.members) } : null;
 }

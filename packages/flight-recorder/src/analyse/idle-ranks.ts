@@ -1,5 +1,6 @@
-import { compareNames, groupBy } from "../model/collections.ts";
+import { groupBy } from "@diag/collections";
 import { valueAt } from "../model/column.ts";
+import { compareNames } from "../model/compare-names.ts";
 import { seqAt } from "../model/dump.ts";
 import type { Rank } from "../model/job.ts";
 import type { Situation } from "./collective-waits.ts";

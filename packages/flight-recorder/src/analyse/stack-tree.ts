@@ -1,4 +1,4 @@
-import { ascending, groupBy } from "../model/collections.ts";
+import { distinctAscending, groupBy } from "@diag/collections";
 import type { Frame } from "../model/dump.ts";
 
 /** A run of frames that the same ranks share, and where they part. */
@@ -36,7 +36,7 @@ function branches(stacks: readonly RankStack[], depth: number, largestLeaf: numb
     while (end < first.frames.length && same.every((stack) => keyAt(stack, end) === keyAt(first, end))) end++;
     const children = same.some(({ frames }) => frames.length > end) ? branches(same, end, largestLeaf) : [];
     return {
-      ranks: ascending(same.map(({ rank }) => rank)),
+      ranks: distinctAscending(same.map(({ rank }) => rank)),
       frames: first.frames.toReversed().slice(depth, end),
       odd: children.length === 0 && 2 * same.length <= largestLeaf,
       children,

@@ -1,6 +1,6 @@
 // `pg_status` remembers groups whose entries are gone, but is keyed by `pg_id`, which is local to a rank and is
 // tied to a name only by a surviving entry of that same rank.
-import { compareNames } from "../model/collections.ts";
+import { compareNames } from "../model/compare-names.ts";
 import type { GroupStatus } from "../model/dump.ts";
 import { type Group, type Job, type Recording, recordingFor } from "../model/job.ts";
 

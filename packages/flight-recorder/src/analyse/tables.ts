@@ -1,5 +1,5 @@
+import { distinctAscending, getOrSet, groupBy } from "@diag/collections";
 import { findChannels } from "../model/channels.ts";
-import { ascending, getOrSet, groupBy } from "../model/collections.ts";
 import { valueAt } from "../model/column.ts";
 import { callAt, type Frame, seqAt, stateAt } from "../model/dump.ts";
 import { type Group, type Job, operationAt, recordingFor } from "../model/job.ts";
@@ -79,7 +79,7 @@ function matchCollectives(rollCall: RollCall, group: Group): Match[] {
   for (const { dump, collectives } of group.lanes.values()) {
     for (const index of collectives) seqs.add(seqAt(dump, index));
   }
-  return ascending(seqs).flatMap((seq): Match[] => {
+  return distinctAscending(seqs).flatMap((seq): Match[] => {
     const votes = votesAt(group, seq);
     const [first, ...rest] = votes;
     if (!first) return [];
@@ -97,7 +97,7 @@ function matchCollectives(rollCall: RollCall, group: Group): Match[] {
 
 function matchTransfers(job: Job, group: Group): Match[] {
   return findChannels(job, group).flatMap(({ sender, receiver, shift, basis }) => {
-    const expected = ascending([sender.rank, receiver.rank]);
+    const expected = distinctAscending([sender.rank, receiver.rank]);
     const from = Math.min(0, -shift);
     const to = Math.max(sender.indexes.length, receiver.indexes.length - shift);
     return Array.from({ length: to - from }, (_, step) => from + step).flatMap((position): Match[] => {

@@ -1,4 +1,4 @@
-import { getOrSet } from "../model/collections.ts";
+import { getOrSet } from "@diag/collections";
 import type { EntryRef } from "../model/dump.ts";
 import type { Group } from "../model/job.ts";
 import type { Census } from "./roll-call.ts";

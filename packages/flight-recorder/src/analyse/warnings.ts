@@ -1,6 +1,6 @@
+import { distinctAscending } from "@diag/collections";
 import type { Warning } from "@diag/results";
 import { listSome } from "@diag/terminal";
-import { ascending } from "../model/collections.ts";
 import type { Job } from "../model/job.ts";
 import type { Analysis } from "./analysis-schema.ts";
 import type { Verdict } from "./judge.ts";
@@ -20,7 +20,7 @@ export function inputWarnings(job: Job): Warning[] {
     ),
   );
   const about = (dumps: readonly { rank: number; message: string }[]): [string, string] => [
-    nameRanks(ascending(dumps.map(({ rank }) => rank))),
+    nameRanks(distinctAscending(dumps.map(({ rank }) => rank))),
     listSome(
       dumps.map(({ message }) => message),
       1,
@@ -53,7 +53,7 @@ export function verdictWarnings({ blames, situation, graph }: Verdict): Warning[
   const { states, rollCall } = situation;
   const { job } = rollCall;
   const culpritsOf = (test: (blame: Blame) => boolean): number[] =>
-    ascending(blames.filter(test).flatMap(({ culprits }) => culprits));
+    distinctAscending(blames.filter(test).flatMap(({ culprits }) => culprits));
   const warnings: Warning[] = [];
   const warn = (code: string, ranks: readonly number[], message: (who: string) => string): void => {
     if (ranks.length > 0) warnings.push({ code, message: message(nameRanks(ranks)) });
@@ -110,7 +110,7 @@ export function lateWarnings(job: Job, lateRanks: Analysis["lateRanks"]): Warnin
     const how = `about ${nameDuration(lateByMs)} late at ${lateCount} of the last ${outOf} collectives in ${nameGroup(group)}`;
     return `${capitalize(nameRanks([rank], hostOf))} arrived ${how}. Look for slow data loading or a slow device.`;
   });
-  const others = ascending(lateRanks.slice(MAX_LATE_WARNINGS).map(({ rank }) => rank));
+  const others = distinctAscending(lateRanks.slice(MAX_LATE_WARNINGS).map(({ rank }) => rank));
   if (others.length > 0) messages.push(`${capitalize(nameRanks(others, hostOf))} also arrived late habitually.`);
   return messages.map((message) => ({ code: "late_rank", message }));
 }

@@ -1,10 +1,11 @@
 // What the built-in handlers share: workers' replies as a page, as JSON and as PyTorch's text layout.
+
+import { groupBy } from "@diag/collections";
 import { DiagError } from "@diag/errors";
 import { type Html, html } from "@diag/page";
 import { count, inert, shorten } from "@diag/terminal";
 import { capitalize, nameRanks } from "../analyse/wording.ts";
 import type { WorkerReply } from "../live/worker-reply.ts";
-import { groupBy } from "../model/collections.ts";
 
 const MAX_RANKS_ON_PAGE = 32;
 const MAX_CHARACTERS_PER_RANK = 200_000;

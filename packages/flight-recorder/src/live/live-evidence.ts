@@ -1,9 +1,9 @@
+import { groupBy } from "@diag/collections";
 import { DiagError } from "@diag/errors";
 import { listSome } from "@diag/terminal";
 import { judge } from "../analyse/judge.ts";
 import { nameRanks } from "../analyse/wording.ts";
 import { buildJob } from "../model/build-job.ts";
-import { groupBy } from "../model/collections.ts";
 import { isBlank } from "../model/dump.ts";
 import type { Evidence, Observation } from "../model/evidence.ts";
 import { Memberships } from "../model/memberships.ts";

@@ -1,7 +1,7 @@
 import { lookup } from "node:dns/promises";
+import { getOrSet } from "@diag/collections";
 import { isDiagError } from "@diag/errors";
 import { formatBytes } from "@diag/terminal";
-import { getOrSet } from "../model/collections.ts";
 import { progressMark } from "../model/recordings.ts";
 import { attemptRead } from "../read/dump-file.ts";
 import { Interner } from "../read/interner.ts";

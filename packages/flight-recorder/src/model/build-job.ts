@@ -1,7 +1,8 @@
+import { distinctAscending, getOrSet, groupBy } from "@diag/collections";
 import { DiagError } from "@diag/errors";
 import type { Warning } from "@diag/results";
 import { listSome } from "@diag/terminal";
-import { ascending, compareNames, getOrSet, groupBy } from "./collections.ts";
+import { compareNames } from "./compare-names.ts";
 import type { Call } from "./dump.ts";
 import type { Evidence } from "./evidence.ts";
 import type { Group, Job, Lane, Rank, Recording } from "./job.ts";
@@ -52,7 +53,7 @@ export async function buildJob(evidence: Evidence, pace: () => Promise<void>): P
     worldSizeKnown: evidence.worldSize !== undefined || memberships.listsWorld,
     groups: groups.finish(),
     unusable: evidence.unusable,
-    strayRanks: ascending(memberships.strayRanks),
+    strayRanks: distinctAscending(memberships.strayRanks),
     sighting,
     warnings: [...evidence.warnings, ...supersededWarnings(superseded)],
   };

@@ -1,4 +1,4 @@
-import { getOrSet } from "./collections.ts";
+import { getOrSet } from "@diag/collections";
 import type { GroupConfig } from "./dump.ts";
 import { type Evidence, MAX_WORLD_SIZE } from "./evidence.ts";
 

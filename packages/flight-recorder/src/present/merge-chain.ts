@@ -1,6 +1,6 @@
+import { distinctAscending, groupBy } from "@diag/collections";
 import type { ChainLink } from "../analyse/analysis-schema.ts";
 import { nameOperation } from "../analyse/wording.ts";
-import { ascending, groupBy } from "../model/collections.ts";
 
 export interface MergedLink extends Pick<ChainLink, "depth" | "waitingRanks" | "awaitedRanks"> {
   /** The operation in words. */
@@ -21,8 +21,8 @@ function merge(links: readonly ChainLink[]): MergedLink {
   const kind = group && group.desc !== "undefined" ? `${group.desc} ` : "";
   return {
     depth,
-    waitingRanks: ascending(links.flatMap((link) => link.waitingRanks)),
-    awaitedRanks: ascending(links.flatMap((link) => link.awaitedRanks)),
+    waitingRanks: distinctAscending(links.flatMap((link) => link.waitingRanks)),
+    awaitedRanks: distinctAscending(links.flatMap((link) => link.awaitedRanks)),
     what:
       groupCount > 1 ? `${operation} in ${groupCount} ${kind}groups` : nameOperation(operation, collectiveSeqId, group),
   };

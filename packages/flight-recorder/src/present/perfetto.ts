@@ -1,7 +1,8 @@
 // The Trace Event Format: times are microseconds, "M" events name things, "X" is a slice and "i" an instant.
+
+import { getOrSet, minBy } from "@diag/collections";
 import { formatFrame, userFrame } from "../analyse/frames.ts";
 import { nameGroup, nameTensors } from "../analyse/wording.ts";
-import { getOrSet, minBy } from "../model/collections.ts";
 import { valueAt } from "../model/column.ts";
 import { callAt, type Dump, seqAt } from "../model/dump.ts";
 import { findCollective, type Group, type Job, type Lane } from "../model/job.ts";

@@ -1,8 +1,8 @@
+import { groupBy } from "@diag/collections";
 import { type Html, html } from "@diag/page";
 import { formatRanges, listSome } from "@diag/terminal";
 import type { Analysis } from "../analyse/analysis-schema.ts";
 import { nameRanks } from "../analyse/wording.ts";
-import { groupBy } from "../model/collections.ts";
 
 const LABEL_WIDTH = 56;
 const MAP_WIDTH = 1100;

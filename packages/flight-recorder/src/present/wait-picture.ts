@@ -1,8 +1,8 @@
+import { distinctAscending, groupBy } from "@diag/collections";
 import { type Html, html } from "@diag/page";
 import { count, shorten } from "@diag/terminal";
 import type { ChainLink } from "../analyse/analysis-schema.ts";
 import { nameRanks } from "../analyse/wording.ts";
-import { ascending, groupBy } from "../model/collections.ts";
 import { type MergedLink, mergeChain } from "./merge-chain.ts";
 
 const BOX_WIDTH = 260;
@@ -64,7 +64,7 @@ function fold(links: readonly MergedLink[], most: number): MergedLink[] {
   const rest = links.slice(most - 1);
   const folded = {
     depth: 0,
-    waitingRanks: ascending(rest.flatMap(({ waitingRanks }) => waitingRanks)),
+    waitingRanks: distinctAscending(rest.flatMap(({ waitingRanks }) => waitingRanks)),
     awaitedRanks: rest.flatMap(({ awaitedRanks }) => awaitedRanks),
     what: count(rest.length, "more operation"),
   };

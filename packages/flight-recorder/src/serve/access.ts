@@ -2,6 +2,7 @@ import { createHash, randomBytes, timingSafeEqual } from "node:crypto";
 import type { IncomingHttpHeaders } from "node:http";
 import { isIP } from "node:net";
 import { hostname } from "node:os";
+import { hostOfHeader, isLoopback } from "@diag/serving";
 
 export interface AccessPolicy {
   /** Absent only on loopback. */
@@ -24,10 +25,8 @@ export function createPolicy(
   };
 }
 
-/** A site whose name is made to resolve to this server would otherwise count as the same origin. Any port will do, for tunnels. */
 export function allowsHost({ names, allowsAnyAddress }: AccessPolicy, header: string | undefined): boolean {
-  const [, bracketed, plain] = /^(?:\[([\da-f:.]+)\]|([\w.-]+))(?::\d+)?$/.exec(header?.toLowerCase() ?? "") ?? [];
-  const host = bracketed ?? plain;
+  const host = hostOfHeader(header);
   return host !== undefined && (isLoopback(host) || names.has(host) || (allowsAnyAddress && isIP(host) !== 0));
 }
 
@@ -56,10 +55,6 @@ export function carriesToken(token: string, headers: IncomingHttpHeaders, query:
     equals(headers.authorization, `Bearer ${token}`) ||
     cookies.some((cookie) => equals(cookie, tokenCookie(token)))
   );
-}
-
-function isLoopback(host: string): boolean {
-  return host === "localhost" || host === "::1" || (isIP(host) === 4 && host.startsWith("127."));
 }
 
 function digest(text: string): Buffer {

@@ -1,7 +1,7 @@
-import { mkdir, readdir, rm } from "node:fs/promises";
+import { readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { fileError } from "@diag/errors";
-import { writeWhole } from "@diag/files";
+import { makeFolder, writeWhole } from "@diag/files";
 import { BUNDLE_NAME, isBundle } from "../read/bundle.ts";
 
 const TEXT_DUMP_NAME = /^(.*)_\d{8}_\d{6}\.txt$/;
@@ -17,7 +17,7 @@ export class DumpFolder {
   }
 
   async create(): Promise<void> {
-    await mkdir(this.path, { recursive: true }).catch((error: unknown) => Promise.reject(fileError(this.path, error)));
+    await makeFolder(this.path).catch((error: unknown) => Promise.reject(fileError(this.path, error)));
   }
 
   async writeTextDump(name: string, text: string): Promise<string> {

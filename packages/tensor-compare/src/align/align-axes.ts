@@ -1,7 +1,7 @@
 import { DiagError } from "@diag/errors";
 import type { Warning } from "@diag/results";
-import { indexes, sameNumbers } from "../model/collections.ts";
 import { type DimNames, dimLabel } from "../model/dims.ts";
+import { indexes, sameNumbers } from "../model/number-lists.ts";
 import { mapPair, type Pair } from "../model/pair.ts";
 import type { AxisPlan } from "../model/trace.ts";
 import { formatShape, permute, regroup, sizeOf, type View } from "../model/view.ts";

@@ -1,7 +1,7 @@
 import { DiagError } from "@diag/errors";
 import { formatRanges } from "@diag/terminal";
-import { indexes, sumOf } from "../model/collections.ts";
 import { axisNamed, type DimNames, tokenAxisOf } from "../model/dims.ts";
+import { indexes, sumOf } from "../model/number-lists.ts";
 import { mapPair, otherSide, type Pair, type SideName } from "../model/pair.ts";
 import { concat, join, merge, regroup, type Segment, sizeOf, slice, type View } from "../model/view.ts";
 import type { Locator, TokenPlan } from "./match-sequences.ts";

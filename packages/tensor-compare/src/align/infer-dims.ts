@@ -1,7 +1,7 @@
 // Works out how ranks divide a tensor that has no dims, by trying each way against the other run.
 import { isDiagError } from "@diag/errors";
-import { indexes, sameNumbers } from "../model/collections.ts";
 import { AXES, axisNamed, CONTEXT_AXES, dimLabel } from "../model/dims.ts";
+import { indexes, sameNumbers } from "../model/number-lists.ts";
 import { mapPair, otherSide, type Pair, SIDES, type SideName } from "../model/pair.ts";
 import type { Work } from "../model/work.ts";
 import { type Measurement, measure } from "../numerics/measure.ts";

@@ -1,7 +1,8 @@
+import { groupBy } from "@diag/collections";
 import { DiagError } from "@diag/errors";
 import { formatRanges } from "@diag/terminal";
-import { groupBy, indexes } from "../model/collections.ts";
 import { CLASSIC_AXES, type DimsSpec, type Modifier } from "../model/dims.ts";
+import { indexes } from "../model/number-lists.ts";
 import type { Meta } from "../model/run.ts";
 import { dataParallelAxis } from "./load-side.ts";
 

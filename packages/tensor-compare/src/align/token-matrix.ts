@@ -1,5 +1,5 @@
-import { indexes } from "../model/collections.ts";
 import { axisNamed, type DimNames, tokenAxisOf } from "../model/dims.ts";
+import { indexes } from "../model/number-lists.ts";
 import type { Pair } from "../model/pair.ts";
 import { regroup, sizeOf, type View } from "../model/view.ts";
 

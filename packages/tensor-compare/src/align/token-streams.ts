@@ -1,8 +1,10 @@
 // What the auxiliary dumps of SGLang and Megatron say about the tokens of each step.
+
+import { groupBy } from "@diag/collections";
 import { DiagError } from "@diag/errors";
 import { childrenOf, elementCount, isSaved, type SavedValue } from "@diag/tensor-files";
-import { groupBy, indexes, sumOf } from "../model/collections.ts";
 import { axisNamed, CONTEXT_AXES, parseDims } from "../model/dims.ts";
+import { indexes, sumOf } from "../model/number-lists.ts";
 import { repr } from "../model/python-repr.ts";
 import type { Entry } from "../model/run.ts";
 import { viewOf } from "../model/tensor-view.ts";

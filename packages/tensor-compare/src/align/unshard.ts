@@ -1,7 +1,7 @@
+import { groupBy } from "@diag/collections";
 import { DiagError } from "@diag/errors";
 import type { Warning } from "@diag/results";
 import { DTYPE_INFO, type DType } from "@diag/tensor-files";
-import { groupBy } from "../model/collections.ts";
 import { CONTEXT_AXES, type DimNames, type DimsSpec, dimLabel } from "../model/dims.ts";
 import { viewOf } from "../model/tensor-view.ts";
 import type { Operation, StepTrace } from "../model/trace.ts";

@@ -1,6 +1,6 @@
 import { elementCount } from "@diag/tensor-files";
 import type { Aligned } from "../align/align-bundle.ts";
-import { sameNumbers } from "../model/collections.ts";
+import { sameNumbers } from "../model/number-lists.ts";
 import { SIDES } from "../model/pair.ts";
 import type { TensorResult } from "../model/tensor-result.ts";
 import type { Work } from "../model/work.ts";

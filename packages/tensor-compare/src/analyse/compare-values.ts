@@ -1,9 +1,10 @@
 // Values that are not tensors are compared as Python's `==` would, on every rank. Tensors inside them must be equal.
 
+import { groupBy } from "@diag/collections";
 import { isSaved, type SavedEntries, type SavedValue, type StoredTensor } from "@diag/tensor-files";
 import { shorten } from "@diag/terminal";
 import type { LoadedFile, LoadedSide } from "../align/load-side.ts";
-import { groupBy, sameNumbers } from "../model/collections.ts";
+import { sameNumbers } from "../model/number-lists.ts";
 import { mapPair, type Pair } from "../model/pair.ts";
 import { repr, typeName } from "../model/python-repr.ts";
 import type { TensorResult } from "../model/tensor-result.ts";

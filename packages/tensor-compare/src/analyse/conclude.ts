@@ -1,6 +1,7 @@
-import { distinctAscending, sumOf } from "../model/collections.ts";
+import { distinctAscending } from "@diag/collections";
 import type { Comparison, Part, Setup } from "../model/comparison.ts";
 import type { Evidence } from "../model/diagnosis.ts";
+import { sumOf } from "../model/number-lists.ts";
 import type { Reason, TensorResult } from "../model/tensor-result.ts";
 import { exitCodeFor, objections } from "./exit-code.ts";
 import { NoiseHistory } from "./noise-floor.ts";

@@ -1,7 +1,7 @@
+import { distinctAscending, groupBy } from "@diag/collections";
 import { isDiagError } from "@diag/errors";
 import { elementCount } from "@diag/tensor-files";
 import { isTensorFile, loadSide, type TensorFile } from "../align/load-side.ts";
-import { distinctAscending, groupBy } from "../model/collections.ts";
 import type { Setup, Tables } from "../model/comparison.ts";
 import { mapPair, type Pair, type SideName } from "../model/pair.ts";
 import { viewOf } from "../model/tensor-view.ts";

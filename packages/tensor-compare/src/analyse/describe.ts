@@ -1,8 +1,9 @@
 // Turns what was loaded and measured into the fields of a result.
+
+import { distinctAscending } from "@diag/collections";
 import { toJsonNumber } from "@diag/results";
 import { DTYPE_INFO, type DType } from "@diag/tensor-files";
 import type { TensorFile } from "../align/load-side.ts";
-import { distinctAscending } from "../model/collections.ts";
 import type { Entry } from "../model/run.ts";
 import type { Difference, SideResult } from "../model/tensor-result.ts";
 import type { BundleInfo } from "../model/trace.ts";

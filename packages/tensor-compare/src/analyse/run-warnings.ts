@@ -1,6 +1,6 @@
+import { groupBy } from "@diag/collections";
 import type { Warning } from "@diag/results";
 import { count, listSome, shellWords } from "@diag/terminal";
-import { groupBy } from "../model/collections.ts";
 import type { Setup } from "../model/comparison.ts";
 import { formatNumber } from "../model/format-number.ts";
 import { SIDES } from "../model/pair.ts";

@@ -1,5 +1,5 @@
 import { elementCount, rowMajorStrides } from "@diag/tensor-files";
-import { indexes } from "../model/collections.ts";
+import { indexes } from "../model/number-lists.ts";
 import { floatRepr, padExponent } from "../model/python-repr.ts";
 import type { View } from "../model/view.ts";
 import { isExactType } from "../numerics/measure.ts";

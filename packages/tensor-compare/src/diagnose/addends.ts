@@ -1,8 +1,10 @@
 // In a partial sum every rank adds to every element, so a bad one shows only by what mends the sum.
+
+import { minBy } from "@diag/collections";
 import { placeOn, rankOn } from "../align/parallel-plan.ts";
-import { indexes, minBy, sameNumbers } from "../model/collections.ts";
 import type { Candidate } from "../model/diagnosis.ts";
 import { formatNumber } from "../model/format-number.ts";
+import { indexes, sameNumbers } from "../model/number-lists.ts";
 import { type Leaf, leafOf, leavesOf, replaceLeaves, type View } from "../model/view.ts";
 import type { Work } from "../model/work.ts";
 import { measure } from "../numerics/measure.ts";

@@ -1,5 +1,6 @@
-import { indexes, minBy, sumOf } from "../model/collections.ts";
+import { minBy } from "@diag/collections";
 import type { Candidate, Diagnosis } from "../model/diagnosis.ts";
+import { indexes, sumOf } from "../model/number-lists.ts";
 import type { Work } from "../model/work.ts";
 import { relativeError } from "../numerics/measure.ts";
 import { scanValues } from "../numerics/scan.ts";

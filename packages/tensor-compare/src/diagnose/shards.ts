@@ -1,8 +1,9 @@
+import { distinctAscending, minBy } from "@diag/collections";
 import { formatRanges } from "@diag/terminal";
 import { placeOn, rankOn } from "../align/parallel-plan.ts";
 import type { ShardedAxis } from "../align/unshard.ts";
-import { distinctAscending, indexes, minBy, sameNumbers, sumOf } from "../model/collections.ts";
 import type { Candidate } from "../model/diagnosis.ts";
+import { indexes, sameNumbers, sumOf } from "../model/number-lists.ts";
 import type { SideName } from "../model/pair.ts";
 import { type Leaf, leavesOf, replaceLeaves, type View } from "../model/view.ts";
 import type { Work } from "../model/work.ts";

@@ -1,7 +1,8 @@
+import { groupBy, minBy } from "@diag/collections";
 import { count, formatRanges } from "@diag/terminal";
 import type { TokenMatrix } from "../align/token-matrix.ts";
-import { groupBy, indexes, minBy } from "../model/collections.ts";
 import type { Candidate } from "../model/diagnosis.ts";
+import { indexes } from "../model/number-lists.ts";
 import { join, slice } from "../model/view.ts";
 import type { Work } from "../model/work.ts";
 import { errorsByRow, type RowErrors } from "../numerics/error-profile.ts";

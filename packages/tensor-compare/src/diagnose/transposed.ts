@@ -1,6 +1,7 @@
+import { minBy } from "@diag/collections";
 import { elementCount } from "@diag/tensor-files";
-import { indexes, minBy, sameNumbers } from "../model/collections.ts";
 import type { Candidate } from "../model/diagnosis.ts";
+import { indexes, sameNumbers } from "../model/number-lists.ts";
 import { permute, sizeOf, type View } from "../model/view.ts";
 import type { Work } from "../model/work.ts";
 import { errorBetween, readSample, SAMPLE_GAIN, sampleError, windowAround } from "./subject.ts";

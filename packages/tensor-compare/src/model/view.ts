@@ -2,7 +2,7 @@
 // of it is asked for, so joining ranks, steps and layouts costs no memory.
 import { DiagError } from "@diag/errors";
 import { type DType, elementCount, type StoredTensor } from "@diag/tensor-files";
-import { indexes, sameNumbers } from "./collections.ts";
+import { indexes, sameNumbers } from "./number-lists.ts";
 import type { AxisPlace } from "./run.ts";
 
 /** Which process dumped a stored tensor, and when. */

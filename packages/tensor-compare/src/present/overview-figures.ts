@@ -1,4 +1,4 @@
-import { distinctAscending } from "../model/collections.ts";
+import { distinctAscending } from "@diag/collections";
 import { decodeLevels, errorLevel } from "../model/levels.ts";
 import type { SideName } from "../model/pair.ts";
 import { labeller, type TensorResult } from "../model/tensor-result.ts";

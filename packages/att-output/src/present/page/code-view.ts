@@ -1,7 +1,8 @@
 // Source beside ISA. Rows have a fixed height, so the arrows from waits to their operations are drawn here too.
+
+import { groupBy } from "@diag/collections";
 import { type Html, html } from "@diag/page";
 import { count } from "@diag/terminal";
-import { groupBy } from "../../model/group-by.ts";
 import { whole } from "../../model/number-text.ts";
 import type { ListedInstruction } from "../../model/pictures.ts";
 import type { RunReport } from "../../model/report.ts";

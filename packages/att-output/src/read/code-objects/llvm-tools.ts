@@ -1,10 +1,11 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { accessSync, constants, readdirSync, realpathSync, statSync } from "node:fs";
+import { readdirSync, realpathSync } from "node:fs";
 import { basename, delimiter, dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
 import { DiagError, fileError } from "@diag/errors";
+import { isProgram } from "@diag/files";
 
 export interface LlvmTools {
   readonly objdump: string;
@@ -103,13 +104,4 @@ async function versionOf(objdump: string, signal: AbortSignal | undefined): Prom
   const lines: string[] = [];
   await runTool(objdump, { args: ["--version"], signal, onLine: (line) => lines.push(line) });
   return Number(/LLVM version (\d+)/.exec(lines.join("\n"))?.[1]) || undefined;
-}
-
-function isProgram(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
 }

@@ -1,4 +1,4 @@
-import { groupBy, minBy } from "../model/collections.ts";
+import { groupBy, minBy } from "@diag/collections";
 import { callAt, type EntryRef, Flag, hasFlag, seqAt } from "../model/dump.ts";
 import { findCollective, type Group, operationAt, type Rank } from "../model/job.ts";
 import type { Situation } from "./collective-waits.ts";
@@ -56,7 +56,7 @@ function faultOf(situation: Situation, transfers: Transfers, { rank, lanes }: Ra
 
   for (const head of state.heads) {
     if (head.kind === "collective" && !head.entry) consider(head.census, undefined, false);
-    if (head.kind === "transfer" && head.lane.group.onDevice && transfers.peersFinished(head)) {
+    if (head.kind === "transfer" && head.lane.group.onDevice && transfers.peersFinished(head, states)) {
       const mismatched = mismatches.some(({ sides }) =>
         sides.some(([vote]) => vote?.lane === head.lane && vote.index === head.entry.index),
       );

@@ -1,11 +1,12 @@
+import { getOrSet, groupBy } from "@diag/collections";
 import { type Channel, type ChannelEnd, findChannels } from "../model/channels.ts";
-import { getOrSet, groupBy } from "../model/collections.ts";
 import { valueAt } from "../model/column.ts";
 import { callAt } from "../model/dump.ts";
-import { type Job, type Lane, recordingFor } from "../model/job.ts";
+import { type Group, type Job, type Lane, recordingFor } from "../model/job.ts";
 import { asBlockers, queuedCertainty, type Situation } from "./collective-waits.ts";
 import { compareTransfer, type Mismatch, type Vote } from "./mismatches.ts";
-import type { TransferHead } from "./rank-states.ts";
+import { sideThatLags } from "./pipeline-balance.ts";
+import type { RankState, TransferHead } from "./rank-states.ts";
 import { rowsInCreationOrder } from "./status-rows.ts";
 import type { Blocker, Wait } from "./wait-graph.ts";
 
@@ -23,6 +24,7 @@ interface Counterpart {
 export class Transfers {
   private readonly channels: Channel[];
   private readonly byLane = new Map<Lane, Channel[]>();
+  private readonly laggingSides = new Map<Group, number[]>();
   private readonly job: Job;
   private readonly rowInCreationOrder: ReturnType<typeof rowsInCreationOrder>;
 
@@ -66,9 +68,9 @@ export class Transfers {
   }
 
   /** Whether the peers of all these transfers have surely finished their ends. */
-  peersFinished(head: TransferHead): boolean {
+  peersFinished(head: TransferHead, states: readonly RankState[]): boolean {
     const { lane, indexes } = head;
-    if (this.peerLead(head) === 1) return true;
+    if (this.peerLead(head) === 1 || this.isOnlyLaggard(lane, states)) return true;
     return indexes.every((index) => {
       const other = this.counterpart(lane, index);
       return other?.index !== undefined && other.channel.basis !== "guess" && !other.end.lane?.pending.has(other.index);
@@ -131,9 +133,27 @@ export class Transfers {
     if (peer === undefined || group.members.length > 2 || group.lastSeq > 0 || indexes.length > 1) return undefined;
     // Members of a batch share a number, and the peer may batch in another way.
     if (status?.completed !== finished || valueAt(dump.columns.opId, entry.index) !== finished + 1) return undefined;
-    const recording = recordingFor(this.job, peer, group);
-    const row = group.lanes.get(peer)?.status ?? (recording && this.rowInCreationOrder(recording, group));
-    return row && row.completed - finished;
+    const peerFinished = this.finishedIn(group, peer);
+    return peerFinished === undefined ? undefined : peerFinished - finished;
+  }
+
+  /** Whether a pipeline has a half-finished transfer, and no other rank can be the one whose end is open. */
+  private isOnlyLaggard({ group, rank }: Lane, states: readonly RankState[]): boolean {
+    const mayHaveOpenEnd = (member: number): boolean => {
+      const { kind = "unknown", blurred = false, heads = [] } = states[member] ?? {};
+      return (
+        kind === "unknown" || blurred || heads.some((head) => head.kind === "transfer" && head.lane.group === group)
+      );
+    };
+    const lagging = getOrSet(this.laggingSides, group, () =>
+      sideThatLags(group, (member) => this.finishedIn(group, member)),
+    );
+    return lagging.includes(rank) && !lagging.some((member) => member !== rank && mayHaveOpenEnd(member));
+  }
+
+  private finishedIn(group: Group, rank: number): number | undefined {
+    const recording = recordingFor(this.job, rank, group);
+    return (group.lanes.get(rank)?.status ?? (recording && this.rowInCreationOrder(recording, group)))?.completed;
   }
 
   private blockerOf(

@@ -69,3 +69,10 @@ test("relabelling the ranks relabels the verdict", () =>
     ),
     { numRuns: 150 },
   ));
+
+test("a GPU that fails in a pipeline's transfer is found from the counts, where onlyActive left no entries", async () => {
+  const mesh = { backend: "nccl", tp: 2, dp: 4, pp: 3, steps: 5, layers: 2, runAhead: 0, encoding: "json" };
+  const recording = { ring: 2000, onlyActive: true, batchesTransfers: false, hooked: false, timedOut: false };
+  const { dumps } = simulate({ ...mesh, ...recording, faults: [{ kind: "gpu", rank: 14, at: 578_875 }], damage: [] });
+  expect((await analyzeDumps(dumps)).findings).toMatchObject([{ cause: "gpu_fault", culpritRanks: [14] }]);
+});

@@ -350,6 +350,9 @@ importers:
       commander:
         specifier: ^14.0.3
         version: 14.0.3
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
     devDependencies:
       '@diag/assets':
         specifier: workspace:^
@@ -363,6 +366,9 @@ importers:
       '@diag/page':
         specifier: workspace:^
         version: link:../page
+      '@diag/results':
+        specifier: workspace:^
+        version: link:../results
       '@diag/tasks':
         specifier: workspace:^
         version: link:../tasks

@@ -1,5 +1,6 @@
 import { cpSync, globSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
+import ts from "typescript";
 import { afterAll, beforeAll, describe, expect, inject, test } from "vitest";
 import { LIBRARIES, ROOT, TOOL_OF } from "../workspace.ts";
 import { oldestNode, projectWith, run } from "./project.ts";
@@ -26,6 +27,31 @@ describe.each(LIBRARIES)("the tarball of %s", (name) => {
     const imports = (file) =>
       readFileSync(installed(file), "utf8").match(/^(?!\s*\*).*(from |import\()["']@diag\/.*/gm) ?? [];
     expect(globSync("dist/*.{js,ts}", { cwd: installed() }).flatMap(imports)).toEqual([]);
+  });
+
+  test("has the API of its report in api/", async () => {
+    const path = installed("dist/index.d.ts");
+    const declarations = ts.createSourceFile(path, readFileSync(path, "utf8"), ts.ScriptTarget.Latest);
+    // Without comments, and with one export on a line, the report changes only where the API does.
+    const report = ts
+      .createPrinter({ removeComments: true })
+      .printFile(declarations)
+      .replace(
+        /^(export (?:type )?{) (.*) };$/gm,
+        (_, opening, names) => `${opening}\n    ${names.replaceAll(", ", ",\n    ")}\n};`,
+      );
+    const page = [`# The public API of @diag/${name}`, "", "```ts", `${report}\`\`\``, ""].join("\n");
+    await expect(page).toMatchFileSnapshot(join(ROOT, "api", `${name}.api.md`));
+  });
+
+  test("exports every value that its types promise, and its JSON Schemas", () => {
+    const [, promised] = /^export { (.*) };$/m.exec(readFileSync(installed("dist/index.d.ts"), "utf8"));
+    const script = `import * as all from "@diag/${name}"; console.log(Object.keys(all).join(", "))`;
+    expect(run([oldestNode(), "--input-type=module", "-e", script], project).trim()).toBe(promised);
+    const [schema] = globSync("*.json", { cwd: join(ROOT, "packages", name, "schemas") });
+    expect(run([oldestNode(), "-p", `require("@diag/${name}/schemas/${schema}").title`], project)).toBe(
+      `${basename(schema, ".json")}\n`,
+    );
   });
 
   test("type-checks and runs its README's first example, alone, on the oldest Node", () => {

@@ -31,6 +31,7 @@ const checkedRunSchema = z.object({
   warnings: z.array(warningSchema),
 });
 
+/** Describes a {@link Check}, which is what `diag att check --json` prints. */
 export const checkSchema = z.object({
   schema: schemaName("diag.att.check", 1),
   ok: z.boolean(),
@@ -39,6 +40,7 @@ export const checkSchema = z.object({
   warnings: z.array(warningSchema),
 });
 
+/** What is wrong with each run of a capture, if anything. */
 export type Check = z.infer<typeof checkSchema>;
 
 /**

@@ -10,6 +10,7 @@ import { eachRun } from "./read/each-run.ts";
 import { findRuns, onlyRun } from "./read/find-runs.ts";
 import { type OutputOptions, outputShape, writeRun, writtenRunSchema } from "./write/write-run.ts";
 
+/** The options of `convertTrace`. */
 export interface ConvertOptions extends InputOptions, OutputOptions {
   /** Gets `ui_output_<baseName><dispatch>/` and `stats_ui_output_<baseName><dispatch>.csv` for each run. */
   readonly out: string;
@@ -30,6 +31,7 @@ const optionsSchema = z.strictObject({
   flat: z.boolean().default(false),
 });
 
+/** Describes a {@link Conversion}, which is what `diag att convert --json` prints. */
 export const conversionSchema = z.object({
   schema: schemaName("diag.att.conversion", 1),
   runs: z.array(writtenRunSchema.extend({ name: z.string() })),
@@ -37,6 +39,7 @@ export const conversionSchema = z.object({
   warnings: z.array(warningSchema),
 });
 
+/** What `convertTrace` wrote. */
 export type Conversion = z.infer<typeof conversionSchema>;
 
 /**

@@ -14,11 +14,13 @@ import { CODE_INDEX_NAME } from "./read/record-stream.ts";
 import { recordLine } from "./write/record-lines.ts";
 import { writeTextFile } from "./write/text-file.ts";
 
+/** The options of `decodeTrace`. */
 export interface DecodeOptions extends InputOptions {
   /** The folder that gets `records.ndjson.gz` and `code-index.json`. */
   readonly out: string;
 }
 
+/** Describes a {@link Decoding}, which is what `diag att decode --json` prints. */
 export const decodingSchema = z.object({
   schema: schemaName("diag.att.decoding", 1),
   records: z.string(),
@@ -27,6 +29,7 @@ export const decodingSchema = z.object({
   warnings: z.array(warningSchema),
 });
 
+/** What `decodeTrace` wrote. */
 export type Decoding = z.infer<typeof decodingSchema>;
 
 /**

@@ -7,6 +7,7 @@ import type { AnalysedRun } from "./model/report.ts";
 import { findRuns, onlyRun } from "./read/find-runs.ts";
 import { type AnalysisOptions, type AnalysisSettings, analysisShape, reportRun } from "./report-run.ts";
 
+/** The options of `diffTraces`. */
 export interface DiffOptions extends InputOptions, AnalysisOptions {
   /** Input options that differ for the candidate, such as its own `codeIndex` or `dispatch`. */
   readonly candidate?: InputOptions | undefined;

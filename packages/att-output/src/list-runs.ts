@@ -5,6 +5,7 @@ import { type InputOptions, inputShape } from "./input-options.ts";
 import { eachRun } from "./read/each-run.ts";
 import { findRuns, kernelNamesOf } from "./read/find-runs.ts";
 
+/** Describes a {@link RunList}, which is what `diag att list --json` prints. */
 export const runListSchema = z.object({
   schema: schemaName("diag.att.runs", 1),
   runs: z.array(
@@ -20,6 +21,7 @@ export const runListSchema = z.object({
   warnings: z.array(warningSchema),
 });
 
+/** The runs that a capture holds. */
 export type RunList = z.infer<typeof runListSchema>;
 
 /**

@@ -6,6 +6,7 @@ import { eachRun } from "./read/each-run.ts";
 import { findRuns } from "./read/find-runs.ts";
 import { type AnalysisOptions, analysisShape, reportRun } from "./report-run.ts";
 
+/** The options of `reportTrace`. */
 export interface ReportOptions extends InputOptions, AnalysisOptions {}
 
 const optionsSchema = z.strictObject({ ...inputShape, ...analysisShape });

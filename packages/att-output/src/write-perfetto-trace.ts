@@ -15,27 +15,22 @@ import { withSpool } from "./storage/spool.ts";
 import { MAX_DETAIL_EVENTS, PerfettoEvents } from "./write/perfetto-events.ts";
 import { writeTextFile } from "./write/text-file.ts";
 
-export interface PerfettoOptions extends InputOptions {
-  /** The file to write, gzipped if its name ends in `.gz`. */
-  readonly out: string;
-}
-
 /**
  * Writes the waves, their instructions and states, and the occupancy as a trace for ui.perfetto.dev, in which
- * a nanosecond stands for a cycle. Returns what the trace lacks.
+ * a nanosecond stands for a cycle. A `path` that ends in `.gz` is gzipped. Returns what the trace lacks.
  *
  * @example
- * await exportPerfetto("capture", { out: "kernel.json.gz" });
+ * await writePerfettoTrace("capture", "kernel.json.gz");
  */
-export async function exportPerfetto(input: string, options: PerfettoOptions): Promise<{ warnings: Warning[] }> {
-  const settings = validate(
-    z.strictObject({ ...inputShape, out: pathSchema }),
-    options,
-    "exportPerfetto",
-    "invalid_option",
-  );
+export async function writePerfettoTrace(
+  input: string,
+  path: string,
+  options: InputOptions = {},
+): Promise<{ warnings: Warning[] }> {
+  const settings = validate(z.strictObject(inputShape), options, "writePerfettoTrace", "invalid_option");
+  validate(pathSchema, path, "writePerfettoTrace: path", "invalid_option");
   const runs = await findRuns(input, settings);
-  return writeTextFile(settings.out, async (append) => {
+  return writeTextFile(path, async (append) => {
     const events = new PerfettoEvents(append);
     const { warnings } = await eachRun(runs, async (run) =>
       addRun(events, run.name, await run.open(settings), settings),

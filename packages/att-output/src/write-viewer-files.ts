@@ -10,6 +10,7 @@ import { readCodeDocument, toCodeDocument } from "./read/code-document.ts";
 import { RecordParser } from "./read/record-parser.ts";
 import { type OutputOptions, outputShape, type WrittenRun, writeRun } from "./write/write-run.ts";
 
+/** The options of `writeViewerFiles`. */
 export interface WriteOptions extends OutputOptions, TaskOptions {
   /** The viewer directory to write. Its CSV goes beside it. */
   readonly dir: string;

@@ -8,6 +8,7 @@ import type { Experiment } from "./model/experiment.ts";
 import type { BenchReport } from "./model/report.ts";
 import { readResultsFile } from "./read/results-file.ts";
 
+/** The options of `compareResults`. */
 export interface CompareResultsOptions extends VerdictOptions {
   /** The machine did not drift between the two sides, so unpaired intervals need no allowance for it. */
   readonly assumeSteady?: boolean | undefined;

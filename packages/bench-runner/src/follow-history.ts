@@ -11,6 +11,7 @@ import { checkMetricNames, criteriaSchema, type VerdictOptions } from "./model/c
 import type { BenchHistory } from "./model/history.ts";
 import { readResultsFile } from "./read/results-file.ts";
 
+/** The options of `followHistory`. */
 export interface FollowHistoryOptions extends VerdictOptions, TaskOptions {}
 
 // The search for change points takes time in the square of their number.

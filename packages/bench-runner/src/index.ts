@@ -1,6 +1,6 @@
-export type { DiagError } from "@diag/errors";
+export type { CodedError as DiagError } from "@diag/errors";
 export type { Warning } from "@diag/results";
-export type { Progress } from "@diag/tasks";
+export type { Progress, TaskOptions } from "@diag/tasks";
 export { type CompareResultsOptions, compareResults } from "./compare-results.ts";
 export { type FollowHistoryOptions, followHistory } from "./follow-history.ts";
 export { type BenchHistory, benchHistorySchema } from "./model/history.ts";

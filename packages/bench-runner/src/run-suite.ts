@@ -13,6 +13,7 @@ import { type Workbench, withWorkbench } from "./measure/workbench.ts";
 import type { Language, Tool } from "./model/plugins.ts";
 import type { BenchReport } from "./model/report.ts";
 
+/** The options of `runSuite`. */
 export interface RunSuiteOptions extends MeasureOptions {
   /** The first is the baseline. With `git`, give one: it runs in each revision's worktree. */
   readonly interpreters: readonly InterpreterOptions[];

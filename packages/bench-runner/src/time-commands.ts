@@ -13,6 +13,7 @@ import { withWorkbench } from "./measure/workbench.ts";
 import type { Tool } from "./model/plugins.ts";
 import type { BenchReport } from "./model/report.ts";
 
+/** The options of `timeCommands`. */
 export interface TimeCommandsOptions extends CommandOptions, MeasureOptions {
   /** "time" (the process's times and memory), "perfstat", "size", "callgrind", or your own. Default: "time". */
   readonly tools?: readonly (string | Tool)[] | undefined;

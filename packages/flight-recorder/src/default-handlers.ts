@@ -7,6 +7,7 @@ import { flightRecorderHandler, torchcommsTraceHandler } from "./handlers/traces
 import { verdictHandler } from "./handlers/verdict.ts";
 import { waitCountersHandler } from "./handlers/wait-counters.ts";
 
+/** The options of `defaultHandlers`. */
 export interface DefaultHandlerOptions {
   /** Let the periodic torchcomms health check have all workers write their dumps once one is unhealthy. Default: false. */
   readonly dumpWhenUnhealthy?: boolean | undefined;

@@ -4,6 +4,7 @@ import type { Analysis } from "./analyse/analysis-schema.ts";
 import { type ConnectOptions, durationSchema, JobConnection } from "./live/job-connection.ts";
 import { DEFAULT_OBSERVE_MS, observeJob } from "./live/observe-job.ts";
 
+/** The options of `diagnoseJob`. */
 export interface DiagnoseOptions extends ConnectOptions {
   /** How long to watch a rank for progress before calling it still. Default: 1.5 seconds. */
   readonly observeMs?: number | undefined;

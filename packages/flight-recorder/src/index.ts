@@ -1,4 +1,4 @@
-export type { DiagError } from "@diag/errors";
+export type { CodedError as DiagError } from "@diag/errors";
 export type { Html } from "@diag/page";
 export type { Warning } from "@diag/results";
 export type { Progress, TaskOptions } from "@diag/tasks";

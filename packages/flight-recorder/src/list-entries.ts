@@ -4,6 +4,7 @@ import { type GroupSelection, select } from "./analyse/selection.ts";
 import type { EntryList } from "./analyse/tables-schema.ts";
 import { type DumpSources, type LoadOptions, loadJob } from "./load-dumps.ts";
 
+/** The options of `listEntries`. */
 export interface EntryListOptions extends LoadOptions, GroupSelection {
   /** Only these ranks. Default: all. */
   readonly ranks?: readonly number[] | undefined;

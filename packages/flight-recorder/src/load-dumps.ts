@@ -17,6 +17,7 @@ export interface LoadedDumps {
 /** A file, folder or evidence bundle; a list of files, folders and dumps in memory; or what {@link loadDumps} returned. */
 export type DumpSources = string | readonly (string | DumpInMemory)[] | LoadedDumps;
 
+/** The options of every call that reads dumps. */
 export interface LoadOptions extends TaskOptions {
   /** Read only the files whose names contain this. */
   readonly prefix?: string | undefined;

@@ -9,6 +9,7 @@ import { type ConnectOptions, JobConnection } from "./live/job-connection.ts";
 import { createPolicy } from "./serve/access.ts";
 import { respond } from "./serve/respond.ts";
 
+/** The options of `serveJob`. */
 export interface ServeOptions extends ConnectOptions {
   /** The address to bind. Default: 127.0.0.1. On any but loopback, every request needs the token. */
   readonly host?: string | undefined;
@@ -22,6 +23,7 @@ export interface ServeOptions extends ConnectOptions {
   readonly handlers?: readonly Handler[] | undefined;
 }
 
+/** A running `serveJob`. */
 export interface JobServer {
   /** The front page, with the token if there is one. */
   readonly url: string;

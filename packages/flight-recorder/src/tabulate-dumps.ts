@@ -4,6 +4,7 @@ import { buildTables } from "./analyse/tables.ts";
 import type { Tables } from "./analyse/tables-schema.ts";
 import { type DumpSources, type LoadOptions, loadJob } from "./load-dumps.ts";
 
+/** The options of `tabulateDumps`. */
 export interface TableOptions extends LoadOptions, GroupSelection {}
 
 /**

@@ -9,6 +9,7 @@ import { StallDetector } from "./watch/stall-detector.ts";
 import type { Stall, WatchEvent } from "./watch/watch-event.ts";
 import { Watcher } from "./watch/watcher.ts";
 
+/** The options of `watchJob`. */
 export interface WatchOptions extends ConnectOptions {
   /** The folder for text dumps and evidence bundles. */
   readonly outDir: string;

@@ -22,6 +22,7 @@ import { draftItems } from "./write/draft-entry.ts";
 import { Drafting } from "./write/drafting.ts";
 import { withLabels } from "./write/labels.ts";
 
+/** The options of `addFile`. */
 export interface AddFileOptions extends StoreOptions, Pick<ProbeOptions, "layout" | "range" | "fps" | "caption"> {
   readonly key: string;
   readonly kind: "image" | "video" | "array";

@@ -8,6 +8,7 @@ import { listSteps, openRun } from "./read/run.ts";
 import { StepReader } from "./step-reader.ts";
 import type { StoreOptions } from "./store/open-store.ts";
 
+/** The options of `checkRun`. */
 export interface CheckRunOptions extends StoreOptions, TaskOptions {
   /** Keys to leave out, such as a reference picture that is meant to be the same on all ranks. */
   readonly ignoreKeys?: readonly string[] | undefined;

@@ -10,6 +10,7 @@ import { repeatPasses } from "./repeat-passes.ts";
 import { StepReader } from "./step-reader.ts";
 import type { StoreOptions } from "./store/open-store.ts";
 
+/** The options of `encodeRun`. */
 export interface EncodeRunOptions extends StoreOptions, TaskOptions {
   /** Go on until `signal` aborts, and then give what was done. */
   readonly follow?: boolean | undefined;

@@ -17,6 +17,7 @@ import { StepReader } from "./step-reader.ts";
 import type { StoreOptions } from "./store/open-store.ts";
 import type { Store } from "./store/store.ts";
 
+/** The options of `exportRun`. */
 export interface ExportRunOptions extends StoreOptions, TaskOptions {
   /** A second run, for the wipe between two runs. */
   readonly against?: string | undefined;

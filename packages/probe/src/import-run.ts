@@ -13,6 +13,7 @@ import type { Store } from "./store/store.ts";
 import { draftImported } from "./write/draft-imported.ts";
 import { Drafting } from "./write/drafting.ts";
 
+/** The options of `importRun`. */
 export interface ImportRunOptions extends StoreOptions, TaskOptions {}
 
 // Faults of the source. Any other is the destination's, and ends the import.

@@ -1,6 +1,6 @@
-export type { DiagError } from "@diag/errors";
+export type { CodedError as DiagError } from "@diag/errors";
 export type { Warning } from "@diag/results";
-export type { Progress } from "@diag/tasks";
+export type { Progress, TaskOptions } from "@diag/tasks";
 export type { Tensor } from "@diag/tensor-files";
 export { type AddFileOptions, addFile } from "./add-file.ts";
 export { type CheckRunOptions, checkRun } from "./check-run.ts";
@@ -21,7 +21,7 @@ export {
 export { openRecorder, type Recorder, type RecorderOptions } from "./open-recorder.ts";
 export { formatResult } from "./present/text.ts";
 export { type PruneRunOptions, pruneRun } from "./prune-run.ts";
-export { pythonWriter } from "./python-writer.ts";
+export { pythonWriterSource } from "./python-writer.ts";
 export { type ProbeOptions, probe } from "./read/values.ts";
 export { type ReadStepOptions, readStep } from "./read-step.ts";
 export { type ServeRunOptions, serveRun, type Viewer } from "./serve-run.ts";

@@ -22,6 +22,7 @@ import { draftItems } from "./write/draft-entry.ts";
 import { Drafting } from "./write/drafting.ts";
 import { withLabels } from "./write/labels.ts";
 
+/** The options of `openRecorder`. */
 export interface RecorderOptions extends StoreOptions {
   /** Default: 0. */
   readonly rank?: number | undefined;

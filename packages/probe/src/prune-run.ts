@@ -8,6 +8,7 @@ import { listSteps, openRun, pointedSteps } from "./read/run.ts";
 import type { StoreOptions } from "./store/open-store.ts";
 import type { Store } from "./store/store.ts";
 
+/** The options of `pruneRun`. */
 export interface PruneRunOptions extends StoreOptions, TaskOptions {
   /** Keep each phase's newest steps, this many. */
   readonly keepLast?: number | undefined;

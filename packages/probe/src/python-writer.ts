@@ -5,8 +5,8 @@ import { assetPath } from "@diag/assets";
  * The source of the one-file Python writer, which needs nothing but Python 3.9.
  *
  * @example
- * await writeFile("diag_probe.py", pythonWriter());
+ * await writeFile("diag_probe.py", pythonWriterSource());
  */
-export function pythonWriter(): string {
+export function pythonWriterSource(): string {
   return readFileSync(assetPath("probe/diag_probe.py"), "utf8");
 }

@@ -7,6 +7,7 @@ import { listSteps, openRun, pointedSteps } from "./read/run.ts";
 import { StepReader } from "./step-reader.ts";
 import type { StoreOptions } from "./store/open-store.ts";
 
+/** The options of `readStep`. */
 export interface ReadStepOptions extends StoreOptions {
   /** Default: "train". */
   readonly phase?: Phase | undefined;

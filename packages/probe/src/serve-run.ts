@@ -8,6 +8,7 @@ import { FollowedRun } from "./serve/followed-run.ts";
 import { route } from "./serve/routes.ts";
 import type { StoreOptions } from "./store/open-store.ts";
 
+/** The options of `serveRun`. */
 export interface ServeRunOptions extends StoreOptions {
   /** A second run, for the wipe between two runs. */
   readonly against?: string | undefined;
@@ -17,6 +18,7 @@ export interface ServeRunOptions extends StoreOptions {
   readonly port?: number | undefined;
 }
 
+/** A running `serveRun`. */
 export interface Viewer {
   readonly url: string;
   /** Settles once the server has stopped, by `close` or by the signal. */

@@ -11,6 +11,7 @@ import { StepReader } from "./step-reader.ts";
 import { openStore, type StoreOptions } from "./store/open-store.ts";
 import type { Store, StoredFile } from "./store/store.ts";
 
+/** The options of `syncRun`. */
 export interface SyncRunOptions extends StoreOptions, TaskOptions {
   /** Go on until `signal` aborts, and then give what was done. */
   readonly follow?: boolean | undefined;

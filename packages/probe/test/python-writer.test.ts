@@ -6,12 +6,12 @@ import { setTimeout } from "node:timers/promises";
 import { promisify } from "node:util";
 import { describeWith, programPath, scratchDir, sharedPath } from "@diag/testing";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { checkRun, encodeRun, pythonWriter, readStep } from "../src/index.ts";
+import { checkRun, encodeRun, pythonWriterSource, readStep } from "../src/index.ts";
 import { fixture, itemsOf, pixelsOf } from "./tensors.ts";
 
 function folderWithWriter() {
   const cwd = scratchDir();
-  writeFileSync(join(cwd, "diag_probe.py"), pythonWriter());
+  writeFileSync(join(cwd, "diag_probe.py"), pythonWriterSource());
   return cwd;
 }
 

@@ -9,6 +9,7 @@ import { runNow } from "./model/work.ts";
 import { exactDistance, exactValues } from "./numerics/exact.ts";
 import { scanBlocks } from "./numerics/scan.ts";
 
+/** The options of `assertClose`. */
 export interface CloseOptions {
   /** Give both tolerances or neither. The defaults are those of `torch.testing.assert_close` for the dtype. */
   readonly rtol?: number | undefined;

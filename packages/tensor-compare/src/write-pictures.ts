@@ -8,6 +8,7 @@ import { labeller } from "./model/tensor-result.ts";
 import { type Figure, standaloneSvg, tensorFigure } from "./present/figures.ts";
 import { tokenFigure } from "./present/overview-figures.ts";
 
+/** Which pictures `writePictures` writes, and where. */
 export interface PictureOptions extends TaskOptions {
   /** The PNG file for the heatmap of tensors by tokens. */
   readonly perToken?: string | undefined;

@@ -24,6 +24,7 @@ const alignedSchema = z.object({
   perHit: changeSchema.nullable(),
 });
 
+/** Describes a {@link Diff}, which is what `diag att diff --json` prints. */
 export const diffSchema = z.object({
   schema: schemaName("diag.att.diff", 1),
   verdict: z.enum(["slower", "faster", "unchanged", "inconclusive"]),
@@ -47,6 +48,7 @@ export const diffSchema = z.object({
   runs: z.tuple([runReportSchema, runReportSchema]),
 });
 
+/** What changed between two captures. */
 export type Diff = z.infer<typeof diffSchema>;
 export type Change = z.infer<typeof changeSchema>;
 export type AlignedInstruction = z.infer<typeof alignedSchema>;

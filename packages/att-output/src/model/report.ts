@@ -113,6 +113,7 @@ export const runReportSchema = z.object({
   pictures: picturesSchema.optional(),
 });
 
+/** Describes a {@link Report}, which is what `diag att report --json` prints. */
 export const reportSchema = z.object({
   schema: schemaName("diag.att.report", 1),
   runs: z.array(runReportSchema),
@@ -120,7 +121,9 @@ export const reportSchema = z.object({
   warnings: z.array(warningSchema),
 });
 
+/** Where each run of a capture stalls, and why. */
 export type Report = z.infer<typeof reportSchema>;
+/** One dispatch's share of a {@link Report}. */
 export type RunReport = z.infer<typeof runReportSchema>;
 export type Cost = z.infer<typeof costSchema>;
 export type InstructionReport = z.infer<typeof instructionSchema>;

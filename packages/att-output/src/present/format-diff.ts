@@ -3,6 +3,7 @@ import type { Diff } from "../model/diff.ts";
 import { changeTable, describeGate, overallTable, VERDICT_TONES } from "./change-tables.ts";
 import { joinSections, tableLines, warningLines } from "./text-layout.ts";
 
+/** The options of `formatDiff`. */
 export interface DiffTextOptions extends TextOptions {
   /** How many instructions to list as grown, and as shrunk. Default: 5. */
   readonly top?: number | undefined;

@@ -4,6 +4,7 @@ import { blameTable, hotspotTable, unmatchedTable } from "./hotspot-tables.ts";
 import { shapeFacts } from "./shape-facts.ts";
 import { joinSections, limitRuns, runWarningLines, tableLines, warningLines } from "./text-layout.ts";
 
+/** The options of `formatReport`. */
 export interface ReportTextOptions extends TextOptions {
   /** What the table of hotspots lists. Default: `"instruction"`. */
   readonly by?: "instruction" | "source" | "loop" | "category" | undefined;

@@ -5,12 +5,12 @@ import { expect, test } from "vitest";
 import { buildTimeline } from "../../src/analyse/timeline.ts";
 import {
   diffTraces,
-  exportPerfetto,
   formatDiff,
   formatReport,
   renderDiff,
   renderReport,
   reportTrace,
+  writePerfettoTrace,
 } from "../../src/index.ts";
 import { Wave } from "../../src/model/wave.ts";
 import { withSpool } from "../../src/storage/spool.ts";
@@ -44,7 +44,7 @@ test("hostile names stay text in a terminal", async () => {
 
 test("the Perfetto trace has every wave and instruction, nested, on one clock", async () => {
   const out = join(scratchDir(), "trace.json.gz");
-  expect(await exportPerfetto(before, { out })).toEqual({ warnings: [] });
+  expect(await writePerfettoTrace(before, out)).toEqual({ warnings: [] });
   const { traceEvents } = readJson(out);
   const { wave: waves, instruction: instructions, state: states } = Object.groupBy(traceEvents, ({ cat }) => cat);
   expect([waves.length, instructions.length, states.length]).toEqual([16, 4816, 4832]);

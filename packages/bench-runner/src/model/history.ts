@@ -39,4 +39,5 @@ export const benchHistorySchema = z.object({
   tracks: z.array(trackSchema),
   warnings: z.array(warningSchema),
 });
+/** Each benchmark's values over commits, with their change points. */
 export type BenchHistory = z.infer<typeof benchHistorySchema>;

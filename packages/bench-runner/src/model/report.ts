@@ -33,6 +33,7 @@ const resultSchema = z.object({
   peakRssBytes: z.number().nullable(),
   metrics: z.array(summarySchema),
 });
+/** The samples of one benchmark under one candidate. */
 export type BenchResult = z.infer<typeof resultSchema>;
 
 const verdictSchema = z.enum(["slower", "faster", "equivalent", "inconclusive"]);
@@ -55,6 +56,7 @@ const comparisonSchema = z.object({
   /** The functions whose own counts changed most, where a tool gives them. */
   functions: z.array(z.object({ name: z.string(), baseline: z.number(), candidate: z.number() })),
 });
+/** The verdict on one metric of one candidate, against the baseline. */
 export type Comparison = z.infer<typeof comparisonSchema>;
 
 const geometricMeanSchema = z.object({
@@ -78,4 +80,5 @@ export const benchReportSchema = z.object({
   geometricMeans: z.array(geometricMeanSchema),
   warnings: z.array(warningSchema),
 });
+/** The samples of a run, and the verdicts on them. */
 export type BenchReport = z.infer<typeof benchReportSchema>;

@@ -22,7 +22,12 @@ export interface FormatReportOptions extends TextOptions {
   readonly verdictsOnly?: boolean | undefined;
 }
 
-/** A report for the terminal: the answer, then the evidence, then what to try. */
+/**
+ * A report for the terminal: the answer, then the evidence, then what to try.
+ *
+ * @example
+ * console.log(formatReport(await timeCommands({ commands: ["./old", "./new"] })));
+ */
 export function formatReport(report: BenchReport, options: FormatReportOptions = {}): string {
   const paint = palette(options);
   const { text, tone } = answerOf(report);

@@ -12,7 +12,12 @@ const BARS = "▁▂▃▄▅▆▇█";
 // A trend that spans less than this is drawn flat, not stretched into a drama.
 const FULL_HEIGHT_RATIO = 1.2;
 
-/** A history for the terminal: each benchmark's latest value, its trend and its change points. */
+/**
+ * A history for the terminal: each benchmark's latest value, its trend and its change points.
+ *
+ * @example
+ * console.log(formatHistory(await followHistory(["results/"])));
+ */
 export function formatHistory(history: BenchHistory, options: TextOptions = {}): string {
   const paint = palette(options);
   const { text, tone } = answerOf(history);
@@ -49,7 +54,12 @@ export function formatHistory(history: BenchHistory, options: TextOptions = {}):
   ].join("\n");
 }
 
-/** A history as one HTML page, with a chart for each benchmark. */
+/**
+ * A history as one HTML page, with a chart for each benchmark.
+ *
+ * @example
+ * await writeFile("history.html", renderHistory(await followHistory(["results/"])));
+ */
 export function renderHistory(history: BenchHistory): string {
   const { text, tone } = answerOf(history);
   const charts = changedFirst(history.tracks).map(

@@ -19,7 +19,12 @@ const BAR = { width: 220, height: 16 } as const;
 // One wild interval must not squeeze all the others into a dot.
 const WIDEST_LOG_RATIO = Math.log(4);
 
-/** A report as one HTML page: the intervals, and each benchmark's distributions and run order. */
+/**
+ * A report as one HTML page: the intervals, and each benchmark's distributions and run order.
+ *
+ * @example
+ * await writeFile("bench.html", renderReport(await compareResults(["main.json", "branch.json"])));
+ */
 export function renderReport(report: BenchReport): string {
   const { text, tone } = answerOf(report);
   const byBenchmark = groupBy(report.results, ({ benchmark }) => benchmark);

@@ -1,5 +1,6 @@
 import { findProgram } from "@diag/files";
 import { count, formatTable } from "@diag/terminal";
+import type { Doctor } from "../documents.ts";
 import type { Host } from "../host.ts";
 import { optionalPrograms } from "./optional-programs.ts";
 
@@ -10,7 +11,8 @@ export function runDoctor(json: boolean, host: Host): void {
     return { name, path, enables, install };
   });
   if (json) {
-    host.printJson({ schema: { name: "diag.doctor", version: 1 }, node: process.version, programs, warnings: [] });
+    const schema = { name: "diag.doctor", version: 1 } as const;
+    host.printJson({ schema, node: process.version, programs, warnings: [] } satisfies Doctor);
     return;
   }
   const missing = programs.filter(({ path }) => path === null).length;

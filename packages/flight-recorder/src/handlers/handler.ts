@@ -20,6 +20,7 @@ export interface LiveJob {
   diagnose(): Promise<Analysis>;
 }
 
+/** What a {@link Route} is given for each visit. */
 export interface RouteRequest {
   readonly job: LiveJob;
   readonly query: URLSearchParams;
@@ -32,6 +33,7 @@ export type RouteResult =
   | { readonly title: string; readonly body: Html | string; readonly data?: unknown }
   | { readonly fileName: string; readonly content: string | Uint8Array };
 
+/** One page of a {@link Handler}. */
 export interface Route {
   /** Such as "/queues". Its JSON twin is "/queues.json". */
   readonly path: string;

@@ -5,6 +5,7 @@ import type { WorkerReply } from "./worker-reply.ts";
 /** All replies of one fan-out are held at once, and then turned into a page. */
 export const FAN_OUT_BYTES = 400 * 2 ** 20;
 
+/** Whom a handler asks, and how. */
 export interface AskOptions {
   readonly query?: Readonly<Record<string, string>> | undefined;
   /** Default: all ranks. */

@@ -3,6 +3,7 @@ import type { Analysis, ChainLink, Finding, OpenQuestion } from "../analyse/anal
 import { agree, nameDuration, nameRanks } from "../analyse/wording.ts";
 import { mergeChain } from "./merge-chain.ts";
 
+/** The options of `formatAnalysis`. */
 export interface AnalysisTextOptions extends TextOptions {
   /** The most findings to list. Default: 10. */
   readonly maxFindings?: number | undefined;

@@ -8,6 +8,7 @@ const MAX_TABLE_ROWS = 200_000;
 const MAX_ENTRY_CELLS = 1_000_000;
 const MAX_CELL_WIDTH = 160;
 
+/** The options of `formatEntries`. */
 export interface EntryTextOptions extends TextOptions {
   /** Follow the entries with the stack of each `stack_id`. Default: false. */
   readonly stacks?: boolean | undefined;

@@ -1,5 +1,6 @@
 import type { Analysis } from "../analyse/analysis-schema.ts";
 
+/** A time when a watched job stood still, and the verdict on it. */
 export interface Stall {
   /** The evidence bundle, which `analyzeDumps` opens. Null if it could not be written. */
   readonly bundlePath: string | null;

@@ -16,6 +16,7 @@ export const addedSchema = z.object({
   inf: z.number(),
   warnings,
 });
+/** The files that `addFile` wrote. */
 export type Added = z.infer<typeof addedSchema>;
 
 /** The result of `encodeRun`, `exportRun`, `importRun` and `syncRun`. */
@@ -32,6 +33,7 @@ export const transferSchema = z.object({
   failed: z.number(),
   warnings,
 });
+/** What an encoding, export, import or sync did. */
 export type Transfer = z.infer<typeof transferSchema>;
 
 export function transferOf(action: Transfer["action"], destination: string): Transfer {
@@ -80,6 +82,7 @@ export const runCheckSchema = z.object({
   findings: z.array(findingSchema),
   warnings,
 });
+/** What is wrong in a run, each with its first step. */
 export type RunCheck = z.infer<typeof runCheckSchema>;
 
 /** The result of `pruneRun`. */
@@ -90,4 +93,5 @@ export const pruningSchema = z.object({
   deleted: z.boolean(),
   warnings,
 });
+/** A run's size, and what pruning removes. */
 export type Pruning = z.infer<typeof pruningSchema>;

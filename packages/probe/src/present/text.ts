@@ -25,7 +25,12 @@ const ADVICE: Readonly<Record<FindingKind, string>> = {
   silent_rank: "A silent rank: it died or hangs, or, if the job still runs, it is only late.",
 };
 
-/** The result of any of this library's calls, for the terminal. */
+/**
+ * The result of any of this library's calls, for the terminal.
+ *
+ * @example
+ * console.log(formatResult(await checkRun("runs/fox")));
+ */
 export function formatResult(result: Added | Transfer | RunCheck | Pruning, options: TextOptions = {}): string {
   const paint = palette(options);
   const [answer = "", ...evidence] = linesOf(result).map((line) => inert(shorten(line, LINE_WIDTH)));

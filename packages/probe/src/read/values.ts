@@ -18,6 +18,7 @@ import {
 export type ProbeTree =
   null | boolean | number | bigint | string | Tensor | readonly ProbeTree[] | { readonly [key: string]: ProbeTree };
 
+/** How `probe` shows a value. */
 export interface ProbeOptions {
   /** What the tensors are. Default: "array". */
   readonly kind?: "image" | "video" | "array" | undefined;

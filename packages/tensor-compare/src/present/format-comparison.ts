@@ -9,6 +9,7 @@ import { answerOf, coverageLines } from "./wording.ts";
 const MAX_ROWS = 10;
 const LEAD_IN_ROWS = 2;
 
+/** The options of `formatComparison`. */
 export interface FormatOptions extends TextOptions {
   /** "normal" fits a screen, "minimal" has a line per tensor, and "verbose" all that is known of each. */
   readonly verbosity?: "minimal" | "normal" | "verbose" | undefined;

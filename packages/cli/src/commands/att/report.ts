@@ -34,12 +34,12 @@ export function addReportCommand(att: Command, host: Host): void {
       ),
     )
     .action(async (input: string, flags: ReportFlags) => {
-      const { exportPerfetto, formatReport, renderReport, reportTrace } = await import("@diag/att-output");
+      const { writePerfettoTrace, formatReport, renderReport, reportTrace } = await import("@diag/att-output");
       const reading = { ...inputOptions(flags), ...host.task };
       const report = await reportTrace(input, { ...reading, ...analysisOptions(flags) });
       if (flags.html !== undefined) await host.writeFile(flags.html, renderReport(report));
       if (flags.perfetto !== undefined) {
-        const { warnings } = await exportPerfetto(input, { ...reading, out: flags.perfetto });
+        const { warnings } = await writePerfettoTrace(input, flags.perfetto, reading);
         for (const { message } of warnings) host.log(`warning: ${message}`);
       }
       if (flags.json) host.printJson({ ...report, runs: report.runs.map(({ pictures: _, ...run }) => run) });

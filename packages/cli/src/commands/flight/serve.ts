@@ -1,4 +1,5 @@
 import { type Command, Option } from "commander";
+import { announceServer } from "../../announce-server.ts";
 import { examples, repeated, wholeNumber } from "../../arguments.ts";
 import type { Host } from "../../host.ts";
 import { addJobFlags, allHandlers, connectOptions, type JobFlags } from "./job-flags.ts";
@@ -40,8 +41,7 @@ export function addServeCommand(flight: Command, host: Host): void {
         allowedHosts: flags.allowHost,
         handlers: await allHandlers(flags.handler),
       });
-      if (flags.json) host.printJson({ schema: { name: "diag.flight.server", version: 1 }, url });
-      else host.print(`Serving at ${url}\nPress Ctrl-C to stop.`);
+      announceServer(url, flags.json, host);
       await closed;
     });
 }

@@ -1,5 +1,6 @@
-import type { BucketOptions, CheckRunOptions, ServeRunOptions } from "@diag/probe";
+import type { CheckRunOptions, ServeRunOptions } from "@diag/probe";
 import { type Command, Option } from "commander";
+import { announceServer } from "../../announce-server.ts";
 import { examples, repeated, wholeNumber } from "../../arguments.ts";
 import type { Host } from "../../host.ts";
 import { addBucketFlags, addRunFlags, printResult, RUN_HELP, type RunFlags, runOptions } from "./shared-flags.ts";
@@ -15,16 +16,17 @@ export function addLookingCommands(probe: Command, host: Host): void {
     .argument("<run>", RUN_HELP)
     .option("--against <run>", AGAINST_HELP)
     .option("--port <n>", "the port (default: any free one)", wholeNumber)
-    .option("--host <address>", "where to listen (default: 127.0.0.1); beyond loopback, the address holds a token");
+    .option("--host <address>", "where to listen (default: 127.0.0.1); beyond loopback, the address holds a token")
+    .option("--json", "print the address as JSON");
   addBucketFlags(view)
     .addHelpText(
       "after",
       examples("diag probe view runs/fox --port 8080", "diag probe view s3://experiments/fox --against runs/wolf"),
     )
-    .action(async (run: string, flags: ServeRunOptions & BucketOptions) => {
+    .action(async (run: string, flags: ServeRunOptions & RunFlags) => {
       const { serveRun } = await import("@diag/probe");
       const viewer = await serveRun(run, { ...flags, ...runOptions(flags, host) });
-      host.print(`Open ${viewer.url} in a browser. Ctrl-C stops the server.`);
+      announceServer(viewer.url, flags.json, host);
       await viewer.closed;
     });
 

@@ -44,7 +44,7 @@ export function addRecordingCommands(probe: Command, host: Host): void {
     .command("python")
     .description("print the one-file Python writer for your trainer")
     .addHelpText("after", examples("diag probe python > diag_probe.py"))
-    .action(async () => host.print((await import("@diag/probe")).pythonWriter()));
+    .action(async () => host.print((await import("@diag/probe")).pythonWriterSource()));
 
   const encode = probe
     .command("encode")

@@ -67,8 +67,8 @@ const optionsSchema = measureOptionsSchema.extend({
  * @example
  * const report = await runSuite({
  *   interpreters: [
- *     { program: "out/base/bin/python", suite: "/work/benchmarks" },
- *     { program: "out/new/bin/python", suite: "/work/benchmarks" },
+ *     { program: "out/base/bin/python", suite: "benchmarks" },
+ *     { program: "out/new/bin/python", suite: "benchmarks" },
  *   ],
  *   tools: ["time", "callgrind"],
  * });

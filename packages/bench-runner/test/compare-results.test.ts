@@ -86,6 +86,8 @@ test.each([
   ["wrong_format", { other: 1 }],
   ["wrong_format", { results: [{ command: "a", times: ["slow"] }] }],
   ["wrong_format", fixtureText("saved/version-1.json").replace("sleep 0.01", "renamed")],
+  ["wrong_format", { results: [{ command: "true", times: [1e308] }] }],
+  ["wrong_format", [{ benchmark: "a", interpreter: "b", time_sec: 1e-320 }]],
   ["truncated", gzipSync("[1, 2, 3]").subarray(0, 15)],
   ["unsupported", { schema: { name: "diag.bench.samples", version: 2 } }],
   ["nothing_in_common", { results: [{ command: "x", times: [1] }] }],

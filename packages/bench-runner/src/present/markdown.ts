@@ -66,7 +66,10 @@ export function timesMarkdown({ results }: BenchReport): string {
       time(row.mean) + (row.stddev === null ? "" : ` ± ${time(row.stddev)}`),
       time(row.min),
       time(row.max),
-      relative.toFixed(2) + (row === fastest || row.stddev === null ? "" : ` ± ${spread.toFixed(2)}`),
+      // hyperfine records 0 for a command that takes less than its shell does.
+      fastest.mean > 0
+        ? relative.toFixed(2) + (row === fastest || row.stddev === null ? "" : ` ± ${spread.toFixed(2)}`)
+        : "n/a",
     ];
   });
   const titles = ["Command", ...["Mean", "Min", "Max"].map((title) => `${title} [${unit.name}]`), "Relative"];

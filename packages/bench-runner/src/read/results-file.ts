@@ -12,6 +12,8 @@ import { isSavedRun, readSavedRun } from "./saved-run.ts";
 import { readSkybison } from "./skybison.ts";
 
 const MAX_BYTES = 256 * 2 ** 20;
+// Far beyond any time or count, and small enough that no ratio or variance overflows.
+const MAX_EXPONENT = 30;
 
 interface Reader {
   recognises(json: unknown): boolean;
@@ -37,7 +39,16 @@ export async function readResultsFile(path: string): Promise<Experiment> {
   if (!reader) {
     throw new DiagError("wrong_format", `${path}: not benchmark results from diag, hyperfine, pyperf or Skybison`);
   }
-  return reader.read(json, path);
+  const experiment = await reader.read(json, path);
+  checkMagnitudes(experiment, path);
+  return experiment;
+}
+
+function checkMagnitudes({ series }: Experiment, path: string): void {
+  for (const [metric, samples] of series.flatMap((one) => [...one.samples])) {
+    const odd = samples.find((value) => value !== 0 && Math.abs(Math.log10(Math.abs(value))) > MAX_EXPONENT);
+    if (odd !== undefined) throw new DiagError("wrong_format", `${path}: ${odd} is no plausible sample of ${metric}`);
+  }
 }
 
 export async function readResultsJson(path: string): Promise<unknown> {

@@ -47,6 +47,11 @@ test("the Markdown and CSV exports agree with hyperfine's", async () => {
   for (const column of [1, 2, 3, 6, 7]) expect(Number(ours[1][column])).toBeCloseTo(Number(theirs[1][column]), 12);
 });
 
+test("nothing is relative to a command whose times are 0", async () => {
+  const report = await compareResults([hyperfineFile({ quick: [0, 0, 0], slow: [1, 2, 3] })]);
+  expect(exportReport(report, "markdown").match(/\| n\/a \|$/gm)).toHaveLength(2);
+});
+
 const HOSTILE = "=cmd|<img src=x onerror=alert(1)>`\x1b[2J";
 const hostileFile = (level = 2) => hyperfineFile({ plain: around(1), [HOSTILE]: around(level) });
 

@@ -39,7 +39,14 @@ test("results are followed in commit order, and a regression and its repair are 
     ["commit4", "slower", "1.20"],
     ["commit7", "faster", "0.83"],
   ]);
-  expect(formatHistory(history)).toMatch(/^"app" got \w+ at commit\d .* the largest of 2 changes/);
+  expect(formatHistory(history)).toMatch(/^"app" got slower at commit4 .* the worst of 2 changes/);
+});
+
+test("the text leads with a slowdown beside a larger gain, and its trend shows a long history whole", async () => {
+  const levels = [...Array(8).fill(2), ...Array(14).fill(1), ...Array(6).fill(1.2)];
+  const text = formatHistory(await followHistory([folderOfRuns(levels)]));
+  expect(text).toMatch(/^"app" got slower at commit22 /);
+  expect(text).toMatch(/ █{7}▁{12}▃{5} /);
 });
 
 test("a regression in the newest result is marked, even in a short history", async () => {

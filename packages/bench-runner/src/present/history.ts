@@ -1,5 +1,6 @@
 import { html, renderChart, renderPage } from "@diag/page";
 import { count, formatTable, inert, palette, type TextOptions } from "@diag/terminal";
+import { median } from "../analyse/moments.ts";
 import type { BenchHistory, HistoryTrack } from "../model/history.ts";
 import { TONE_OF, type Tone } from "./answer.ts";
 import { formatChange, formatValue } from "./quantities.ts";
@@ -27,7 +28,7 @@ export function formatHistory(history: BenchHistory, options: TextOptions = {}):
       name,
       metric,
       formatValue(points.at(-1)?.value ?? 0, unit),
-      trendOf(points.slice(-TREND_POINTS).map(({ value }) => value)),
+      trendOf(points.map(({ value }) => value)),
       (changes.length > SHOWN_CHANGES ? "…, " : "") +
         changes
           .slice(-SHOWN_CHANGES)
@@ -86,7 +87,8 @@ function answerOf({ tracks }: BenchHistory): { text: string; tone: Tone } {
   const longest = tracks.reduce((most, { points }) => Math.max(most, points.length), 0);
   if (longest < 2) return { text: "No benchmark has more than one result yet, so there is no history.", tone: "doubt" };
   const changes = tracks.flatMap(({ name, changes: own }) => own.map((change) => ({ name, ...change })));
-  const [largest] = changes.sort((a, b) => Math.abs(Math.log(b.ratio)) - Math.abs(Math.log(a.ratio)));
+  // A slowdown is the news, even beside a larger gain.
+  const [largest] = changes.sort((a, b) => (a.ratio > 1 || b.ratio > 1 ? b.ratio - a.ratio : a.ratio - b.ratio));
   const scope = `in ${count(tracks.length, "benchmark")} over ${count(longest, "result")}`;
   if (!largest) return { text: `No change stands out from the noise ${scope}.`, tone: "good" };
   const what = `"${largest.name}" got ${largest.verdict} at ${largest.label} (${formatChange(largest.ratio)})`;
@@ -94,8 +96,8 @@ function answerOf({ tracks }: BenchHistory): { text: string; tone: Tone } {
     text:
       changes.length === 1
         ? `${what}, the only change ${scope}.`
-        : `${what}, the largest of ${changes.length} changes ${scope}.`,
-    tone: changes.some(({ verdict }) => verdict === "slower") ? "bad" : "good",
+        : `${what}, the ${largest.verdict === "slower" ? "worst" : "largest"} of ${changes.length} changes ${scope}.`,
+    tone: largest.verdict === "slower" ? "bad" : "good",
   };
 }
 
@@ -103,7 +105,11 @@ function changedFirst(tracks: readonly HistoryTrack[]): HistoryTrack[] {
   return tracks.toSorted((a, b) => Math.sign(b.changes.length) - Math.sign(a.changes.length));
 }
 
-function trendOf(values: readonly number[]): string {
+/** The whole history, in which a bar is the median of its stretch. */
+function trendOf(all: readonly number[]): string {
+  const length = Math.min(TREND_POINTS, all.length);
+  const startOf = (bar: number): number => Math.floor((bar * all.length) / length);
+  const values = Array.from({ length }, (_, bar) => median(all.slice(startOf(bar), startOf(bar + 1))));
   const least = Math.min(...values);
   const span = Math.log(Math.max(FULL_HEIGHT_RATIO, Math.max(...values) / least));
   return values.map((value) => BARS[Math.round((Math.log(value / least) / span) * (BARS.length - 1))]).join("");

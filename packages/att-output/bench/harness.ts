@@ -12,6 +12,7 @@ import {
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { measureDiag, type ProcessCost } from "@diag/testing/benchmarks";
 
 const fromRoot = (path: string): string => fileURLToPath(new URL(`../../../${path}`, import.meta.url));
 
@@ -24,22 +25,9 @@ export const LARGE_INSTRUCTIONS = 985_472;
 export const scratch = mkdtempSync(join(tmpdir(), "diag-att-bench-"));
 process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
 
-export interface Usage {
-  readonly wallSeconds: number;
-  readonly cpuSeconds: number;
-  readonly peakMegabytes: number;
-}
+export const diag = (...args: string[]): ProcessCost => measureDiag("att", ...args);
 
-/** Runs the bundled CLI under GNU time. DIAG_BENCH_NODE names another Node. */
-export function diag(...args: string[]): Usage {
-  const figures = join(scratch, "time.txt");
-  const command = [process.env.DIAG_BENCH_NODE ?? process.execPath, fromRoot("dist/diag.js"), "att", ...args];
-  execFileSync("time", ["-f", "%e %U %S %M", "-o", figures, ...command], { stdio: ["ignore", "ignore", "inherit"] });
-  const [wallSeconds = 0, user = 0, system = 0, kibibytes = 0] = readFileSync(figures, "utf8").split(" ").map(Number);
-  return { wallSeconds, cpuSeconds: user + system, peakMegabytes: (kibibytes * 1024) / 1e6 };
-}
-
-export function python(task: "dumps" | "load", dir: string): Omit<Usage, "peakMegabytes"> {
+export function python(task: "dumps" | "load", dir: string): Pick<ProcessCost, "wallSeconds" | "cpuSeconds"> {
   return JSON.parse(
     execFileSync("python3", [fileURLToPath(new URL("peer.py", import.meta.url)), task, dir], { encoding: "utf8" }),
   );

@@ -3,17 +3,16 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
+import { BENCH_NODE, BUNDLE } from "@diag/testing/benchmarks";
 import { median } from "../src/analyse/moments.ts";
 import { benchReportSchema, timeCommands } from "../src/index.ts";
 
-const DIAG = fileURLToPath(new URL("../../../dist/diag.js", import.meta.url));
 const [TURNS, RUNS] = [15, "100"];
 
 const scratch = mkdtempSync(join(tmpdir(), "diag-overhead-"));
 const [ours, theirs]: [number[], number[]] = [[], []];
 for (let turn = 0; turn < TURNS; turn++) {
-  const output = execFileSync(process.execPath, [DIAG, "bench", "exec", "true", "--runs", RUNS, "--json"], {
+  const output = execFileSync(BENCH_NODE, [BUNDLE, "bench", "exec", "true", "--runs", RUNS, "--json"], {
     encoding: "utf8",
   });
   ours.push(...benchReportSchema.parse(JSON.parse(output)).results.flatMap(({ wallSeconds }) => wallSeconds));

@@ -2,12 +2,11 @@
 import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { timeCommands } from "@diag/bench-runner";
 import { openRecorder, probe } from "@diag/probe";
 import { formatBytes, formatTable, shellWords } from "@diag/terminal";
+import { BENCH_NODE, BUNDLE } from "@diag/testing/benchmarks";
 
-const DIAG = fileURLToPath(new URL("../../../dist/diag.js", import.meta.url));
 const scratch = mkdtempSync(join(tmpdir(), "diag-growth-"));
 
 function writeResults(path: string, benchmarks: number): void {
@@ -55,7 +54,7 @@ for (const [name, usualSize, prepare] of JOBS) {
   for (const size of [usualSize, 10 * usualSize]) {
     const dir = join(scratch, String(rows.length));
     mkdirSync(dir);
-    const command = shellWords([process.execPath, DIAG, ...(await prepare(dir, size))]);
+    const command = shellWords([BENCH_NODE, BUNDLE, ...(await prepare(dir, size))]);
     const [result] = (await timeCommands({ commands: [command], runs: 3 })).results;
     if (result?.status !== "ok") throw new Error(`${name}: ${result?.failure?.message}`);
     rows.push([

@@ -1,16 +1,14 @@
 // How long `diag --help` takes beside a Node that does nothing, measured in interleaved rounds.
-import { fileURLToPath } from "node:url";
 import { timeCommands } from "@diag/bench-runner";
 import { shellWords } from "@diag/terminal";
+import { BENCH_NODE, BUNDLE } from "@diag/testing/benchmarks";
 
 // Loading extra certificates slows both alike, and would flatter the ratio.
 delete process.env.NODE_EXTRA_CA_CERTS;
 
-const node = process.argv[2] ?? process.execPath;
-const diag = fileURLToPath(new URL("../../../dist/diag.js", import.meta.url));
 const commands = [
-  [node, "-e", "0"],
-  [node, diag, "--help"],
+  [BENCH_NODE, "-e", "0"],
+  [BENCH_NODE, BUNDLE, "--help"],
 ].map(shellWords);
 const { results, comparisons } = await timeCommands({ commands, runs: 100, warmup: 3 });
 const [bare, help] = results.map(({ metrics }) => (1000 * Number(metrics[0]?.median)).toFixed(1));

@@ -2,7 +2,8 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
-import { describe, inPackage, type Measurement, measureVerdict, printTarget, synthesise } from "./measure.ts";
+import { describeCost, type ProcessCost } from "@diag/testing/benchmarks";
+import { inPackage, measureVerdict, printTarget, synthesise } from "./measure.ts";
 
 const CULPRITS = { running: [], straggler: [2], tp_dp_hang: [3], gil_held: [2], missing_dump: [1], p2p_hang: [1] };
 
@@ -25,7 +26,7 @@ async function withProgram<T>(
   }
 }
 
-function diagnose(line: string, culpritRanks: readonly number[]): Measurement {
+function diagnose(line: string, culpritRanks: readonly number[]): ProcessCost {
   return measureVerdict(["live", "--store", JSON.parse(line).store], culpritRanks);
 }
 
@@ -41,6 +42,6 @@ const { dumps, culpritRanks } = synthesise(10_000, 20, "json");
 const mock = await withProgram(process.execPath, [inPackage("bench/mock-workers.ts"), dumps], "", (urls) =>
   withProgram("python3", [inPackage("bench/store.py")], `${urls}\n`, (line) => diagnose(line, culpritRanks)),
 );
-console.log(`10,000 mock workers: ${describe(mock)}`);
+console.log(`10,000 mock workers: ${describeCost(mock)}`);
 printTarget(`${mock.wallSeconds.toFixed(2)} s`, "under 15", mock.wallSeconds < 15);
 printTarget(`${mock.peakMegabytes.toFixed(0)} MB`, "under 1000", mock.peakMegabytes < 1000);

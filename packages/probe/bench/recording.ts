@@ -4,6 +4,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { BENCH_NODE, BUNDLE } from "@diag/testing/benchmarks";
 
 const STEPS = 10;
 const here = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
@@ -18,7 +19,7 @@ function meanBlockedSeconds(who: "ours" | "peer"): number {
 
 const [peer, blocked] = [meanBlockedSeconds("peer"), meanBlockedSeconds("ours")];
 const startMs = performance.now();
-execFileSync(process.execPath, [here("../../../dist/diag.js"), "probe", "encode", join(scratch, "ours")]);
+execFileSync(BENCH_NODE, [BUNDLE, "probe", "encode", join(scratch, "ours")]);
 const encoding = (performance.now() - startMs) / 1000 / STEPS;
 rmSync(scratch, { recursive: true });
 

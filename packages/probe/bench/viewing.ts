@@ -4,14 +4,14 @@ import { once } from "node:events";
 import { linkSync, mkdirSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath, pathToFileURL } from "node:url";
+import { pathToFileURL } from "node:url";
+import { BENCH_NODE, BUNDLE } from "@diag/testing/benchmarks";
 import { launchChromium } from "@diag/testing/chromium";
 import { openRecorder, probe } from "../src/index.ts";
 
 const STEPS = Number(process.argv[2] ?? 10_000);
 const RANKS = 64;
 const SIDE = 32;
-const DIAG = fileURLToPath(new URL("../../../dist/diag.js", import.meta.url));
 
 const scratch = mkdtempSync(join(tmpdir(), "diag-viewing-"));
 const [run, gallery] = [join(scratch, "run"), join(scratch, "gallery")];
@@ -56,12 +56,12 @@ async function measure(what: string, url: string): Promise<void> {
 }
 
 console.log(`${STEPS} steps x ${RANKS} ranks:`);
-const server = spawn(process.execPath, [DIAG, "probe", "view", run], { stdio: ["ignore", "pipe", "inherit"] });
+const server = spawn(BENCH_NODE, [BUNDLE, "probe", "view", run], { stdio: ["ignore", "pipe", "inherit"] });
 try {
   await measure("Served", /http\S+/.exec(String(await once(server.stdout, "data")))?.[0] ?? "");
   server.kill();
   const startMs = performance.now();
-  execFileSync(process.execPath, [DIAG, "probe", "export", run, "--out", gallery]);
+  execFileSync(BENCH_NODE, [BUNDLE, "probe", "export", run, "--out", gallery]);
   await measure(
     `Exported in ${((performance.now() - startMs) / 1000).toFixed(0)} s`,
     pathToFileURL(join(gallery, "index.html")).href,

@@ -39,9 +39,12 @@ for (const [name, culpritRanks] of Object.entries(CULPRITS)) {
 }
 
 const { dumps, culpritRanks } = synthesise(10_000, 20, "json");
-const mock = await withProgram(process.execPath, [inPackage("bench/mock-workers.ts"), dumps], "", (urls) =>
-  withProgram("python3", [inPackage("bench/store.py")], `${urls}\n`, (line) => diagnose(line, culpritRanks)),
-);
-console.log(`10,000 mock workers: ${describeCost(mock)}`);
-printTarget(`${mock.wallSeconds.toFixed(2)} s`, "under 15", mock.wallSeconds < 15);
-printTarget(`${mock.peakMegabytes.toFixed(0)} MB`, "under 1000", mock.peakMegabytes < 1000);
+const SENDING = { "their unfinished entries, as asked": [], "all 20 entries": ["--whole"] };
+for (const [what, flags] of Object.entries(SENDING)) {
+  const mock = await withProgram(process.execPath, [inPackage("bench/mock-workers.ts"), dumps, ...flags], "", (urls) =>
+    withProgram("python3", [inPackage("bench/store.py")], `${urls}\n`, (line) => diagnose(line, culpritRanks)),
+  );
+  console.log(`10,000 mock workers that send ${what}: ${describeCost(mock)}`);
+  printTarget(`${mock.wallSeconds.toFixed(2)} s`, "under 15", mock.wallSeconds < 15);
+  printTarget(`${mock.peakMegabytes.toFixed(0)} MB`, "under 1000", mock.peakMegabytes < 1000);
+}

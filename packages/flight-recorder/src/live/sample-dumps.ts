@@ -1,8 +1,10 @@
+import { setImmediate } from "node:timers/promises";
 import type { TaskOptions } from "@diag/tasks";
 import { shorten } from "@diag/terminal";
+import { type Dump, isBlank } from "../model/dump.ts";
 import type { RankDump, Silence } from "../model/evidence.ts";
 import { progressMark } from "../model/recordings.ts";
-import { attemptRead } from "../read/dump-file.ts";
+import { attemptRead, type ReadResult } from "../read/dump-file.ts";
 import { Interner } from "../read/interner.ts";
 import { parseDump } from "../read/parse-dump.ts";
 import { FAN_OUT_BYTES } from "./ask-workers.ts";
@@ -35,7 +37,7 @@ export async function sampleDumps(
   task: TaskOptions,
   sink?: DumpSink,
 ): Promise<RankSample[]> {
-  const interner = new Interner();
+  const parse = replyParser();
   const { signal } = task;
   const budget = { left: FAN_OUT_BYTES };
   const tally = DUMP_HANDLERS.map((handler) => ({ handler, refusals: 0, answered: false }));
@@ -66,7 +68,7 @@ export async function sampleDumps(
       else if (problem) error = `${source}: ${shorten(body.toString("utf8", 0, 1000), 200)}`;
       else {
         seen.answered = true;
-        const result = attemptRead(() => parseDump(body, source, interner));
+        const result = await parse(body, source);
         if ("dump" in result) dumps.push({ rank, source, dump: result.dump });
         else error = result.message;
         await sink?.(rank, handler, body);
@@ -84,6 +86,20 @@ export async function sampleDumps(
       error,
     };
   });
+}
+
+function replyParser(): (body: Buffer, source: string) => Promise<ReadResult> {
+  const interner = new Interner();
+  // A recorder that the job does not use gives the same reply on every rank.
+  let blank: { body: Buffer; dump: Dump } | undefined;
+  return async (body, source) => {
+    if (blank?.body.equals(body)) return blank;
+    // Replies that arrived together are then parsed together, which keeps the parser in the CPU's cache.
+    await setImmediate();
+    const result = attemptRead(() => parseDump(body, source, interner));
+    if ("dump" in result && isBlank(result.dump) && !result.dump.damage) blank = { body, dump: result.dump };
+    return result;
+  };
 }
 
 export function hasMoved(before: string | undefined, after: string | undefined): boolean {

@@ -32,8 +32,9 @@ export interface EntryTemplate extends Omit<DecodedEntry, "call"> {
   readonly call: number;
 }
 
-// A dump is read in one go, so all builders can fill the same rows.
+// A dump is read in one go, so all readers can fill the same rows and numbers.
 const SHARED_ROWS = createRows(2048);
+export const SHARED_NUMBERS = new EntryNumbers();
 
 /** Gathers the entries of one dump into columns. */
 export class DumpBuilder {
@@ -41,8 +42,7 @@ export class DumpBuilder {
   private rows = SHARED_ROWS;
   private epochNs: number | undefined;
   private readonly callIds = new Map<Call, number>();
-  private readonly ownNumbers = new EntryNumbers();
-  private readonly interner: Interner;
+  readonly interner: Interner;
   readonly subject: string;
 
   constructor(subject: string, interner: Interner) {
@@ -52,22 +52,25 @@ export class DumpBuilder {
 
   /** Adds an entry that exists as an object. */
   addFields(fields: Fields): EntryTemplate {
-    const template = this.decode(fields);
-    this.ownNumbers.count = 0;
+    const template = this.templateOf(this.decode(fields));
+    SHARED_NUMBERS.count = 0;
     for (const value of Object.values(fields).filter(isNumeric)) {
       const coarse = Number(value);
-      this.ownNumbers.push(
+      SHARED_NUMBERS.push(
         coarse,
         typeof value === "bigint" && Number.isFinite(coarse) ? Number(value - BigInt(coarse)) : 0,
       );
     }
-    this.add(template, this.ownNumbers);
+    this.add(template, SHARED_NUMBERS);
     return template;
   }
 
-  decode(fields: Fields): EntryTemplate {
-    const { call, ...rest } = decodeEntry(fields, `${this.subject}: entry ${this.length}`, this.interner);
-    return { ...rest, call: getOrSet(this.callIds, call, () => this.callIds.size) };
+  decode(fields: Fields): DecodedEntry {
+    return decodeEntry(fields, `${this.subject}: entry ${this.length}`, this.interner);
+  }
+
+  templateOf({ call, flags, numberCount, at }: DecodedEntry): EntryTemplate {
+    return { call: getOrSet(this.callIds, call, () => this.callIds.size), flags, numberCount, at };
   }
 
   add({ call, flags, at }: EntryTemplate, numbers: EntryNumbers): void {
@@ -141,6 +144,7 @@ function createRows(capacity: number): Record<keyof Columns, Float64Array> {
 }
 
 function mapColumns<T>(create: (name: keyof Columns, index: number) => T): Record<keyof Columns, T> {
-  const pairs = COLUMN_NAMES.map((name, index) => [name, create(name, index)]);
-  return Object.fromEntries(pairs);
+  const columns = {} as Record<keyof Columns, T>;
+  for (const [index, name] of COLUMN_NAMES.entries()) columns[name] = create(name, index);
+  return columns;
 }

@@ -1,7 +1,7 @@
 // A training loop repeats a few calls in a fixed order, so an entry's bytes mostly equal those of an earlier entry
 // but for its top-level numbers. The readers therefore decode each such layout once. After that they compare bytes
 // with the layout that came next last time, and read only the numbers.
-import { type DumpBuilder, EntryNumbers, type EntryTemplate } from "./dump-builder.ts";
+import { type DumpBuilder, type EntryNumbers, type EntryTemplate, SHARED_NUMBERS } from "./dump-builder.ts";
 
 /** Adds the number at `offset` to `numbers`, and gives the offset after it; -1 if no number is there. */
 export type NumberReader = (offset: number, numbers: EntryNumbers) => number;
@@ -19,7 +19,6 @@ interface Layout {
 export class EntryLayouts {
   private readonly known = new Map<string, Layout>();
   private previous: Layout | undefined;
-  private readonly numbers = new EntryNumbers();
   private readonly bytes: Buffer;
   private readonly view: DataView;
   private readonly builder: DumpBuilder;
@@ -38,10 +37,10 @@ export class EntryLayouts {
     return expected ? this.add(expected, offset) : -1;
   }
 
-  /** Adds an entry if its layout is known, or can be learnt from the template that `decode` gives. */
-  addScanned(bounds: Bounds, decode?: () => EntryTemplate | undefined): boolean {
+  /** Adds an entry if its layout is known, or can be learnt from the template that `decode` gives for its text. */
+  addScanned(bounds: Bounds, decode?: (textWithoutNumbers: string) => EntryTemplate | undefined): boolean {
     const key = this.keyOf(bounds);
-    const layout = this.known.get(key) ?? this.remember(key, bounds, decode?.());
+    const layout = this.known.get(key) ?? this.remember(key, bounds, decode?.(key));
     return layout !== undefined && this.add(layout, bounds[0] ?? 0) >= 0;
   }
 
@@ -65,17 +64,17 @@ export class EntryLayouts {
   private add(layout: Layout, start: number): number {
     const { bounds } = layout;
     let offset = start;
-    this.numbers.count = 0;
+    SHARED_NUMBERS.count = 0;
     for (let at = 0; offset >= 0; at += 2) {
       const from = bounds[at] ?? 0;
       const length = (bounds[at + 1] ?? 0) - from;
       if (!this.repeats(from, offset, length)) return -1;
       offset += length;
       if (at + 2 === bounds.length) break;
-      offset = this.readNumber(offset, this.numbers);
+      offset = this.readNumber(offset, SHARED_NUMBERS);
     }
     if (offset < 0) return -1;
-    this.builder.add(layout.template, this.numbers);
+    this.builder.add(layout.template, SHARED_NUMBERS);
     if (this.previous) this.previous.next = layout;
     this.previous = layout;
     return offset;

@@ -1,7 +1,9 @@
 import type { Call, Dump, Frame, GroupConfig } from "../model/dump.ts";
 import { describeOperation, type Operation, type RecordedOperation } from "../model/operation.ts";
+import { SharedEntries } from "./shared-entries.ts";
 
 const MAX_REMEMBERED_CALLS = 50_000;
+const SPELLING_KEY_BYTES = 32;
 
 interface Numbered<T> {
   readonly id: number;
@@ -10,11 +12,13 @@ interface Numbered<T> {
 
 /** Keeps one copy of each call, operation, stack and list of ranks, of which every rank has the same few. */
 export class Interner {
+  readonly jsonEntries = new SharedEntries((call) => this.call(call));
   private readonly frames = new Map<string, Numbered<Frame>>();
   private readonly stacks = new Map<string, Numbered<readonly Frame[]>>();
   private readonly operations = new Map<string, Numbered<Operation>>();
   private readonly calls = new Map<string, Numbered<Call>>();
   private readonly texts = new Map<string, Numbered<string>>();
+  private readonly spellings = new Map<string, { bytes: Buffer; text: string }>();
 
   call(call: Omit<Call, "operation"> & { operation: RecordedOperation }): Call {
     const [operation, stack] = [this.operation(call.operation), this.stack(call.frames, new Map())];
@@ -33,6 +37,16 @@ export class Interner {
 
   configs(configs: readonly GroupConfig[]): GroupConfig[] {
     return configs.map((config) => ({ ...config, ranks: this.text(config.ranks) }));
+  }
+
+  /** The text that `bytes` spell. Comparing them with earlier bytes is far quicker than decoding them. */
+  spelled(bytes: Buffer, decode: () => string): string {
+    const key = `${bytes.length}${bytes.toString("latin1", 0, SPELLING_KEY_BYTES)}`;
+    const known = this.spellings.get(key);
+    if (known?.bytes.equals(bytes)) return known.text;
+    const text = this.text(decode());
+    this.spellings.set(key, { bytes: Buffer.from(bytes), text });
+    return text;
   }
 
   /** A dump that another thread read, sharing what it can with those before it. */

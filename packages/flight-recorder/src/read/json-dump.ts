@@ -19,8 +19,11 @@ const CLOSE_LIST = 0x5d;
 const OPEN_OBJECT = 0x7b;
 const CLOSE_OBJECT = 0x7d;
 const SPACE = 0x20;
-const NUMBER_BYTES: ReadonlySet<number> = new Set(Buffer.from("0123456789+-.eE"));
+const NUMBER_SIGNS: readonly number[] = [...Buffer.from("+-.eE")];
 const LONG_TEXT_BYTES = 64;
+// pg_config.NAME.ranks, in which every dump spells out the whole world.
+const RANK_LIST_DEPTH = 2;
+const SHARED_TEXT_BYTES = 1024;
 // Seconds since 1970, times 10^9, are still exact in a double.
 const FINE_DIGITS = 9;
 
@@ -62,17 +65,35 @@ class JsonDumpReader {
     this.expect(close);
   }
 
-  private readMember(): void {
+  private readKey(): string {
     if (this.peek() !== QUOTE) throw this.malformed();
     const key = String(this.parse(this.scanValue()));
     this.expect(COLON);
+    return key;
+  }
+
+  private readMember(): void {
+    const key = this.readKey();
     if (key === "entries" && this.peek() === OPEN_LIST) {
       this.readItems(OPEN_LIST, CLOSE_LIST, () => this.readEntry());
       this.entriesClosed = true;
       this.topLevel.set(key, null);
     } else {
-      this.topLevel.set(key, this.parse(this.scanValue()));
+      this.topLevel.set(key, this.readValue(key === "pg_config" ? RANK_LIST_DEPTH : 0));
     }
+  }
+
+  /** Reads objects down to `depth` member by member, so that a long value in them is parsed only once for all dumps. */
+  private readValue(depth: number): unknown {
+    if (depth > 0 && this.peek() === OPEN_OBJECT) {
+      const members: [string, unknown][] = [];
+      this.readItems(OPEN_OBJECT, CLOSE_OBJECT, () => members.push([this.readKey(), this.readValue(depth - 1)]));
+      return Object.fromEntries(members);
+    }
+    const bounds = this.scanValue();
+    const spelling = this.bytes.subarray(bounds[0], this.offset);
+    const isLongText = spelling[0] === QUOTE && spelling.length > SHARED_TEXT_BYTES;
+    return isLongText ? this.builder.interner.spelled(spelling, () => String(this.parse(bounds))) : this.parse(bounds);
   }
 
   private readEntry(): void {
@@ -84,10 +105,13 @@ class JsonDumpReader {
       return;
     }
     const bounds = this.scanValue();
-    const decode = (): EntryTemplate | undefined => {
-      const fields = this.parseEntry(bounds);
-      // An object lists a key that is a number first, and so not in the order of the file.
-      return /^\d+$/.test(Object.keys(fields)[0] ?? "") ? undefined : builder.decode(fields);
+    const decode = (text: string): EntryTemplate | undefined => {
+      const entry = builder.interner.jsonEntries.get(text, () => {
+        const fields = this.parseEntry(bounds);
+        // An object lists a key that is a number first, and so not in the order of the file.
+        return /^\d+$/.test(Object.keys(fields)[0] ?? "") ? undefined : builder.decode(fields);
+      });
+      return entry && builder.templateOf(entry);
     };
     if (!layouts.addScanned(bounds, decode)) builder.addFields(this.parseEntry(bounds));
   }
@@ -138,7 +162,7 @@ class JsonDumpReader {
 
   private numberEnd(start: number): number {
     let end = start;
-    while (NUMBER_BYTES.has(this.bytes[end] ?? 0)) end++;
+    while (isInNumber(this.bytes[end] ?? 0)) end++;
     return end;
   }
 
@@ -146,7 +170,7 @@ class JsonDumpReader {
     const { bytes } = this;
     let end = start;
     while (isDigit(bytes[end] ?? 0)) end++;
-    if (end > start && (bytes[end] === COMMA || !NUMBER_BYTES.has(bytes[end] ?? 0))) {
+    if (end > start && (bytes[end] === COMMA || !isInNumber(bytes[end] ?? 0))) {
       const split = Math.max(start, end - FINE_DIGITS);
       numbers.push(this.digits(start, split) * 10 ** FINE_DIGITS, this.digits(split, end));
       return end;
@@ -193,6 +217,10 @@ class JsonDumpReader {
     const message = `${this.subject}: the JSON breaks off after ${this.bytes.length} bytes. Was the file cut short?`;
     return new DiagError("truncated", message);
   }
+}
+
+function isInNumber(byte: number): boolean {
+  return isDigit(byte) || NUMBER_SIGNS.includes(byte);
 }
 
 function isDigit(byte: number): boolean {

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { describeWith, programPath, scratchDir } from "@diag/testing";
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { analyzeDumps, listEntries } from "../../src/index.ts";
+import { analyzeDumps, listEntries, tabulateDumps } from "../../src/index.ts";
 import { hostInPrefix, parseDumpName } from "../../src/read/file-names.ts";
 import { finished, fixture, makeDump, makeJob, range, START_NS, stragglerJob } from "../support/dumps.ts";
 import { toJson, toPickle } from "../support/encode-dump.ts";
@@ -25,6 +25,36 @@ describe("encodings", () => {
     expect(entries.map((entry) => entry.time_created_ns)).toEqual(
       String(real("trace_rank_0.json")).match(/(?<="time_created_ns":)\d+/g),
     );
+  });
+
+  test("JSON dumps that spell nearly the same keep their own threads and lists of ranks", async () => {
+    const lists = [
+      [...range(400), 500],
+      [...range(400), 501],
+      [...range(400), 500],
+    ];
+    const threads = [
+      ["11", "11"],
+      ["22", "11"],
+      ["", "333"],
+    ];
+    const dumps = range(3).map((rank) => ({
+      rank,
+      data: toJson(
+        makeDump(
+          { groups: { [`g${rank}`]: lists[rank], 1: [0, 1, 2] } },
+          threads[rank].map((thread_id) => ({ group: "1", thread_id })),
+        ),
+      ),
+    }));
+    const { ranks } = await listEntries(dumps);
+    expect(ranks.slice(0, 3).map(({ entries }) => entries.map(({ thread_id }) => thread_id))).toEqual(threads);
+    const { memberships } = await tabulateDumps(dumps);
+    expect(memberships.filter(({ global_rank }) => global_rank >= 500)).toEqual([
+      { group_id: "g0", global_rank: 500 },
+      { group_id: "g1", global_rank: 501 },
+      { group_id: "g2", global_rank: 500 },
+    ]);
   });
 
   test("entries that repeat a layout keep their own values", () => {

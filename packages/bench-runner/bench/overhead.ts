@@ -4,7 +4,7 @@ import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { BENCH_NODE, BUNDLE } from "@diag/testing/benchmarks";
-import { median } from "../src/analyse/moments.ts";
+import { mean, median } from "../src/analyse/moments.ts";
 import { benchReportSchema, timeCommands } from "../src/index.ts";
 
 const [TURNS, RUNS] = [15, "100"];
@@ -22,11 +22,13 @@ for (let turn = 0; turn < TURNS; turn++) {
   theirs.push(...JSON.parse(readFileSync(join(scratch, "times"), "utf8")).results[0].times);
 }
 rmSync(scratch, { recursive: true });
-const micros = (times: number[]): string => `${(1e6 * median(times)).toFixed(0)} µs`;
-const offPercent = 100 * (median(ours) / median(theirs) - 1);
-console.log(
-  `true, median of ${ours.length} runs: ours ${micros(ours)}, hyperfine -N ${micros(theirs)}: ${offPercent.toFixed(1)}% (target: within 15%)`,
-);
+for (const [name, typical] of Object.entries({ mean, median })) {
+  const [our, their] = [ours, theirs].map((times) => (1e6 * typical(times)).toFixed(0));
+  const offPercent = 100 * (typical(ours) / typical(theirs) - 1);
+  console.log(
+    `true, ${name} of ${ours.length} runs: ours ${our} µs, hyperfine -N ${their} µs: ${offPercent.toFixed(1)}% (target: within 15%)`,
+  );
+}
 
 async function compareMemory(): Promise<void> {
   for (const command of ["true", "dd if=/dev/zero of=/dev/null bs=64M count=1 status=none"]) {

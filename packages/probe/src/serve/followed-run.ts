@@ -12,6 +12,8 @@ import { StepReader } from "../step-reader.ts";
 import type { Store } from "../store/store.ts";
 
 const PAUSE_MS = 1000;
+// Reading in the background waits this long for a page that is loading, whose browser may share our CPUs.
+const PAGE_LOAD_MS = 1000;
 // New steps are looked for this often, even while a long run is being read for the first time.
 const READING_SLICE_MS = 2000;
 // The newest steps are looked at in every round, and the others in turn.
@@ -29,6 +31,7 @@ export class FollowedRun {
   #locations: StepLocation[] = [];
   #revision = 0;
   #nextOlder = 0;
+  #quietUntilMs = 0;
   #overview: { value: Overview; revision: number; staleAtMs: number } | undefined;
 
   constructor(store: Store, signal: AbortSignal) {
@@ -39,7 +42,10 @@ export class FollowedRun {
 
   /** The steps as last seen. With `fresh`, they are listed anew, and a step with pictures is sought to start at. */
   async index(fresh: boolean): Promise<RunIndex> {
-    if (fresh) await this.#listSteps();
+    if (fresh) {
+      this.#quietUntilMs = performance.now() + PAGE_LOAD_MS;
+      await this.#listSteps();
+    }
     const newestFirst = this.#locations.filter(({ phase }) => phase === this.#locations[0]?.phase).toReversed();
     for (const location of fresh ? newestFirst.slice(0, STEPS_SEARCHED_FOR_PICTURES) : []) {
       if ((await this.#refresh(location)).hasMedia) break;
@@ -61,7 +67,6 @@ export class FollowedRun {
   /** Keeps the steps and their digests up to date, until the signal aborts. */
   async follow(): Promise<void> {
     for (let isBehind = false; ; ) {
-      // The first pause also leaves the first page's requests to themselves.
       if (!isBehind) await setTimeout(PAUSE_MS, undefined, { signal: this.#signal });
       // A bucket that is out of reach may be back in the next round.
       isBehind = await this.#round().catch((error: unknown) => (isDiagError(error) ? false : Promise.reject(error)));
@@ -70,17 +75,27 @@ export class FollowedRun {
 
   /** Gives true if steps remain that were never read. */
   async #round(): Promise<boolean> {
+    await this.#giveWay();
     await this.#listSteps();
     const older = this.#locations.slice(this.#nextOlder, this.#nextOlder + OLDER_STEPS_PER_ROUND);
     this.#nextOlder = older.length < OLDER_STEPS_PER_ROUND ? 0 : this.#nextOlder + older.length;
-    for (const location of [...newestSteps(this.#locations), ...older]) await this.#refresh(location);
+    for (const location of [...newestSteps(this.#locations), ...older]) {
+      await this.#giveWay();
+      await this.#refresh(location);
+    }
 
     const endMs = performance.now() + READING_SLICE_MS;
     for (const location of this.#locations.filter((one) => !this.#known.has(stepId(one)))) {
       if (performance.now() > endMs) return true;
+      await this.#giveWay();
       await this.#refresh(location);
     }
     return false;
+  }
+
+  async #giveWay(): Promise<void> {
+    const leftMs = this.#quietUntilMs - performance.now();
+    if (leftMs > 0) await setTimeout(leftMs, undefined, { signal: this.#signal });
   }
 
   async #listSteps(): Promise<void> {

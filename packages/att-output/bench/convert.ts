@@ -15,7 +15,7 @@ import {
   show,
 } from "./harness.ts";
 
-const ROUNDS = 7;
+const ROUNDS = 15;
 const out = join(scratch, "out");
 const inputOf = (dir: string): string[] => [join(dir, "raw"), "--code-index", join(dir, "code-index.json")];
 
@@ -27,6 +27,10 @@ function writeOnlySeconds(bytes: number, files = 64): number {
   return (user + system) / 1e6;
 }
 
+const indexFlags = ["--code-index", join(LARGE_CASE, "code-index.json")];
+const REPEATS = 5;
+const repeated = repeatLargeCase(REPEATS);
+
 const rounds = Array.from({ length: ROUNDS }, () => {
   // A trace of 14 instructions measures the start-up.
   const tiny = inputOf(dataPath("raw-traces/gfx1200-plus"));
@@ -34,12 +38,19 @@ const rounds = Array.from({ length: ROUNDS }, () => {
   const decode = diag("check", ...inputOf(LARGE_CASE)).cpuSeconds - diag("check", ...tiny).cpuSeconds;
   const both = diag("convert", ...inputOf(LARGE_CASE), "--compat", "--out", out).cpuSeconds - startUp;
   const dir = join(out, "ui_output_att1");
+  const bytes = bytesIn(dir);
   const round = {
     decode,
     both,
+    // Each further copy of the trace costs this much, once V8 has compiled the loops.
+    warm:
+      (diag("convert", repeated, ...indexFlags, "--compat", "--out", join(out, "repeated")).cpuSeconds -
+        startUp -
+        both) /
+      (REPEATS - 1),
     dumps: python("dumps", dir).cpuSeconds,
-    bytes: bytesIn(dir),
-    plain: writeOnlySeconds(bytesIn(dir)),
+    bytes,
+    plain: writeOnlySeconds(bytes),
   };
   rmSync(out, { recursive: true });
   return round;
@@ -53,6 +64,7 @@ show("  writing with --compat", rate(both - decode));
 show("  both", rate(both));
 show("  Python's json.dumps(indent=2) of the waves", rate(dumps));
 show("  both, over json.dumps", (both / dumps).toFixed(2), { text: "at most 0.67", isMet: both / dumps <= 2 / 3 });
+show("  the same, without V8's compiling", (typical("warm") / dumps).toFixed(2));
 show(
   `  both, over only writing ${Math.round(typical("bytes") / 1e6)} MB (${plain.toFixed(2)} s)`,
   (both / plain).toFixed(1),
@@ -61,7 +73,7 @@ show(
 const times = Math.ceil((SCALE * 50e6) / LARGE_INSTRUCTIONS);
 const raw = repeatLargeCase(times);
 for (const flags of [[], ["--compat"]]) {
-  const usage = diag("convert", raw, "--code-index", join(LARGE_CASE, "code-index.json"), "--out", out, ...flags);
+  const usage = diag("convert", raw, ...indexFlags, "--out", out, ...flags);
   const name = `converting ${((times * LARGE_INSTRUCTIONS) / 1e6).toFixed(1)} M instructions ${flags}`;
   const figure = `${Math.round(usage.peakMegabytes)} MB, ${usage.cpuSeconds.toFixed(1)} s CPU`;
   show(name, figure, { text: "under 200 MB", isMet: usage.peakMegabytes < 200 });

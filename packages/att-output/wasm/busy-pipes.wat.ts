@@ -51,7 +51,9 @@ const storeBetter = (name: string, offset: number): string =>
 export default `(module
   ;; Finds or creates the page of a time, and reports it through "setStretch".
   (import "host" "seek" (func $seek (param f64 i32)))
-  (memory (export "memory") 16)
+  ;; Enough for most traces, and free until it is used. Growing detaches a buffer, after which V8 checks every access
+  ;; to any typed array for that, which costs a report a tenth of its time.
+  (memory (export "memory") 512)
 
   ;; The current stretch of time: a page, or with $page 0 the gap up to the next one.
   (global $from (mut i64) (i64.const 0))

@@ -68,9 +68,11 @@
           (br $next))))
     (local.get $at))
 
-  ;; Takes plain rows, and returns how many: exactly `width` natural numbers of up to 15 digits, with a comma after
-  ;; the row. It stops before any other, which leaves all errors to the caller. The text must end in a zero byte.
-  (func (export "parse") (param $at i32) (param $cells i32) (param $width i32) (param $maxRows i32) (result i32)
+  ;; Takes plain rows, and returns how many: `width` natural numbers of up to 15 digits, of which the last `optional`
+  ;; may be absent, with a comma after the row. It stops before any other, which leaves all errors to the caller.
+  ;; The text must end in a zero byte.
+  (func (export "parse")
+    (param $at i32) (param $cells i32) (param $width i32) (param $optional i32) (param $maxRows i32) (result i32)
     (local $rows i32) (local $left i32) (local $start i32) (local $digit i32) (local $value i64)
     (block $stop
       (loop $row
@@ -101,7 +103,11 @@
           (if (local.tee $left (i32.sub (local.get $left) (i32.const 1)))
             (then
               (br_if $cell (i32.eq (i32.load8_u (local.get $at)) (i32.const 0x2c)))
-              (br $stop))))
+              (br_if $stop (i32.gt_u (local.get $left) (local.get $optional)))
+              (loop $absent
+                (f64.store (local.get $cells) (f64.const 0))
+                (local.set $cells (i32.add (local.get $cells) (i32.const 8)))
+                (br_if $absent (local.tee $left (i32.sub (local.get $left) (i32.const 1))))))))
         (if (i32.ne (i32.load8_u (local.get $at)) (i32.const 0x5d))
           (then (local.set $at (call $skipSpace (local.get $at)))))
         ;; "],"

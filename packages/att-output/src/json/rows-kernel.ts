@@ -15,7 +15,7 @@ interface Exports extends WasmMemory {
     cellGap: number,
     out: number,
   ): number;
-  parse(text: number, cells: number, width: number, maxRows: number): number;
+  parse(text: number, cells: number, width: number, optional: number, maxRows: number): number;
 }
 
 // The memory holds the cells, then the column numbers, then the text. A cell takes under 48 bytes of text.
@@ -58,9 +58,15 @@ export function* formatRows(table: Table, columns: readonly number[], gaps: Gaps
 
 /**
  * Appends the plain rows that start at `position`, until the table has `maxRows`, and returns where the next row
- * starts. A plain row is natural numbers of up to 15 digits, as many as the table is wide, with a comma after it.
+ * starts. A plain row is natural numbers of up to 15 digits, from `minWidth` to the table's width, and a comma.
  */
-export function parsePlainRows(text: Uint8Array, position: number, table: Table, maxRows: number): number {
+export function parsePlainRows(
+  text: Uint8Array,
+  position: number,
+  table: Table,
+  minWidth: number,
+  maxRows: number,
+): number {
   const { exports, bytes, cells } = kernel();
   const { width } = table;
   // Pieces start smaller, so that little is copied in vain where the rows are not plain.
@@ -68,7 +74,13 @@ export function parsePlainRows(text: Uint8Array, position: number, table: Table,
     const piece = text.subarray(at, at + size);
     bytes.set(piece, TEXT_AT);
     bytes[TEXT_AT + piece.length] = 0;
-    const rows = exports.parse(TEXT_AT, 0, width, Math.min(maxRows - table.length, MAX_CELLS / width - 1));
+    const rows = exports.parse(
+      TEXT_AT,
+      0,
+      width,
+      width - minWidth,
+      Math.min(maxRows - table.length, MAX_CELLS / width - 1),
+    );
     table.reserve(table.length + rows);
     table.cells.set(cells.subarray(0, rows * width), table.length * width);
     table.length += rows;

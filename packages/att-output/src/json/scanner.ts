@@ -136,7 +136,7 @@ export class JsonScanner {
     this.#expect(OPEN_ARRAY, "an array of rows");
     if (this.#accept(CLOSE_ARRAY)) return table;
     do {
-      this.position = parsePlainRows(this.#bytes, this.position, table, (batch?.rows ?? Infinity) - 1);
+      this.position = parsePlainRows(this.#bytes, this.position, table, minWidth, (batch?.rows ?? Infinity) - 1);
       this.#anyRow(table, minWidth);
       if (table.length === batch?.rows) {
         batch.take(table);

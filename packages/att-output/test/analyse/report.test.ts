@@ -64,6 +64,15 @@ function hiddenByLine(waves) {
   return hidden;
 }
 
+test("a stall is hidden as well after 150 million cycles as at the start", async () => {
+  const code = codeOf([ADD, "s_waitcnt vmcnt(0)"]);
+  const [rounds, gap] = [5000, 30_000];
+  const busy = waveOf(code, Array(rounds).fill({ line: 1, idle: gap - 4 }));
+  const stalled = waveOf(code, Array(rounds).fill({ line: 2, stall: gap - 4 }), { wave_id: 1 });
+  const { instructions } = await reportOf(streamOf(code, [busy, stalled]));
+  expect(instructions.find(({ line }) => line === 2).hidden).toBe(4 * rounds);
+});
+
 describe("for any waves", () => {
   const forAnyReport = (check) => {
     const dir = scratchDir();

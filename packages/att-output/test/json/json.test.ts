@@ -39,6 +39,15 @@ test("rows are written as JSON.stringify writes them, and read back in any batch
   );
 });
 
+test("a row may lack its last values, down to the least width", () => {
+  const read = (text) => {
+    const table = new JsonScanner(Buffer.from(text), "rows.json").rows(new Table(4), { minWidth: 2 });
+    return Array.from({ length: table.length }, (_, row) => table.row(row).join(""));
+  };
+  expect(read("[[1,2,3,4],[5,6],[7,8,9 ],[1,2,3,4,5],[6,7]]")).toEqual(["1234", "5600", "7890", "1234", "6700"]);
+  expect(() => read("[[1,2],[3],[4,5]]")).toThrow(/has 1 values, and needs 2/);
+});
+
 test("deep nesting is refused", () => {
   expect(() => parseLossless(Buffer.from("[".repeat(1e6)), "deep.json")).toThrow(/deep.json: nested over 200/);
 });

@@ -86,7 +86,9 @@ describeWith(["clang", "llvm-objdump"], "a code object with debug lines", () => 
     });
     usePath(scratchDir());
     vi.stubEnv("ROCM_PATH", rocm);
-    expect((await indexOf(dir)).code.find(([isa]) => isa.startsWith("global_load"))[3]).toBe(`${source}:3`);
+    const { codeIndex, warnings } = await decodeTrace(dir, { out: scratchDir() });
+    expect(warnings).toContainEqual(expect.objectContaining({ code: "no_symbolizer" }));
+    expect(readJson(codeIndex).code.find(([isa]) => isa.startsWith("global_load"))[3]).toBe(`${source}:3`);
     expect(codesOf(await reportOf(dir))).toContain("no_symbolizer");
   });
 

@@ -4,7 +4,7 @@ import { extname } from "node:path";
 import { Worker } from "node:worker_threads";
 import { createPacer, mapLimited, type TaskOptions } from "@diag/tasks";
 import type { ReadBatch } from "./flight-read.worker.ts";
-import { DumpFileReader, mapRankLists, type ReadResult } from "./read/dump-file.ts";
+import { DumpFileReader, MAX_DUMP_BYTES, mapRankLists, type ReadResult } from "./read/dump-file.ts";
 import type { FoundFile } from "./read/find-files.ts";
 import { Interner } from "./read/interner.ts";
 
@@ -24,7 +24,8 @@ export async function readInParallel(files: readonly FoundFile[], task: TaskOpti
     return "dump" in result ? { dump: interner.dump(result.dump) } : result;
   };
 
-  const totalBytes = files.reduce((sum, { sizeBytes }) => sum + sizeBytes, 0);
+  // A file past the limit is refused unread.
+  const totalBytes = files.reduce((sum, { sizeBytes }) => sum + (sizeBytes > MAX_DUMP_BYTES ? 0 : sizeBytes), 0);
   if (totalBytes < MIN_BYTES_FOR_THREADS) {
     const reader = new DumpFileReader();
     const pace = createPacer(task.signal);
@@ -66,9 +67,9 @@ export async function readInParallel(files: readonly FoundFile[], task: TaskOpti
 function startThread(): Worker {
   const entry = new URL(`./flight-read.worker${extname(import.meta.url)}`, import.meta.url);
   // The caller's own flags, such as --input-type, can be invalid for a thread.
-  // Under a lower ceiling, V8 lets less garbage pile up.
+  // Under a lower ceiling, V8 lets less garbage pile up. Its default code range would count against `ulimit -d`.
   return new Worker(entry, {
     execArgv: [],
-    resourceLimits: { maxYoungGenerationSizeMb: 8, maxOldGenerationSizeMb: 1024 },
+    resourceLimits: { maxYoungGenerationSizeMb: 8, maxOldGenerationSizeMb: 1024, codeRangeSizeMb: 64 },
   });
 }

@@ -12,7 +12,7 @@ import {
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { measureDiag, type ProcessCost } from "@diag/testing/benchmarks";
+import { measureDiag, type ProcessCost, peerPython } from "@diag/testing/benchmarks";
 
 const fromRoot = (path: string): string => fileURLToPath(new URL(`../../../${path}`, import.meta.url));
 
@@ -29,7 +29,7 @@ export const diag = (...args: string[]): ProcessCost => measureDiag("att", ...ar
 
 export function python(task: "dumps" | "load", dir: string): Pick<ProcessCost, "wallSeconds" | "cpuSeconds"> {
   return JSON.parse(
-    execFileSync("python3", [fileURLToPath(new URL("peer.py", import.meta.url)), task, dir], { encoding: "utf8" }),
+    execFileSync(peerPython(), [fileURLToPath(new URL("peer.py", import.meta.url)), task, dir], { encoding: "utf8" }),
   );
 }
 

@@ -2,7 +2,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
-import { describeCost, type ProcessCost } from "@diag/testing/benchmarks";
+import { describeCost, type ProcessCost, peerPython } from "@diag/testing/benchmarks";
 import { inPackage, measureVerdict, printTarget, synthesise } from "./measure.ts";
 
 const CULPRITS = { running: [], straggler: [2], tp_dp_hang: [3], gil_held: [2], missing_dump: [1], p2p_hang: [1] };
@@ -32,7 +32,7 @@ function diagnose(line: string, culpritRanks: readonly number[]): ProcessCost {
 
 console.log("Real jobs");
 for (const [name, culpritRanks] of Object.entries(CULPRITS)) {
-  const { wallSeconds } = await withProgram("python3", [inPackage("test/fixtures/job.py"), name], "", (line) =>
+  const { wallSeconds } = await withProgram(peerPython(), [inPackage("test/fixtures/job.py"), name], "", (line) =>
     diagnose(line, culpritRanks),
   );
   printTarget(`${name}: ${wallSeconds.toFixed(2)} s`, "under 5", wallSeconds < 5);
@@ -42,7 +42,7 @@ const { dumps, culpritRanks } = synthesise(10_000, 20, "json");
 const SENDING = { "their unfinished entries, as asked": [], "all 20 entries": ["--whole"] };
 for (const [what, flags] of Object.entries(SENDING)) {
   const mock = await withProgram(process.execPath, [inPackage("bench/mock-workers.ts"), dumps, ...flags], "", (urls) =>
-    withProgram("python3", [inPackage("bench/store.py")], `${urls}\n`, (line) => diagnose(line, culpritRanks)),
+    withProgram(peerPython(), [inPackage("bench/store.py")], `${urls}\n`, (line) => diagnose(line, culpritRanks)),
   );
   console.log(`10,000 mock workers that send ${what}: ${describeCost(mock)}`);
   printTarget(`${mock.wallSeconds.toFixed(2)} s`, "under 15", mock.wallSeconds < 15);

@@ -3,7 +3,7 @@ import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { measureDiag, type ProcessCost } from "@diag/testing/benchmarks";
+import { measureDiag, type ProcessCost, peerPython } from "@diag/testing/benchmarks";
 
 export function inPackage(path: string): string {
   return fileURLToPath(new URL(`../${path}`, import.meta.url));
@@ -30,7 +30,8 @@ export function synthesise(
   const folder = join(process.env.DIAG_BENCH_DATA ?? scratch, `flight-${ranks}x${entries}-${format}`);
   const truth = join(folder, "expected.json");
   const flags = ["--ranks", String(ranks), "--entries", String(entries), "--format", format];
-  if (!existsSync(truth)) spawnSync("python3", [inPackage("bench/synth.py"), folder, ...flags], { stdio: "inherit" });
+  if (!existsSync(truth))
+    spawnSync(peerPython(), [inPackage("bench/synth.py"), folder, ...flags], { stdio: "inherit" });
   return { dumps: join(folder, "dumps"), culpritRanks: JSON.parse(readFileSync(truth, "utf8")).culprit_ranks };
 }
 

@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { BENCH_NODE, BUNDLE } from "@diag/testing/benchmarks";
+import { BENCH_NODE, BUNDLE, peerPython } from "@diag/testing/benchmarks";
 
 const STEPS = 10;
 const here = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
@@ -12,7 +12,9 @@ const scratch = mkdtempSync(join(tmpdir(), "diag-recording-"));
 
 function meanBlockedSeconds(who: "ours" | "peer"): number {
   const env = { ...process.env, PYTHONPATH: here("../assets") };
-  const output = execFileSync("python3", ["-B", here("one_step.py"), who, join(scratch, who), String(STEPS)], { env });
+  const output = execFileSync(peerPython(), ["-B", here("one_step.py"), who, join(scratch, who), String(STEPS)], {
+    env,
+  });
   const seconds: number[] = JSON.parse(String(output));
   return seconds.reduce((sum, one) => sum + one) / STEPS;
 }

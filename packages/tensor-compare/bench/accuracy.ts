@@ -4,10 +4,11 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { groupBy } from "@diag/collections";
 import { formatTable } from "@diag/terminal";
+import { peerPython } from "@diag/testing/benchmarks";
 import { isKnownKind, isWrongKind, type Outcome, scoreFaults } from "./score-faults.ts";
 
 const dir = mkdtempSync(join(tmpdir(), "diag-faults-"));
-const outcomes = await scoreFaults("python3", dir, 500, 200, Number(process.argv[2] ?? 1)).finally(() =>
+const outcomes = await scoreFaults(peerPython(), dir, 500, 200, Number(process.argv[2] ?? 1)).finally(() =>
   rmSync(dir, { recursive: true }),
 );
 

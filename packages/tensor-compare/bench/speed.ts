@@ -4,7 +4,7 @@ import { execFileSync } from "node:child_process";
 import { closeSync, existsSync, mkdtempSync, openSync, readdirSync, readSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { describeCost, measureDiag, measureProcess, type ProcessCost } from "@diag/testing/benchmarks";
+import { describeCost, measureDiag, measureProcess, type ProcessCost, peerPython } from "@diag/testing/benchmarks";
 
 const ROUNDS = 3;
 const PEER = join(import.meta.dirname, "peer.py");
@@ -54,10 +54,10 @@ const diag =
   (): ProcessCost =>
     measureDiag("tensor", "compare", ...args, "--json");
 try {
-  if (!existsSync(root)) execFileSync("python3", [PEER, "make", root]);
-  if (!existsSync(join(root, "one/scaled"))) execFileSync("python3", [PEER, "spoil", root]);
+  if (!existsSync(root)) execFileSync(peerPython(), [PEER, "make", root]);
+  if (!existsSync(join(root, "one/scaled"))) execFileSync(peerPython(), [PEER, "spoil", root]);
   for (const input of ["big", "one", "small"]) {
-    const peer = (mode: string) => (): ProcessCost => measureProcess(["python3", PEER, mode, join(root, input)]);
+    const peer = (mode: string) => (): ProcessCost => measureProcess([peerPython(), PEER, mode, join(root, input)]);
     const cost = race({
       diag: diag(...sides(input)),
       plain: diag(...sides(input), "--no-diagnosis"),

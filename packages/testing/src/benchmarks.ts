@@ -1,9 +1,13 @@
 import { spawnSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
+import { programPath } from "./real-parts.ts";
 
 /** The Node that benchmarks measure: the one that DIAG_BENCH_NODE names, or else this one. */
 export const BENCH_NODE = process.env.DIAG_BENCH_NODE ?? process.execPath;
 export const BUNDLE = fileURLToPath(new URL("../../../dist/diag.js", import.meta.url));
+
+/** The Python of the peers, which is the first on PATH that has PyTorch. */
+export const peerPython = (): string => programPath("torch");
 
 export interface ProcessCost {
   readonly wallSeconds: number;

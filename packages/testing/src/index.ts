@@ -1,5 +1,6 @@
 export { type OpenPage, openPage } from "./browser.ts";
+export { describeWith } from "./describe-with.ts";
 export { mutatedBytes, mutatedTokens } from "./mutations.ts";
-export { describeWith, programPath, sharedPath } from "./real-parts.ts";
+export { programPath, sharedPath } from "./real-parts.ts";
 export { type DiagRun, diagCommand, runDiag } from "./run-diag.ts";
 export { scratchDir } from "./scratch-dir.ts";

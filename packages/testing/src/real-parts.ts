@@ -2,7 +2,6 @@ import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { describe, test } from "vitest";
 
 const SHARED_DIR = fileURLToPath(new URL("../../../../shared", import.meta.url));
 
@@ -10,7 +9,7 @@ const debian = (name: string): string => `apt-get install ${name}`;
 const conda = (name: string): string => `micromamba install -c conda-forge ${name}`;
 
 /** How to get each real part. All but `shared` and `torch` are programs, found on PATH by this name. */
-const HOW_TO_GET = {
+export const HOW_TO_GET = {
   shared: "put the project's real data in ../shared",
   torch: conda("python=3.13 pytorch-cpu=2.14.1 numpy safetensors"),
   python3: debian("python3"),
@@ -30,7 +29,7 @@ const HOW_TO_GET = {
   weed: conda("seaweedfs"),
 } as const;
 
-type RealPart = keyof typeof HOW_TO_GET;
+export type RealPart = keyof typeof HOW_TO_GET;
 
 /** A path inside `../shared`. */
 export function sharedPath(...parts: string[]): string {
@@ -44,33 +43,18 @@ export function programPath(part: Exclude<RealPart, "shared">): string {
   return path;
 }
 
-/**
- * A suite that needs real data or programs. Where one is absent, the suite is skipped by name and its body
- * is not run; with DIAG_TEST_REQUIRE_ALL set, as in CI, it fails instead.
- */
-export function describeWith(parts: readonly RealPart[], name: string, body: () => void): void {
-  const missing = parts.filter((part) => locate(part) === undefined);
-  if (missing.length === 0) {
-    describe(name, body);
-    return;
-  }
-  const reason = missing.map((part) => `needs ${part} (${HOW_TO_GET[part]})`).join("; ");
-  test(name, ({ skip }) => {
-    if (process.env.DIAG_TEST_REQUIRE_ALL) throw new Error(reason);
-    skip(reason);
-  });
-}
-
 const located = new Map<RealPart, string | undefined>();
 
-function locate(part: RealPart): string | undefined {
+export function locate(part: RealPart): string | undefined {
   if (!located.has(part)) located.set(part, search(part));
   return located.get(part);
 }
 
+// npx puts Node's own folder first on PATH, so the system's older programs can come before the right ones.
 function search(part: RealPart): string | undefined {
   if (part === "shared") return existsSync(sharedPath("DESIGN.md")) ? SHARED_DIR : undefined;
   if (part === "torch") return onPath("python3").find(hasTorch);
+  if (part === "clang" || part === "llvm-objdump") return onPath(part).find(isRecentLlvm);
   return onPath(part)[0];
 }
 
@@ -83,4 +67,9 @@ function hasTorch(python: string): boolean {
   // Importing torch takes seconds; its metadata is enough. The tests are written against 2.14.
   const check = "from importlib.metadata import version; assert version('torch').startswith('2.14.')";
   return spawnSync(python, ["-c", check]).status === 0;
+}
+
+function isRecentLlvm(program: string): boolean {
+  const { stdout } = spawnSync(program, ["--version"], { encoding: "utf8" });
+  return Number(/version (\d+)/.exec(stdout)?.[1]) >= 22;
 }

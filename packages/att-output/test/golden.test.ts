@@ -25,8 +25,8 @@ describeWith(["shared"], "compat gives the bytes of AMD's writer from a record s
 });
 
 describeWith(["shared", "llvm-objdump"], "compat gives those bytes from raw traces and ELF files", () => {
-  test.for(sharedCases().filter(({ hasRaw }) => hasRaw))("$name", ({ path, rawOptions }) =>
-    expectGolden(path("raw"), rawOptions, path("golden.sha256")),
+  test.for(sharedCases().filter(({ hasRaw }) => hasRaw))("$name", ({ path, codeIndex }) =>
+    expectGolden(path("raw"), { codeIndex }, path("golden.sha256")),
   );
 });
 

@@ -8,8 +8,8 @@ import { expect, test } from "vitest";
 import { convertTrace, formatReport, renderReport, reportSchema, reportTrace } from "../src/index.ts";
 import { parseElf } from "../src/read/code-objects/elf.ts";
 import { codeOf, ENTRY, fixture } from "./captures.ts";
+import { buildCodeObject } from "./code-object.ts";
 import { gfx9, gfx12 } from "./raw-tokens.ts";
-import { casePath } from "./shared-cases.ts";
 
 const numRuns = Number(process.env.DIAG_FUZZ_RUNS ?? 300);
 const ALL_TYPES = fixture("all-record-types");
@@ -92,9 +92,9 @@ test("raw traces of each generation", () => {
   return fuzzFolder(dir, Object.keys(traces), { codeIndex: join(dir, "index.json") });
 });
 
-describeWith(["shared"], "real files", () => {
+describeWith(["clang"], "compiled files", () => {
   test("an ELF code object", () => {
-    const original = readFileSync(casePath("raw-traces", "gfx950-plus", "raw", "gfx950_code_object_id_0.out"));
+    const original = readFileSync(buildCodeObject(join(scratchDir(), "k.out"), { target: "gfx950" }));
     const property = fc.property(edits, (changes) => {
       const inPlace = changes.map((change) => ({ ...change, removed: change.insertion.length }));
       try {

@@ -2,19 +2,16 @@ import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { scratchDir, sharedPath } from "@diag/testing";
-import { readJson } from "./captures.ts";
 
 export const casePath = (...parts) => sharedPath("att-output", "data", ...parts);
 
-/** The real and synthetic cases, each with the options that its raw traces need. */
+/** The real and synthetic cases, each with the code index that its raw traces need. */
 export function sharedCases(groups = ["raw-traces", "synthetic", "rocprofv3"]) {
   return groups.flatMap((group) =>
     readdirSync(casePath(group)).map((name) => {
       const path = (file) => casePath(group, name, file);
-      const facts = existsSync(path("case.json")) ? readJson(path("case.json")) : { standard_elf: true };
       const codeIndex = path("code-index.json");
-      const rawOptions = facts.standard_elf ? { loadBase: facts.load_base } : { codeIndex };
-      return { name, path, facts, codeIndex, rawOptions, hasRaw: existsSync(path("raw")) };
+      return { name, path, codeIndex, hasRaw: existsSync(path("raw")) };
     }),
   );
 }

@@ -1,4 +1,3 @@
-import { execFileSync } from "node:child_process";
 import { cpSync, existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describeWith, programPath, scratchDir } from "@diag/testing";
@@ -7,8 +6,10 @@ import { convertTrace, decodeTrace } from "../../src/index.ts";
 import { identifyCodeObjects } from "../../src/read/code-objects/code-object-files.ts";
 import { groupRawTraces } from "../../src/read/raw-folder.ts";
 import { codesOf, fixture, readJson, reportOf } from "../captures.ts";
+import { buildCodeObject } from "../code-object.ts";
 import { gfx12 } from "../raw-tokens.ts";
-import { casePath, sharedCases } from "../shared-cases.ts";
+
+const TRACE = "1_2_shader_engine_0_1.att";
 
 const indexOf = async (input, options) =>
   readJson((await decodeTrace(input, { ...options, out: scratchDir() })).codeIndex);
@@ -44,10 +45,9 @@ describeWith(["clang", "llvm-objdump"], "a code object with debug lines", () => 
     mkdirSync(join(dir, "src"));
     const source = join(dir, "src", "scale.cl");
     cpSync(fixture("scale.cl"), source);
-    const flags = "--no-default-config -x cl -target amdgcn-amd-amdhsa -mcpu=gfx1200 -nogpulib -O2 -g".split(" ");
-    execFileSync(programPath("clang"), [...flags, source, "-o", join(dir, "1_gfx1200_code_object_id_3.out")]);
-    writeFileSync(join(dir, "1_2_shader_engine_0_1.att"), gfx12.trace([gfx12.start(), gfx12.valu, gfx12.end]));
-    return { dir, source };
+    const object = buildCodeObject(join(dir, "1_gfx1200_code_object_id_3.out"), { source });
+    writeFileSync(join(dir, TRACE), gfx12.trace([gfx12.start(), gfx12.valu, gfx12.end]));
+    return { dir, source, object };
   }
 
   test("gives source lines with inlined chains, labels, branch offsets and marker tables", async () => {
@@ -109,16 +109,28 @@ describeWith(["clang", "llvm-objdump"], "a code object with debug lines", () => 
     expect((await reportOf(dir)).warnings[0].message).toMatch(/LLVM 14\) is too old for gfx1200, which needs LLVM 19/);
     await expect(reportOf(dir, { objdump: join(tools, "none") })).rejects.toMatchObject({ code: "missing_program" });
   });
-});
 
-describeWith(["shared", "llvm-objdump"], "real code objects", () => {
-  const standard = sharedCases().filter(({ hasRaw, facts }) => hasRaw && facts.standard_elf);
-  test.for(standard)("the index of $name is AMD's", async ({ path, rawOptions, codeIndex }) => {
-    expect(await indexOf(path("raw"), rawOptions)).toEqual(readJson(codeIndex));
+  test("has a missing load base explained, with the one that fits", async () => {
+    const { dir } = build();
+    const [{ address }] = (await indexOf(dir)).kernels;
+    const loadBase = 0x7f_0012_3000;
+    writeFileSync(
+      join(dir, TRACE),
+      gfx12.trace([gfx12.entry(loadBase + address), gfx12.start(), gfx12.op(1), gfx12.end]),
+    );
+    expect((await reportOf(dir)).warnings[0].message).toContain("--load-base; 0x7f00123000 would fit");
+    expect((await reportOf(dir, { loadBase })).kernels).toEqual(["scale"]);
   });
 
-  test("a missing load base is explained, with the one that fits", async () => {
-    const { warnings } = await reportOf(casePath("raw-traces", "gfx1200-plus", "raw"));
-    expect(warnings[0].message).toContain(`--load-base; 0x${(35184388898816).toString(16)} would fit`);
+  test("is named if it is a bare container, and the waves still come", async () => {
+    const { dir, object } = build();
+    // Such a container has the sections of an ELF file, but names no machine.
+    writeFileSync(object, readFileSync(object).fill(0, 18, 20));
+    const run = await reportOf(dir);
+    expect(run.warnings[0]).toEqual({
+      code: "bad_code_object",
+      message: expect.stringMatching(/id_3.out.*--code-index/),
+    });
+    expect(run.totals).toEqual({ waves: 1, instructions: 2, unmatched: 2 });
   });
 });

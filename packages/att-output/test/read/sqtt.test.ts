@@ -1,4 +1,4 @@
-import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describeWith, scratchDir } from "@diag/testing";
 import * as fc from "fast-check";
@@ -204,16 +204,5 @@ describeWith(["shared"], "real raw traces", () => {
     const path = (file) => casePath("raw-traces", name, file);
     const { runs } = await checkTrace(path("raw"), { codeIndex: path("code-index.json") });
     expect(runs[0]).toMatchObject({ status: "useless", problems: [{ code, message: expect.stringContaining(text) }] });
-  });
-
-  test("a bare container is named, and the waves still come", async () => {
-    const dir = scratchDir();
-    cpSync(casePath("raw-traces", "gfx1200-sync", "raw"), dir, { recursive: true });
-    const run = await reportOf(dir);
-    expect(run.warnings[0]).toEqual({
-      code: "bad_code_object",
-      message: expect.stringMatching(/id_0.out.*--code-index/),
-    });
-    expect(run.totals).toEqual({ waves: 2, instructions: 30, unmatched: 30 });
   });
 });

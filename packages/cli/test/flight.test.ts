@@ -1,9 +1,9 @@
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { diagCommand, runDiag, scratchDir } from "@diag/testing";
+import { describeWith, diagCommand, programPath, runDiag, scratchDir } from "@diag/testing";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { fixture } from "../../flight-recorder/test/support/dumps.ts";
 import { NEVER, startStore } from "../../flight-recorder/test/support/mock-job.ts";
@@ -11,6 +11,35 @@ import { startStuckWorkers, untilTestEnds } from "../../flight-recorder/test/sup
 
 const DEMO = fileURLToPath(new URL("../assets/demo/flight", import.meta.url));
 const analyze = (...args: string[]) => runDiag(["flight", "analyze", ...args]);
+
+describeWith(["torch"], "a real Gloo job that saves its dumps as the README says", () => {
+  test("names a killed rank, also after a restart into the same folder", async () => {
+    const readme = readFileSync(new URL("../../flight-recorder/README.md", import.meta.url), "utf8");
+    const [, script] = /```python\n(.*?)```/s.exec(readme);
+    const [, command] = /`diag (flight analyze dumps)`/.exec(readme);
+    const cwd = scratchDir();
+    const run = async (...job: number[]) => {
+      spawnSync(programPath("torch"), [fixture("killed_rank.py"), script, ...job.map(String)], {
+        cwd,
+        timeout: 50_000,
+      });
+      const { exitCode, stdout } = await runDiag([...command.split(" "), "--json"], { cwd });
+      return { exitCode, ...JSON.parse(stdout) };
+    };
+    const suspect = (rank: number) => ({ exitCode: 1, status: "undecided", culpritRanks: [], suspectRanks: [rank] });
+    expect(await run(4, 2, 9)).toMatchObject({ ...suspect(2), worldSize: 4 });
+    expect(await run(3, 0, 3)).toMatchObject({ ...suspect(0), worldSize: 3, warnings: [{ code: "stale_dump" }] });
+  }, 120_000);
+});
+
+test("a watch that never read the job fails", async () => {
+  const store = await untilTestEnds(startStore([]));
+  const flags = ["--store", store.address, "--out", scratchDir(), "--rounds", "1"];
+  expect(await runDiag(["flight", "watch", ...flags])).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining("nothing was watched"),
+  });
+});
 
 describe("analyze", () => {
   test.each([

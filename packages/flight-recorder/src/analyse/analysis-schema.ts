@@ -101,7 +101,7 @@ const live = z.object({
 /** Describes {@link Analysis}, the document that `diag flight analyze --json` and `diag flight live --json` print. */
 export const analysisSchema = z.object({
   schema: schemaName("diag.flight.analysis", 1),
-  /** `fault` has at least one culprit. `undecided` is stuck or wrong, with suspects only. */
+  /** `fault` has at least one culprit. `healthy` needs evidence of every rank. `undecided` has suspects at most. */
   status: z.enum(["healthy", "fault", "undecided"]),
   summary: z.string(),
   culpritRanks: ranks,

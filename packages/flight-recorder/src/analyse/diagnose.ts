@@ -1,16 +1,16 @@
 import { distinctAscending, groupBy } from "@diag/collections";
 import type { Warning } from "@diag/results";
-import { count } from "@diag/terminal";
 import { SILENCES } from "../model/evidence.ts";
 import type { Job } from "../model/job.ts";
 import type { Analysis } from "./analysis-schema.ts";
+import { describeAllClear, describeGaps } from "./coverage.ts";
 import { SILENCE_PHRASES } from "./explanations.ts";
 import { Reporter } from "./findings.ts";
 import { judge } from "./judge.ts";
 import { findLateRanks } from "./late-ranks.ts";
 import { buildTimeline } from "./timeline.ts";
 import { inputWarnings, lateWarnings, verdictWarnings } from "./warnings.ts";
-import { agree, capitalize, nameDuration, nameRanks } from "./wording.ts";
+import { agree, capitalize, nameRanks } from "./wording.ts";
 
 /** The whole analysis of a job. `pace` is awaited between its steps. */
 export async function diagnose(job: Job, pace: () => Promise<void>): Promise<Analysis> {
@@ -25,10 +25,7 @@ export async function diagnose(job: Job, pace: () => Promise<void>): Promise<Ana
   const culprits = new Set(culpritRanks);
   const { states } = verdict.situation;
   const waitingRanks = [...states.keys()].filter((rank) => states[rank]?.kind === "waiting" && !culprits.has(rank));
-  const live = describeLive(
-    job,
-    verdict.blames.some(({ blocks }) => blocks) || verdict.doubts.some(({ mismatch }) => mismatch?.blocks !== false),
-  );
+  const live = describeLive(job, verdict.isStuck);
   const hosts = [...groupBy(job.ranks, ({ host }) => host)].flatMap(([name, ranks]) =>
     name === undefined ? [] : [{ name, ranks: ranks.map(({ rank }) => rank) }],
   );
@@ -37,7 +34,7 @@ export async function diagnose(job: Job, pace: () => Promise<void>): Promise<Ana
   return {
     schema: { name: "diag.flight.analysis", version: 1 },
     status,
-    summary: summarise(job, parts, live),
+    summary: [summarise(job, parts, live), ...describeGaps(verdict.situation)].join(" "),
     culpritRanks,
     suspectRanks,
     findings,
@@ -82,12 +79,7 @@ function summarise(
         : `${faults.length} separate faults, on ${nameRanks(culpritRanks, hostOf)}.`) + shared
     );
   }
-  const seen = job.ranks.filter(({ recordings }) => recordings.length > 0).length;
-  const ranks = seen === job.ranks.length ? count(seen, "rank") : `${seen} of ${count(job.ranks.length, "rank")}`;
-  if (live?.progress === "moving") return `No fault: the job is moving, and the collectives of ${ranks} match.`;
-  if (live)
-    return `No fault: no collective is unfinished on ${ranks}, and none was issued for ${nameDuration(live.stillForMs)}.`;
-  return `No fault: the collectives of ${ranks} match, and none is unfinished.`;
+  return describeAllClear(job, live?.stillForMs).join(" ");
 }
 
 function describeLive({ sighting, ranks }: Job, isStuck: boolean): Analysis["live"] {

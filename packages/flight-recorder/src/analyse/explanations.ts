@@ -123,6 +123,41 @@ export const QUESTION_EXPLANATIONS: Readonly<Record<Question, Explanation>> = {
     advice:
       "For torchft, pass --transform-ft --group-world-size N. Otherwise name each file by its global rank, and keep jobs apart.",
   },
+  lost_peer: {
+    summary: ({ who, what }) =>
+      `The ${what} failed, and points to ${who}. A rank without a dump may have died, and ended the others at different points.`,
+    advice: "Look first at the log of the suspect that has no dump, and at its host for an out-of-memory kill.",
+  },
+  mixed_runs: {
+    summary: ({ who }) =>
+      `The dumps are of different runs, and nothing shows whether ${who} or the others ran later: some have no entry, while others have finished collectives of the whole world.`,
+    advice: "Compare the files' dates, and analyse only the latest run's.",
+  },
+  stacks_only: {
+    summary: ({ who, what, ranks }) =>
+      `Ranks wait in ${what}, and ${who} ${agree(ranks, "does", "do")} not. No recorder shows that call, so this may be a hang or one moment of a running job.`,
+    advice: "Ask again: a suspect whose stack stays the same is the culprit. `diag flight serve` shows all stacks.",
+  },
+  unseen_ranks: {
+    summary: ({ who }) => `No fault is on record, but the evidence does not cover ${who}.`,
+    advice:
+      "A rank that is killed leaves no dump, and Gloo records its peers' failed collectives as finished. Look at each suspect's log, and at its host for an out-of-memory kill; or add its whole dump.",
+  },
+  nothing_recorded: {
+    summary: () =>
+      "No rank has recorded a collective: the job may hang while it starts, or in sends and receives, which Gloo does not record.",
+    advice: `Stacks would settle it: ${ASK_STACKS}. Look for a rank that is not in init_process_group, new_group, send or recv with the others.`,
+  },
+  unread_input: {
+    summary: () => "No fault is on record, but what was not read may hold the dumps of more ranks.",
+    advice: "Make it readable, or give the world size (--world-size).",
+  },
+  no_progress: {
+    summary: () =>
+      "No recorded operation waits, but nothing has moved for longer than is usual in this job, and the stacks don't show all ranks at one place.",
+    advice:
+      "Ask again later, and compare the stacks in `diag flight serve`: a wait on isend or irecv looks like the job's own code.",
+  },
 };
 
 function minority(sides: Finding["sides"]): Finding["sides"][number]["operation"] | undefined {

@@ -45,7 +45,7 @@ export class Reporter {
       const suspectRanks = distinctAscending(doubts.flatMap(({ suspects }) => suspects)).filter(
         (rank) => !this.culprits.has(rank),
       );
-      if (suspectRanks.length === 0) return [];
+      if (suspectRanks.length === 0 && this.culprits.size > 0) return [];
       const [first] = doubts;
       const place = first?.place;
       const chain = this.chain(suspectRanks);

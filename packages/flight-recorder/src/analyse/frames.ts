@@ -3,6 +3,9 @@ import type { Frame } from "../model/dump.ts";
 const LIBRARY_PATH = /(^|[\\/])(site-packages|dist-packages|stdlib|lib[\\/]python\d[\d.]*)[\\/]|^<frozen /;
 const TORCH_PATH = /(^|[\\/])torch[\\/]/;
 const DISTRIBUTED_API = /(^|[\\/])distributed_c10d\.py$/;
+// A schedule computes in `stage.py`. In its own file it only waits for batches of sends and receives.
+// Source: https://github.com/pytorch/pytorch/blob/main/torch/distributed/pipelining/schedules.py
+const PIPELINE_SCHEDULE = /(^|[\\/])pipelining[\\/]schedules\.py$/;
 
 /** The innermost frame that the job's own authors wrote; failing that, the innermost one outside PyTorch. */
 export function userFrame(frames: readonly Frame[]): Frame | undefined {
@@ -13,6 +16,7 @@ export function userFrame(frames: readonly Frame[]): Frame | undefined {
 /** The function of `torch.distributed` that a running rank is blocked in, such as "recv". */
 export function blockingCall(stack: readonly Frame[]): string | undefined {
   const innermost = stack.find(({ filename }) => isPython(filename));
+  if (innermost && PIPELINE_SCHEDULE.test(innermost.filename)) return "send/recv";
   const blocks = innermost && DISTRIBUTED_API.test(innermost.filename) && !/destroy|abort/.test(innermost.name);
   return blocks ? innermost.name : undefined;
 }

@@ -38,6 +38,16 @@ export class HiddenMembers {
     );
   }
 
+  /** Whether both a group's own dumps and the other groups of its kind say that it has a member out of sight. */
+  showsUnseenRank(): boolean {
+    return this.rollCall.job.groups.some(
+      (group) =>
+        group.inferred &&
+        group.members.length < (this.kinds.get(kindOf(group))?.largest ?? 0) &&
+        isBelowStatedSize(group),
+    );
+  }
+
   /** Whether two groups of one kind lack members, which one rank without a dump cannot account for. */
   lacksSeveralRanks(): boolean {
     const shortKinds = this.rollCall.job.groups.filter((group) => this.isShort(group)).map(kindOf);

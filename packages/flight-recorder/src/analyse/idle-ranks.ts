@@ -38,12 +38,14 @@ export function judgeIdleRanks(situation: Situation, graph: WaitGraph, hasOtherF
     const place = placeOf(wait ?? anyWait);
     const skippers = isAlone && !rank.observation?.stack ? possibleSkippers(awaited) : [];
     const lostPeers = peersItMayHaveLost(situation, rank);
+    const deadPeers = awaited.some(({ failed }) => failed) ? peersWithoutDump(situation, rank) : [];
     if (inTransfer.has(rank.rank) && !isAlone) transferPlace ??= place;
     else if (inTransfer.has(rank.rank) && skippers.length > 0) {
       doubts.push({ question: "unrecorded_transfers", suspects: [rank.rank, ...skippers], place });
     } else if (!wait) doubts.push({ question: questionOf(anyWait), suspects: [rank.rank], place });
     else if (lostPeers.length > 0)
       doubts.push({ question: "hidden_member", suspects: [rank.rank, ...lostPeers], place });
+    else if (deadPeers.length > 0) doubts.push({ question: "lost_peer", suspects: [rank.rank, ...deadPeers], place });
     else convicted.push({ rank: rank.rank, wait });
   }
   if (transferPlace) {
@@ -123,6 +125,15 @@ function peersItMayHaveLost({ rollCall, hidden, states }: Situation, { lanes }: 
   const { still } = hidden.candidates(group, seq);
   if (unseen.length + still.length > 0 || !hidden.isShort(group)) return [...unseen, ...still];
   return rollCall.job.worldSizeKnown ? [...group.members] : [rollCall.job.ranks.length];
+}
+
+/** The death of a rank ends its Gloo peers at different points, so the one that is behind may just have failed first. */
+function peersWithoutDump({ rollCall }: Situation, { rank }: Rank): number[] {
+  const { ranks, sighting } = rollCall.job;
+  const peers = rollCall.groupsOf(rank).flatMap(({ onDevice, members }) => (onDevice ? [] : members));
+  return peers.filter((peer) =>
+    sighting ? ranks[peer]?.observation?.silence === "gone" : ranks[peer]?.recordings.length === 0,
+  );
 }
 
 function toBlame({ rollCall }: Situation, wait: Wait, culprits: number[]): Blame {

@@ -1,8 +1,9 @@
 // The verdict, in the order in which causes outrank each other: mismatches and GPU faults, which the entries show
 // directly; then wait cycles; then the ranks at which all other waits end.
-import { createdAtMs } from "../model/dump.ts";
+import { usualPauseBefore } from "../model/dump.ts";
 import type { Job } from "../model/job.ts";
 import { accusedBy, asBlockers, findCollectiveWaits, type Situation } from "./collective-waits.ts";
+import { coverageDoubts } from "./coverage.ts";
 import { findDeadlocks } from "./deadlocks.ts";
 import { findGpuFaults } from "./gpu-faults.ts";
 import { HiddenMembers } from "./hidden-members.ts";
@@ -20,6 +21,8 @@ import { WaitGraph } from "./wait-graph.ts";
 export interface Verdict extends Judgement {
   readonly situation: Situation;
   readonly graph: WaitGraph;
+  /** Whether a fault or a doubt holds the job up. */
+  readonly isStuck: boolean;
 }
 
 export async function judge(job: Job, pace: () => Promise<void>): Promise<Verdict> {
@@ -60,7 +63,18 @@ export async function judge(job: Job, pace: () => Promise<void>): Promise<Verdic
   const graph = withKnownFaults(seen, holders, new Set(culpritsOf(gpuFaults)));
   const roots = new Set([...holders, ...[...idle.doubts, ...unseen.doubts].flatMap(({ suspects }) => suspects)]);
   const judgement = { blames: oneCauseEach(blames), doubts: [...doubts, ...findLooseEnds(situation, graph, roots)] };
-  return { ...withCaution(job, judgement, graph), situation, graph };
+  const found = withCaution(job, judgement, graph);
+  const isStuck =
+    found.blames.some(({ blocks }) => blocks) || found.doubts.some(({ mismatch }) => mismatch?.blocks !== false);
+  if (found.blames.length + found.doubts.length > 0) return { ...found, situation, graph, isStuck };
+  const gaps = coverageDoubts(situation);
+  return {
+    blames: [],
+    doubts: gaps,
+    situation,
+    graph,
+    isStuck: gaps.some(({ question }) => question === "silent_ranks"),
+  };
 }
 
 /** Adds the edges that only the faults show: to a member whose GPU is stuck, and from a wait on somebody out of sight. */
@@ -122,7 +136,7 @@ function oneCauseEach(blames: readonly Blame[]): Blame[] {
     });
 }
 
-/** Withdraws what the evidence as a whole cannot carry, and adds what only a running job shows. */
+/** Withdraws what the evidence as a whole cannot carry. */
 function withCaution(job: Job, { blames, doubts }: Judgement, graph: WaitGraph): Judgement {
   const withdraw = (question: Doubt["question"], stands: (blame: Blame) => boolean): Judgement => ({
     blames: blames.filter(stands),
@@ -133,37 +147,16 @@ function withCaution(job: Job, { blames, doubts }: Judgement, graph: WaitGraph):
       ...doubts,
     ],
   });
-  if (job.strayRanks.length > 0) return withdraw("ranks_outside_world", () => false);
+  if (job.undatedRanks.length > 0)
+    return { blames: [], doubts: [{ question: "mixed_runs", suspects: job.undatedRanks, place: undefined }] };
+  if (job.strayRanks.length > 0) {
+    if (blames.length + doubts.length > 0) return withdraw("ranks_outside_world", () => false);
+    return { blames, doubts: [{ question: "ranks_outside_world", suspects: job.strayRanks, place: undefined }] };
+  }
   if (!job.sighting) return { blames, doubts };
-  if (blames.length + doubts.length === 0) {
-    const anyMoved = job.ranks.some(({ observation }) => observation?.moved);
-    const silent = job.ranks.filter(
-      ({ observation }) => observation?.silence === "frozen" || observation?.silence === "gone",
-    );
-    const suspects = silent.map(({ rank }) => rank);
-    return {
-      blames,
-      doubts: anyMoved || suspects.length === 0 ? [] : [{ question: "silent_ranks", suspects, place: undefined }],
-    };
-  }
-  if (job.sighting.stillForMs >= 2 * usualPauseMs(graph)) return { blames, doubts };
-  return withdraw("too_early", ({ mismatch, cause }) => mismatch !== undefined || cause === "unresponsive");
-}
-
-// Enough entries for a few steps of most jobs.
-const PAUSE_HISTORY = 500;
-
-/** The longest pause between two entries that a waiting rank has come through more than once. */
-function usualPauseMs({ waits }: WaitGraph): number {
-  let usual = 0;
-  for (const { entry } of waits) {
-    if (!entry) continue;
-    const from = Math.max(0, entry.index - PAUSE_HISTORY);
-    const pauses = Array.from(
-      { length: entry.index - from },
-      (_, step) => createdAtMs(entry.dump, from + step + 1) - createdAtMs(entry.dump, from + step),
-    );
-    usual = Math.max(usual, pauses.sort((a, b) => b - a)[1] ?? 0);
-  }
-  return usual;
+  const needsNoPause = ({ mismatch, cause }: Blame): boolean => mismatch !== undefined || cause === "unresponsive";
+  // A pipeline that runs well also has most of its ranks waiting at any moment.
+  if (graph.waits.every(({ kind }) => kind === "call")) return withdraw("stacks_only", needsNoPause);
+  const usualPauseMs = graph.waits.reduce((most, { entry }) => Math.max(most, entry ? usualPauseBefore(entry) : 0), 0);
+  return job.sighting.stillForMs >= 2 * usualPauseMs ? { blames, doubts } : withdraw("too_early", needsNoPause);
 }

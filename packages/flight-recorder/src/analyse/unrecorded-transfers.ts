@@ -11,6 +11,9 @@ export function mayBeInTransfer(rollCall: RollCall, rank: Rank): boolean {
   // A rank that waits in PyTorch has released the interpreter lock.
   if (rank.observation?.silence === "lock_held" && rank.observation.stack) return false;
   const groups = rollCall.groupsOf(rank.rank);
+  // Transfers leave no trace until a collective follows them, so a running rank is cleared of one by its stack alone.
+  const lacksStack = rank.observation !== undefined && !rank.observation.stack && !rank.observation.silence;
+  if (lacksStack && groups.every((group) => !group.onDevice)) return true;
   const onDevice = new Set(groups.filter((group) => group.onDevice && group.lanes.size > 0).map(({ name }) => name));
   const endsInHookedTransfer = lastEntries(rank).some(({ dump, index }) => {
     const { operation, groupName } = callAt(dump, index);

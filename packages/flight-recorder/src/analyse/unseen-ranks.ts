@@ -48,7 +48,9 @@ export function judgeUnseenRanks(situation: Situation, graph: WaitGraph, faulty:
     const frozen = observation?.silence === "frozen";
     const wait = sole ?? waits[0];
     if (!wait) continue;
-    if (frozen || (sole && !mayWaitElsewhere(rank))) convicted.push({ rank, wait, frozen });
+    // A running rank whose reply was slow or unreadable has still given a sign of life.
+    const answers = observation !== undefined && observation.silence === undefined;
+    if (frozen || (sole && !answers && !mayWaitElsewhere(rank))) convicted.push({ rank, wait, frozen });
     else doubts.push({ question: "missing_dumps", suspects: [rank], place: placeOf(wait) });
   }
   const blames = [...groupBy(convicted, ({ wait }) => wait)].map(([wait, same]): Blame => {

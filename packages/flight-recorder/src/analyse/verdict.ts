@@ -27,6 +27,13 @@ export const QUESTIONS = [
   "silent_ranks",
   "too_early",
   "ranks_outside_world",
+  "lost_peer",
+  "mixed_runs",
+  "stacks_only",
+  "unseen_ranks",
+  "nothing_recorded",
+  "unread_input",
+  "no_progress",
 ] as const;
 
 export type Question = (typeof QUESTIONS)[number];
@@ -54,7 +61,7 @@ export interface Blame {
   readonly assumes?: "final_state" | "sole_missing" | "sole_candidate" | undefined;
 }
 
-/** Ranks that the evidence neither convicts nor clears. */
+/** Ranks that the evidence neither convicts nor clears. There are none where it points nowhere. */
 export interface Doubt {
   readonly question: Question;
   readonly suspects: readonly number[];

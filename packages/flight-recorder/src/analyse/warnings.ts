@@ -2,6 +2,7 @@ import { distinctAscending } from "@diag/collections";
 import type { Warning } from "@diag/results";
 import { listSome } from "@diag/terminal";
 import type { Job } from "../model/job.ts";
+import { ranksOf } from "../model/runs.ts";
 import type { Analysis } from "./analysis-schema.ts";
 import type { Verdict } from "./judge.ts";
 import type { Blame } from "./verdict.ts";
@@ -13,7 +14,9 @@ const MAX_LATE_WARNINGS = 5;
 export function inputWarnings(job: Job): Warning[] {
   const withoutDump = job.ranks.filter(({ recordings }) => recordings.length === 0).map(({ rank }) => rank);
   const unusableRanks = new Set(job.unusable.map(({ rank }) => rank));
-  const absent = withoutDump.filter((rank) => !unusableRanks.has(rank) && !job.ranks[rank]?.observation?.silence);
+  const absent = withoutDump.filter(
+    (rank) => !unusableRanks.has(rank) && !job.ranks[rank]?.hasEarlierDump && !job.ranks[rank]?.observation?.silence,
+  );
   const cut = job.ranks.flatMap(({ rank, recordings }) =>
     recordings.flatMap(({ dump, source }) =>
       dump.damage || !dump.complete ? [{ rank, message: dump.damage ?? `${source}: holds no entries` }] : [],
@@ -27,6 +30,17 @@ export function inputWarnings(job: Job): Warning[] {
     ),
   ];
   const warnings = [...job.warnings];
+  for (const { dumps, earlierByMs } of job.earlierRuns) {
+    const sources = listSome(dumps.map(({ source }) => source));
+    const message = `Set aside as an earlier run's: ${sources}. The entries end ${nameDuration(earlierByMs)} before the newest dumps', and contradict them.`;
+    warnings.push({ code: "stale_dump", message });
+  }
+  if (job.skewedClocks.length > 0) {
+    const who = nameRanks(ranksOf(job.skewedClocks.flatMap(({ dumps }) => dumps)));
+    const by = nameDuration(job.skewedClocks.at(-1)?.earlierByMs ?? 0);
+    const message = `The entries of ${who} end up to ${by} before the others', yet fit them. This is taken for a clock that is behind; if the files are an earlier run's, remove them.`;
+    warnings.push({ code: "clock_skew", message });
+  }
   if (absent.length > 0) {
     warnings.push({
       code: "missing_dump",

@@ -7,7 +7,7 @@ import { explainAbsence, lacksHandler, problemNotice, rankDumpText, rankSections
 
 const CHECK = "torchcomms_health_check";
 const DUMP_FILE = "torchcomms_fr_dump_file";
-const unhealthySchema = z.object({ healthy: z.literal(false) });
+const healthSchema = z.object({ healthy: z.boolean() });
 
 /** `/torchcomms_health_check`. Workers write their dumps only on a button's press, or with `dumpWhenUnhealthy`. */
 export function healthCheckHandler(dumpWhenUnhealthy: boolean): Handler {
@@ -20,15 +20,18 @@ export function healthCheckHandler(dumpWhenUnhealthy: boolean): Handler {
         async handle({ job }) {
           const replies = await job.ask(CHECK);
           const ranks = unhealthyRanks(replies);
+          const unknown = replies.filter((reply) => healthOf(reply) === undefined).map(({ rank }) => rank);
           const answer =
             ranks.length > 0
               ? html`<p class="answer bad">${capitalize(nameRanks(ranks))} ${agree(ranks, "reports", "report")} being unhealthy.</p>`
-              : html`<p class="answer good">No rank that answered reports being unhealthy.</p>`;
+              : unknown.length > 0
+                ? html`<p class="answer doubt">Undecided: the health of ${nameRanks(unknown)} is not known. The others report being healthy.</p>`
+                : html`<p class="answer good">Every rank reports being healthy.</p>`;
           const details = html`${answer}<form class="options" method="post" action="/${DUMP_FILE}"><button>Have all workers write their dumps to disk</button></form>${rankSections(replies)}`;
           return {
             title: "torchcomms health",
             body: html`<h1>torchcomms health</h1>${problemNotice(CHECK, replies)}${replies.some(({ problem }) => !problem) && details}`,
-            data: { ...twinOf("health", CHECK, replies), unhealthyRanks: ranks, replies },
+            data: { ...twinOf("health", CHECK, replies), unhealthyRanks: ranks, unknownRanks: unknown, replies },
           };
         },
       },
@@ -61,12 +64,13 @@ export function healthCheckHandler(dumpWhenUnhealthy: boolean): Handler {
 
 /** Only a rank that says so counts. A silent one is reported apart. */
 function unhealthyRanks(replies: readonly WorkerReply[]): number[] {
-  const saysUnhealthy = (text: string): boolean => {
-    try {
-      return unhealthySchema.safeParse(JSON.parse(text)).success;
-    } catch {
-      return false;
-    }
-  };
-  return replies.filter(({ problem, text }) => !problem && saysUnhealthy(text)).map(({ rank }) => rank);
+  return replies.filter((reply) => healthOf(reply) === false).map(({ rank }) => rank);
+}
+
+function healthOf({ problem, text }: WorkerReply): boolean | undefined {
+  try {
+    return problem ? undefined : healthSchema.parse(JSON.parse(text)).healthy;
+  } catch {
+    return undefined;
+  }
 }

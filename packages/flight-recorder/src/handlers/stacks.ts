@@ -115,9 +115,10 @@ interface StacksView {
 }
 
 function stacksPage({ title, handler, form, query, replies, readable }: StacksView): RouteResult {
-  const threads = readable.map(({ rank, text }) => parseStacks(text).map((frames) => ({ rank, frames })));
-  const tree = mergeStacks(threads.flatMap((own) => own.slice(0, 1)));
-  const otherThreads = mergeStacks(threads.flatMap((own) => own.slice(1)));
+  const threads = readable.map(({ rank, text }) => ({ rank, ...parseStacks(text) }));
+  const tree = mergeStacks(threads.flatMap(({ rank, main }) => (main ? [{ rank, frames: main }] : [])));
+  const otherThreads = mergeStacks(threads.flatMap(({ rank, others }) => others.map((frames) => ({ rank, frames }))));
+  const ranksWithoutMain = threads.filter(({ main }) => !main).map(({ rank }) => rank);
   const linkTo = (rank: number): string =>
     `?${new URLSearchParams({ ...Object.fromEntries(query), rank: String(rank) })}`;
   const texts = readable
@@ -126,13 +127,13 @@ function stacksPage({ title, handler, form, query, replies, readable }: StacksVi
       ({ rank, url, text }) =>
         html`<details><summary>Rank ${rank}: ${url}</summary><pre tabindex="0">${shorten(text, 200_000)}</pre></details>`,
     );
-  const merged = html`<h2>Main threads, outermost frame first</h2>${drawTree(tree, linkTo)}
+  const merged = html`<h2>Main threads, outermost frame first</h2>${ranksWithoutMain.length > 0 && html`<p class="doubt">The main thread of ${nameRanks(ranksWithoutMain)} is not shown. Python lists only the newest 100 threads; py-spy lists all.</p>`}${drawTree(tree, linkTo)}
 ${otherThreads.length > 0 && html`<details><summary>Other threads</summary>${drawTree(otherThreads, linkTo)}</details>`}
 <h2>As each rank gave it</h2>${texts}`;
   return {
     title,
     body: html`<h1>${title}</h1>${form}${problemNotice(handler, replies)}${readable.length > 1 ? merged : rankSections(readable)}`,
-    data: { ...twinOf("stacks", handler, replies), tree, otherThreads, replies: readable },
+    data: { ...twinOf("stacks", handler, replies), tree, otherThreads, ranksWithoutMain, replies: readable },
   };
 }
 

@@ -1,3 +1,4 @@
+import { omitsThreads } from "../read/stack-text.ts";
 import type { Ask } from "./ask-workers.ts";
 import { TIMED_OUT, within } from "./timing.ts";
 import type { WorkerReply } from "./worker-reply.ts";
@@ -9,7 +10,7 @@ const PY_SPY_AFTER_MS = 1200;
 const MAX_EARLY_PY_SPY_RANKS = 32;
 
 export interface StackReply extends WorkerReply {
-  /** What py-spy saw from outside, for a rank that holds the interpreter lock. */
+  /** What py-spy saw from outside, for a rank that holds the interpreter lock or has too many threads to list. */
   readonly pySpyText?: string | undefined;
 }
 
@@ -27,13 +28,15 @@ export async function fetchStacks(
     ranks && ranks.length <= MAX_EARLY_PY_SPY_RANKS && (await within(tracebacks, PY_SPY_AFTER_MS)) === TIMED_OUT;
   const [replies, early] = await Promise.all([tracebacks, isSlow ? askPySpy(ranks) : undefined]);
   const lacking = replies
-    .filter(({ problem }) => problem === "lock_held" || problem === "no_handler")
+    .filter(({ problem, text }) => problem === "lock_held" || problem === "no_handler" || omitsThreads(text))
     .map(({ rank }) => rank);
   const spied = early ?? (lacking.length > 0 ? await askPySpy(lacking) : []);
   const texts = new Map(spied.filter(({ problem }) => !problem).map(({ rank, text }) => [rank, text]));
-  return replies.map((reply) => (reply.problem ? { ...reply, pySpyText: texts.get(reply.rank) } : reply));
+  return replies.map((reply) =>
+    reply.problem || omitsThreads(reply.text) ? { ...reply, pySpyText: texts.get(reply.rank) } : reply,
+  );
 }
 
 export function stackText({ problem, text, pySpyText }: StackReply): string | undefined {
-  return problem ? pySpyText : text;
+  return pySpyText ?? (problem ? undefined : text);
 }

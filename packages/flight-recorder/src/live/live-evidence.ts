@@ -39,7 +39,7 @@ export function toEvidence({ roster, samples, moved, stillForMs, stacks }: Sight
   const stackOf = new Map(stacks.map((reply) => [reply.rank, reply]));
   const observations = samples.map(({ rank, silence }): [number, Observation] => {
     const reply = stackOf.get(rank);
-    const [stack] = parseStacks((reply && stackText(reply)) ?? "");
+    const stack = parseStacks((reply && stackText(reply)) ?? "").main;
     const holdsLock = reply && silenceOf(reply) === "lock_held" && !moved.has(rank);
     return [rank, { moved: moved.has(rank), silence: silence ?? (holdsLock ? "lock_held" : undefined), stack }];
   });

@@ -4,10 +4,10 @@ import { diagnose } from "../analyse/diagnose.ts";
 import { buildJob } from "../model/build-job.ts";
 import { createdAtMs } from "../model/dump.ts";
 import { askWorkers } from "./ask-workers.ts";
-import { fetchStacks } from "./fetch-stacks.ts";
+import { fetchStacks, type StackReply } from "./fetch-stacks.ts";
 import type { JobConnection } from "./job-connection.ts";
 import { type Sightings, tellingRanks, toEvidence } from "./live-evidence.ts";
-import { hasMoved, type RankSample, sampleDumps } from "./sample-dumps.ts";
+import { hasMoved, type RankSample, sampleDumps, sampleOnce } from "./sample-dumps.ts";
 import { pause } from "./timing.ts";
 
 export const DEFAULT_OBSERVE_MS = 1500;
@@ -25,43 +25,51 @@ export async function observeJob(
   const pace = createPacer(signal);
   const roster = await connection.roster(signal);
   const { workers } = roster;
-  const samples = await sampleDumps(connection, workers, workers.length, task);
+  const samples = await sampleOnce(connection, workers, workers.length, task);
   const firstAtMs = performance.now();
+  let lastLookAtMs = firstAtMs;
   const moved = new Set<number>();
-  const lookAgain = async (ranks: readonly number[], afterMs: number): Promise<void> => {
-    await pause(firstAtMs + afterMs - performance.now(), signal);
-    for (const sample of await sampleDumps(
-      connection,
-      ranks.flatMap((rank) => workers[rank] ?? []),
-      workers.length,
-      task,
-    )) {
+  const stillOf = (ranks: readonly number[]): number[] => ranks.filter((rank) => !moved.has(rank));
+  const lookAgain = async (ranks: readonly number[], atMs: number, read = sampleDumps): Promise<void> => {
+    if (ranks.length === 0) return;
+    await pause(atMs - performance.now(), signal);
+    lastLookAtMs = performance.now();
+    const chosen = ranks.flatMap((rank) => workers[rank] ?? []);
+    for (const sample of await read(connection, chosen, workers.length, task)) {
       if (hasMoved(samples[sample.rank]?.mark, sample.mark)) moved.add(sample.rank);
       samples[sample.rank] = sample;
     }
   };
-  const stillOf = (ranks: readonly number[]): number[] => ranks.filter((rank) => !moved.has(rank));
+  const stacks: StackReply[] = [];
+  const readStacks = async (ranks: readonly number[]): Promise<void> => {
+    if (ranks.length === 0) return;
+    stacks.push(
+      ...(await fetchStacks((handler, options) => askWorkers(connection, task, handler, options), ranks, usePySpy)),
+    );
+  };
+  const follow = async (ranks: readonly number[], sinceMs: number, withStacks: boolean): Promise<void> => {
+    await lookAgain(ranks, sinceMs + Math.min(FIRST_LOOK_MS, observeMs));
+    const still = stillOf(ranks);
+    await Promise.all([withStacks && readStacks(still), lookAgain(still, sinceMs + observeMs)]);
+  };
+  const ranksWith = (silence: RankSample["silence"]): number[] =>
+    samples.filter((sample) => sample.silence === silence).map(({ rank }) => rank);
 
   const telling = await tellingRanks(roster, samples, pace);
-  await lookAgain(telling, Math.min(FIRST_LOOK_MS, observeMs));
-  // One missed ping may be a busy host, so a frozen rank gets a second chance.
-  const frozen = samples.filter(({ silence }) => silence === "frozen").map(({ rank }) => rank);
-  const still = stillOf(telling);
-  const [stacks] = await Promise.all([
-    still.length > 0
-      ? fetchStacks((handler, options) => askWorkers(connection, task, handler, options), still, usePySpy)
-      : [],
-    still.length > 0 && lookAgain(still, observeMs),
-    lookAgain(frozen.slice(0, telling.length), 0),
-  ]);
+  const frozen = ranksWith("frozen");
+  // The second chance of the frozen ranks runs beside the rest, so that it costs no time of its own.
+  await Promise.all([follow(telling, firstAtMs, true), lookAgain(frozen, 0, sampleOnce)]);
 
   const asked = new Set(telling);
-  const others = samples.filter(({ rank, silence }) => !silence && !asked.has(rank)).map(({ rank }) => rank);
-  if (stillOf(telling).length === 0) for (const rank of others) moved.add(rank);
-  else if (moved.size > 0) await lookAgain(others, 0);
+  const wasFrozen = new Set(frozen);
+  const unasked = ranksWith(undefined).filter((rank) => !asked.has(rank));
+  const thawed = unasked.filter((rank) => wasFrozen.has(rank));
+  const others = moved.size > 0 ? unasked.filter((rank) => !wasFrozen.has(rank)) : [];
+  await Promise.all([follow(thawed, performance.now(), true), follow(others, firstAtMs, false)]);
+  // What has passed since the last look shows nothing about the job.
   const stillForMs = Math.max(
-    performance.now() - firstAtMs,
-    sinceNewestEntryMs(samples.filter(({ rank }) => !moved.has(rank))),
+    lastLookAtMs - firstAtMs,
+    sinceNewestEntryMs(samples.filter(({ rank }) => !moved.has(rank))) - (performance.now() - lastLookAtMs),
   );
   return judgeSightings({ roster, samples, moved, stillForMs, stacks }, pace);
 }

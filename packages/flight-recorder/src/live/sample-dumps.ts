@@ -30,7 +30,23 @@ export interface RankSample extends Worker {
 /** Sees each dump's bytes, which are dropped once they are parsed. */
 export type DumpSink = (rank: number, handler: string, body: Buffer) => Promise<void>;
 
+/** One missed ping may be a busy host, so a rank that seems frozen is asked again once the others have answered. */
 export async function sampleDumps(
+  connection: JobConnection,
+  workers: readonly Worker[],
+  worldSize: number,
+  task: TaskOptions,
+  sink?: DumpSink,
+): Promise<RankSample[]> {
+  const samples = await sampleOnce(connection, workers, worldSize, task, sink);
+  const frozen = workers.filter((_, index) => samples[index]?.silence === "frozen");
+  if (frozen.length === 0) return samples;
+  const again = await sampleOnce(connection, frozen, worldSize, task, sink);
+  const byRank = new Map(again.map((sample) => [sample.rank, sample]));
+  return samples.map((sample) => byRank.get(sample.rank) ?? sample);
+}
+
+export async function sampleOnce(
   connection: JobConnection,
   workers: readonly Worker[],
   worldSize: number,

@@ -26,6 +26,27 @@ export async function within<T>(
   }
 }
 
+// Connecting, sending and reading each take a turn of the event loop, so a limit must span many turns.
+const SLICE_MS = 100;
+const MIN_SLICES = 4;
+
+/**
+ * Like `within`, for a limit whose end counts against a worker. The time is counted in slices, and each counts as no
+ * more than was asked for, so a stall of this process, before the request goes out or after, uses up one at most.
+ */
+export async function withinAttended<T>(
+  work: Promise<T>,
+  limitMs: number,
+  signal?: AbortSignal,
+): Promise<T | typeof TIMED_OUT> {
+  const slices = Math.max(MIN_SLICES, Math.ceil(limitMs / SLICE_MS));
+  for (let slice = 0; slice < slices; slice++) {
+    const result = await within(work, limitMs / slices, signal);
+    if (result !== TIMED_OUT) return result;
+  }
+  return TIMED_OUT;
+}
+
 const waitingBySignal = new WeakMap<AbortSignal, Set<() => void>>();
 
 // Hundreds of requests share a signal, and adding a listener takes longer the more it has.

@@ -8,7 +8,7 @@ import { Interner } from "../read/interner.ts";
 import { parseDump } from "../read/parse-dump.ts";
 import { type ByteBudget, Exchange, MAX_REPLY_BYTES, type Outcome } from "./exchange.ts";
 import { takeTurn } from "./lock-ledger.ts";
-import { Slots, TIMED_OUT, within } from "./timing.ts";
+import { Slots, TIMED_OUT, within, withinAttended } from "./timing.ts";
 import { type Resolver, resolveTarget, type Target } from "./worker-address.ts";
 import type { RawReply, Worker } from "./worker-reply.ts";
 
@@ -89,14 +89,13 @@ export class WorkerClient {
 
   private async askFreely(url: string, target: Target, path: string, request: WorkerRequest): Promise<Answer> {
     const { timeoutMs, budget, keepAlive, signal } = request;
-    const deadlineMs = performance.now() + timeoutMs;
     const exchange = new Exchange(target, path, budget, keepAlive);
     try {
       if ((await within(exchange.begun, PING_AFTER_MS + this.backlogMs(), signal)) === TIMED_OUT) {
         const silence = await this.ping(url, target, signal, exchange.begun);
         if (silence) return silence;
       }
-      const outcome = await within(exchange.outcome, Math.max(0, deadlineMs - performance.now()), signal);
+      const outcome = await withinAttended(exchange.outcome, timeoutMs, signal);
       if (outcome === TIMED_OUT)
         return failure("timeout", 408, `it answers a ping, but not this within ${timeoutMs / 1000} s`);
       // The worker may have closed a kept connection just then.
@@ -129,7 +128,7 @@ export class WorkerClient {
     const exchange = new Exchange(target, path, budget);
     let outcome: Outcome | typeof TIMED_OUT = TIMED_OUT;
     try {
-      outcome = await within(exchange.outcome, timeoutMs, signal);
+      outcome = await withinAttended(exchange.outcome, timeoutMs, signal);
     } finally {
       if (outcome === TIMED_OUT) await turn.abandon(exchange);
       else turn.release();
@@ -148,9 +147,9 @@ export class WorkerClient {
   ): Promise<Answer | undefined> {
     const exchange = new Exchange(target, "/handler/ping", { left: 2 ** 16 });
     try {
-      const outcome = await within(
+      const outcome = await withinAttended(
         Promise.race([exchange.outcome, ...(answered ? [answered] : [])]),
-        PING_LIMIT_MS,
+        PING_LIMIT_MS + this.backlogMs(),
         signal,
       );
       if (outcome !== TIMED_OUT) return !answered && outcome?.kind === "error" ? toAnswer(outcome) : undefined;
@@ -172,7 +171,7 @@ export class WorkerClient {
   private async progressOf(target: Target): Promise<string> {
     const marks = DUMP_HANDLERS.map(async (handler) => {
       const exchange = new Exchange(target, `/handler/${handler}`, { left: MAX_REPLY_BYTES });
-      const outcome = await within(exchange.outcome, PING_LIMIT_MS);
+      const outcome = await withinAttended(exchange.outcome, PING_LIMIT_MS);
       exchange.cancel();
       if (outcome === TIMED_OUT || outcome.kind !== "reply") return undefined;
       const result = attemptRead(() => parseDump(outcome.body, handler, new Interner()));
@@ -193,7 +192,7 @@ export class WorkerClient {
 
   private lookUp(host: string): ReturnType<Resolver> {
     return getOrSet(this.lookups, host, async () => {
-      const addresses = await within(lookup(host, { all: true }), LOOKUP_LIMIT_MS);
+      const addresses = await withinAttended(lookup(host, { all: true }), LOOKUP_LIMIT_MS);
       if (addresses === TIMED_OUT) throw new Error("the look-up timed out");
       return addresses;
     });

@@ -10,11 +10,17 @@ import { splitIntoLanes } from "./lanes.ts";
 import { type DeclaredGroup, isDefaultGroup, Memberships } from "./memberships.ts";
 import { HOOK_BACKEND, runsOnDevice } from "./operation.ts";
 import { chooseRecordings } from "./recordings.ts";
+import { ranksOf, separateRuns } from "./runs.ts";
 
 type GroupDraft = { -readonly [Field in keyof Group]: Group[Field] } & { lanes: Map<number, Lane> };
 
 /** Puts the ranks' dumps side by side, group by group. `pace` is awaited between ranks. */
-export async function buildJob(evidence: Evidence, pace: () => Promise<void>): Promise<Job> {
+export async function buildJob(gathered: Evidence, pace: () => Promise<void>): Promise<Job> {
+  // A running job has answered for itself.
+  const runs = gathered.sighting ? undefined : await separateRuns(gathered, pace);
+  const evidence = { ...gathered, dumps: runs?.current ?? gathered.dumps };
+  const earlier = runs?.earlier.flatMap(({ dumps }) => dumps) ?? [];
+  const earlierRanks = new Set(ranksOf(earlier));
   const memberships = new Memberships(evidence);
   const { worldSize = memberships.leastWorldSize, sighting } = evidence;
   if (worldSize < memberships.leastWorldSize) {
@@ -44,6 +50,8 @@ export async function buildJob(evidence: Evidence, pace: () => Promise<void>): P
       rank,
       host: evidence.hosts.get(rank),
       recordings: chosen.kept,
+      hasEarlierDump: earlierRanks.has(rank),
+      hasRivalDump: chosen.hasRival,
       lanes,
       observation: sighting?.ranks.get(rank),
     });
@@ -54,6 +62,11 @@ export async function buildJob(evidence: Evidence, pace: () => Promise<void>): P
     groups: groups.finish(),
     unusable: evidence.unusable,
     strayRanks: distinctAscending(memberships.strayRanks),
+    undatedRanks: runs?.undatedRanks ?? [],
+    skippedPaths: evidence.skippedPaths ?? [],
+    setAsidePaths: [...earlier, ...superseded].map(({ source }) => source),
+    earlierRuns: runs?.earlier ?? [],
+    skewedClocks: runs?.skewed ?? [],
     sighting,
     warnings: [...evidence.warnings, ...supersededWarnings(superseded)],
   };

@@ -108,6 +108,19 @@ export function createdAtMs(dump: Dump, index: number): number {
   return (Number(dump.epochNs) + valueAt(dump.columns.createdNs, index)) / 1e6;
 }
 
+// Enough entries for a few steps of most jobs.
+const PAUSE_HISTORY = 500;
+
+/** In milliseconds, the longest pause between two entries that the rank has come through more than once before this. */
+export function usualPauseBefore({ dump, index }: EntryRef): number {
+  const from = Math.max(0, index - PAUSE_HISTORY);
+  const pauses = Array.from(
+    { length: index - from },
+    (_, step) => createdAtMs(dump, from + step + 1) - createdAtMs(dump, from + step),
+  );
+  return pauses.sort((a, b) => b - a)[1] ?? 0;
+}
+
 /** Whether the recorder knows no group at all: it is off, or the rank has not begun. */
 export function isBlank(dump: Dump): boolean {
   return dump.length === 0 && dump.configs.length === 0 && !dump.statuses?.size;

@@ -11,6 +11,12 @@ export interface RankDump {
   readonly dump: Dump;
 }
 
+/** Dumps that end before the newest ones begin, and how much earlier they end. */
+export interface Era {
+  readonly dumps: readonly RankDump[];
+  readonly earlierByMs: number;
+}
+
 /** A dump that exists and cannot be read. */
 export interface UnusableDump {
   readonly rank: number;
@@ -41,6 +47,8 @@ export interface Sighting {
 export interface Evidence {
   readonly dumps: readonly RankDump[];
   readonly unusable: readonly UnusableDump[];
+  /** Files and folders that may hold dumps, and were not read. A warning says why. */
+  readonly skippedPaths?: readonly string[] | undefined;
   readonly hosts: ReadonlyMap<number, string>;
   /** Given by the user or the store. Otherwise the dumps give a lower bound. */
   readonly worldSize?: number | undefined;

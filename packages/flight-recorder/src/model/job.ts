@@ -1,6 +1,6 @@
 import type { Warning } from "@diag/results";
 import { callAt, type Dump, type EntryRef, type GroupStatus, isBlank, seqAt } from "./dump.ts";
-import type { Observation, Sighting, UnusableDump } from "./evidence.ts";
+import type { Era, Observation, Sighting, UnusableDump } from "./evidence.ts";
 import type { Operation } from "./operation.ts";
 
 /** One backend of one process group. Sequence numbers are comparable within it, and nowhere else. */
@@ -67,6 +67,10 @@ export interface Rank {
   readonly rank: number;
   readonly host: string | undefined;
   readonly recordings: readonly Recording[];
+  /** Whether a dump of it was set aside as an earlier run's. */
+  readonly hasEarlierDump: boolean;
+  /** Whether a dump that was not used may show what the used one does not. */
+  readonly hasRivalDump: boolean;
   readonly lanes: readonly Lane[];
   readonly observation: Observation | undefined;
 }
@@ -80,6 +84,13 @@ export interface Job {
   readonly unusable: readonly UnusableDump[];
   /** Ranks whose own dump leaves them out of the default group, so that no match can be trusted. */
   readonly strayRanks: readonly number[];
+  /** Ranks whose dumps cannot be of the others' run, with no time to tell which run is the later. */
+  readonly undatedRanks: readonly number[];
+  readonly skippedPaths: readonly string[];
+  /** Dumps of an earlier run, or of an earlier moment of a rank that has a later one. */
+  readonly setAsidePaths: readonly string[];
+  readonly earlierRuns: readonly Era[];
+  readonly skewedClocks: readonly Era[];
   readonly sighting: Sighting | undefined;
   readonly warnings: readonly Warning[];
 }

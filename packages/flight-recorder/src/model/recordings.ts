@@ -8,20 +8,38 @@ export interface ChosenRecordings {
   readonly kept: readonly Recording[];
   /** Dumps of the same buffer as a kept one that show another moment. */
   readonly superseded: readonly Recording[];
+  /** Whether one of those is no mere earlier moment of the kept one. */
+  readonly hasRival: boolean;
 }
 
 /** A rank has one buffer for NCCL and one for Gloo. Of several dumps of one buffer, this keeps the latest. */
 export function chooseRecordings(dumps: readonly RankDump[]): ChosenRecordings {
   const kept: Recording[] = [];
   const superseded: Recording[] = [];
+  let hasRival = false;
   for (const recording of dumps.map(toRecording).sort(latestFirst)) {
     const rival = kept.find((other) => shareBuffer(other, recording));
     if (!rival) kept.push(recording);
-    else if (progressMark(rival.dump) !== progressMark(recording.dump) && !isBlank(recording.dump)) {
-      superseded.push(recording);
+    else if (!isBlank(recording.dump)) {
+      const disagrees = showsMore(recording.dump, rival.dump);
+      hasRival ||= disagrees;
+      if (disagrees || progressMark(rival.dump) !== progressMark(recording.dump)) superseded.push(recording);
     }
   }
-  return { kept, superseded };
+  return { kept, superseded, hasRival };
+}
+
+/** Whether `other` is a later dump that was cut, or another process's: one that made the same record at another time. */
+function showsMore(other: Dump, kept: Dump): boolean {
+  if (!other.complete && kept.statuses && statusTotal(other) > statusTotal(kept)) return true;
+  if (other.length === 0 || kept.length === 0) return false;
+  const last = other.length - 1;
+  if (!other.complete && createdAtMs(other, last) > createdAtMs(kept, kept.length - 1) + 1) return true;
+  const recordId = valueAt(other.columns.recordId, last);
+  const index = recordId - valueAt(kept.columns.recordId, 0);
+  const isShared =
+    recordId >= 0 && index >= 0 && index < kept.length && valueAt(kept.columns.recordId, index) === recordId;
+  return isShared && Math.abs(createdAtMs(kept, index) - createdAtMs(other, last)) > 1;
 }
 
 /** A text that changes whenever the rank issues or finishes anything. */
@@ -35,7 +53,7 @@ export function progressMark(dump: Dump): string {
   return `${newest}/${dump.length}/${finished}/${statusTotal(dump)}`;
 }
 
-function toRecording({ dump: read, source }: RankDump): Recording {
+export function toRecording({ dump: read, source }: RankDump): Recording {
   const backends = new Set(read.calls.map(({ operation }) => operation.backend));
   const onDevice = backends.size > 0 ? [...backends].some(runsOnDevice) : namesDeviceGroups(read);
   const hasProgress = statusTotal(read) > 0;

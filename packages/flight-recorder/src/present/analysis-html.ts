@@ -59,7 +59,7 @@ function findingDetails({ cause, culpritRanks, suspectRanks, culprits, evidence,
 }
 
 function questionDetails({ suspectRanks, chain, advice }: OpenQuestion): Html {
-  return html`${waitPicture({ ranks: suspectRanks, role: "suspect", caption: "suspected" }, chain)}
+  return html`${suspectRanks.length > 0 && waitPicture({ ranks: suspectRanks, role: "suspect", caption: "suspected" }, chain)}
 <p><b>To settle it:</b> ${withCode(advice)}</p>`;
 }
 

@@ -32,7 +32,7 @@ export function formatAnalysis(analysis: Analysis, { maxFindings = 10, ...option
   const listed = findings.slice(0, maxFindings);
   const blocks = [
     [
-      paint.strong(tone(line(summary))),
+      paint.strong(tone(shorten(inert(summary), 2 * MAX_LINE_LENGTH))),
       ...(live?.progress === "stuck"
         ? [`The job is stuck: nothing has moved there for ${nameDuration(live.stillForMs)}.`]
         : []),
@@ -82,7 +82,7 @@ function findingLines(
 
 function questionLines({ suspectRanks, chain, advice }: OpenQuestion, name: RankNamer): string[] {
   return [
-    ...labelled("Suspects", [name(suspectRanks)]),
+    ...labelled("Suspects", suspectRanks.length > 0 ? [name(suspectRanks)] : []),
     ...labelled("Chain", chainLines(chain)),
     ...labelled("Try", [advice]),
   ];

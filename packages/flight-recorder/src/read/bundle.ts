@@ -8,6 +8,7 @@ import type { Warning } from "@diag/results";
 import * as z from "zod";
 import { frameSchema } from "../analyse/analysis-schema.ts";
 import { type Evidence, MAX_WORLD_SIZE, SILENCES } from "../model/evidence.ts";
+import { isSpawned } from "./stack-text.ts";
 
 export const MANIFEST_NAME = "bundle.json";
 export const BUNDLE_DUMPS = "dumps";
@@ -25,7 +26,11 @@ const manifestSchema = z.object({
       host: z.string().optional(),
       moved: z.boolean().optional(),
       silence: z.enum(SILENCES).optional(),
-      stack: z.array(frameSchema).optional(),
+      // A bundle may hold another thread's stack, where faulthandler left out the main one.
+      stack: z
+        .array(frameSchema)
+        .transform((frames) => (isSpawned(frames) ? undefined : frames))
+        .optional(),
     }),
   ),
 });

@@ -1,4 +1,5 @@
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
+import { constants, gunzipSync } from "node:zlib";
 import { DiagError, fileError, isDiagError } from "@diag/errors";
 import type { Dump } from "../model/dump.ts";
 import { notADump } from "./dump-fields.ts";
@@ -7,7 +8,8 @@ import { parseDump, sniffEncoding } from "./parse-dump.ts";
 
 /** A dump of the default 2000 entries has about 1 MB. */
 export const MAX_DUMP_BYTES = 500 * 2 ** 20;
-const HEAD_BYTES = 256;
+// Enough to unpack the start of a gzip file.
+const HEAD_BYTES = 1024;
 
 /** Plain data, so that it can leave a worker thread. */
 export type ReadResult = { readonly dump: Dump } | { readonly code: string; readonly message: string };
@@ -28,6 +30,17 @@ export function mapRankLists(result: ReadResult, map: (ranks: string) => string)
   return { dump: { ...result.dump, configs } };
 }
 
+/** Of a cut file, this gives what is there. */
+function gunzip(bytes: Uint8Array, path: string): Uint8Array {
+  try {
+    return gunzipSync(bytes, { finishFlush: constants.Z_SYNC_FLUSH, maxOutputLength: MAX_DUMP_BYTES });
+  } catch (cause) {
+    if (cause instanceof RangeError)
+      throw new DiagError("too_large", `${path}: unpacks to more than the limit of ${MAX_DUMP_BYTES} bytes`);
+    throw new DiagError("wrong_format", `${path}: is a damaged gzip file`, { cause });
+  }
+}
+
 /** Reads dump files one after another, through one buffer. It blocks, so it is for small files and worker threads. */
 export class DumpFileReader {
   private buffer = Buffer.allocUnsafeSlow(HEAD_BYTES);
@@ -42,14 +55,16 @@ export class DumpFileReader {
     try {
       descriptor = openSync(path, "r");
       const head = this.fill(descriptor, HEAD_BYTES);
+      const isGzip = head[0] === 0x1f && head[1] === 0x8b;
+      const unpack = (bytes: Uint8Array): Uint8Array => (isGzip ? gunzip(bytes, path) : bytes);
       // Logs and checkpoints often lie beside the dumps, and can be huge.
-      if (head.length > 0 && !sniffEncoding(head)) throw notADump(path);
+      if (head.length > 0 && !sniffEncoding(unpack(head))) throw notADump(path);
       const { size } = fstatSync(descriptor);
       if (size > MAX_DUMP_BYTES) {
         throw new DiagError("too_large", `${path}: has ${size} bytes, and the limit is ${MAX_DUMP_BYTES}`);
       }
       if (size > this.buffer.length) this.buffer = Buffer.allocUnsafeSlow(Math.ceil(1.25 * size));
-      return this.fill(descriptor, size);
+      return unpack(this.fill(descriptor, size));
     } catch (error) {
       throw fileError(path, error);
     } finally {

@@ -1,6 +1,6 @@
 import { readdir, realpath, stat } from "node:fs/promises";
-import { basename, join } from "node:path";
-import { DiagError, fileError } from "@diag/errors";
+import { basename, join, sep } from "node:path";
+import { DiagError, fileError, systemCode } from "@diag/errors";
 import { statPath } from "@diag/files";
 import { mapLimited } from "@diag/tasks";
 import { parseDumpName } from "./file-names.ts";
@@ -17,37 +17,59 @@ export interface FoundFile {
   readonly named: boolean;
 }
 
+export interface SkippedPath {
+  readonly path: string;
+  /** Names the path and the cause. */
+  readonly message: string;
+}
+
 export interface FoundFiles {
   readonly files: readonly FoundFile[];
   /** Files that the user named, and whose names hold no rank. */
   readonly withoutRank: readonly string[];
+  /** Folders and links that could not be searched. */
+  readonly skipped: readonly SkippedPath[];
 }
 
 /** The files that may be dumps, each once, sorted by path. `prefix` must occur in the names of those in folders. */
 export async function findFiles(paths: readonly string[], prefix = "", signal?: AbortSignal): Promise<FoundFiles> {
   const byRealPath = new Map<string, FoundFile>();
   const withoutRank: string[] = [];
+  const skipped: SkippedPath[] = [];
+  const walked = new Set<string>();
 
   const walk = async (folder: string, realFolder: string, depth: number): Promise<void> => {
     signal?.throwIfAborted();
-    const children = await readdir(folder, { withFileTypes: true }).catch((error: unknown) =>
-      depth === 0 ? Promise.reject(fileError(folder, error)) : [],
-    );
+    if (walked.has(realFolder)) return;
+    if (depth > MAX_FOLDER_DEPTH) {
+      skipped.push({ path: folder, message: `${folder}: lies more than ${MAX_FOLDER_DEPTH} folders deep` });
+      return;
+    }
+    walked.add(realFolder);
+    const children = await readdir(folder, { withFileTypes: true }).catch((error: unknown) => {
+      if (depth === 0) throw fileError(folder, error);
+      skipped.push({ path: folder, message: `${folder}: cannot be listed (${systemCode(error)})` });
+      return [];
+    });
     const visible = children.filter(({ name }) => !name.startsWith("."));
+    const folders = visible.filter((child) => child.isDirectory()).map(({ name }) => name);
     await mapLimited(visible, CONCURRENT_STATS, async (child) => {
-      const rank = rankAfter(prefix, child.name);
-      if (child.isDirectory() || rank === undefined || !child.name.includes(prefix)) return;
+      const rank = child.name.includes(prefix) ? rankAfter(prefix, child.name) : undefined;
+      if (child.isDirectory() || (rank === undefined && !child.isSymbolicLink())) return;
       const path = join(folder, child.name);
-      // A broken link is kept, to be reported when it is read. A pipe is not: reading it would block.
       const stats = await stat(path).catch(() => undefined);
+      if (!stats) skipped.push({ path, message: `${path}: is a link that leads nowhere` });
+      if (stats?.isDirectory()) folders.push(child.name);
       const key = join(realFolder, child.name);
-      if (stats?.isFile() === false || byRealPath.has(key)) return;
-      byRealPath.set(key, { path, rank, sizeBytes: stats?.size ?? 0, named: false });
+      // Reading a pipe would block.
+      if (rank === undefined || !stats?.isFile() || byRealPath.has(key)) return;
+      byRealPath.set(key, { path, rank, sizeBytes: stats.size, named: false });
     });
     if (byRealPath.size > MAX_FILES) throw new DiagError("too_large", `${folder}: more than ${MAX_FILES} files`);
-    if (depth === MAX_FOLDER_DEPTH) return;
-    for (const { name } of visible.filter((child) => child.isDirectory())) {
-      await walk(join(folder, name), join(realFolder, name), depth + 1);
+    for (const name of folders.sort()) {
+      const real = await realpath(join(folder, name)).catch(() => join(realFolder, name));
+      // A link to a folder above would bring in all that lies beside the dumps.
+      if (!realFolder.startsWith(join(real, sep))) await walk(join(folder, name), real, depth + 1);
     }
   };
 
@@ -62,7 +84,8 @@ export async function findFiles(paths: readonly string[], prefix = "", signal?: 
       byRealPath.set(key, { path, rank, sizeBytes: stats.size, named: true });
     }
   }
-  return { files: [...byRealPath.values()].sort((a, b) => (a.path < b.path ? -1 : 1)), withoutRank };
+  const byPath = (a: { path: string }, b: { path: string }): number => (a.path < b.path ? -1 : 1);
+  return { files: [...byRealPath.values()].sort(byPath), withoutRank, skipped: skipped.sort(byPath) };
 }
 
 /** PyTorch puts nothing between the prefix and the rank, so only the prefix can tell them apart when it ends in a digit. */

@@ -6,7 +6,7 @@ import { isBlank } from "../model/dump.ts";
 import type { Evidence, RankDump, UnusableDump } from "../model/evidence.ts";
 import { readInParallel } from "../read-in-parallel.ts";
 import { attemptRead, type ReadResult } from "./dump-file.ts";
-import { hostInPrefix, parseDumpName, resemblance } from "./file-names.ts";
+import { hostInPrefix, parseDumpName, ranksOfCopies, resemblance } from "./file-names.ts";
 import { findFiles } from "./find-files.ts";
 import { Interner } from "./interner.ts";
 import { parseDump } from "./parse-dump.ts";
@@ -37,13 +37,16 @@ export async function gatherDumps(
   prefix: string | undefined,
   task: TaskOptions,
 ): Promise<Evidence> {
-  const { files, withoutRank } = await findFiles(paths, prefix, task.signal);
+  const { files, withoutRank, skipped } = await findFiles(paths, prefix, task.signal);
   const results = await readInParallel(files, task);
   const readable = files.filter((_, index) => isDump(results[index])).map(({ path }) => path);
   const resemblesDump = readable.length > 0 ? resemblance(readable) : () => true;
+  const rankOfCopy = ranksOfCopies(readable);
   const attempts = files.flatMap(({ path, rank, named }, index): Attempt[] => {
     const result = results[index];
-    return result && (isDump(result) || named || resemblesDump(path)) ? [{ rank, source: path, result }] : [];
+    return result && (isDump(result) || named || resemblesDump(path))
+      ? [{ rank: rankOfCopy(path) ?? rank, source: path, result }]
+      : [];
   });
   const hosts = hostsInNames(attempts);
 
@@ -63,23 +66,26 @@ export async function gatherDumps(
     else unusable.push({ rank, ...result });
   }
   const unranked = withoutRank.map((path) => ({
+    path,
     code: "wrong_format",
     message: `${path}: no dump is named like this; the name must end in the rank`,
   }));
-  if (dumps.every(({ dump }) => isBlank(dump))) throw nothingUsable(paths, dumps, [...unusable, ...unranked]);
-  const warnings: Warning[] =
-    unranked.length > 0
-      ? [
-          {
-            code: "ignored_file",
-            message: `Left out: ${listSome(
-              unranked.map(({ message }) => message),
-              1,
-            )}.`,
-          },
-        ]
-      : [];
-  return { dumps, unusable, hosts, warnings };
+  const unsearched = skipped.map((own) => ({ ...own, code: "not_found" }));
+  if (dumps.every(({ dump }) => isBlank(dump)))
+    throw nothingUsable(paths, dumps, [...unusable, ...unranked, ...unsearched]);
+
+  // Such as "trace_2.zst" beside "trace_0" and "trace_1".
+  const ranks = new Set(attempts.map(({ rank }) => rank));
+  const prefixes = new Set(readable.map((path) => parseDumpName(path).prefix));
+  const inOtherForm = files.flatMap(({ path, rank }, index) => {
+    const result = results[index];
+    const isLeftOut = result && !isDump(result) && !ranks.has(rank) && prefixes.has(parseDumpName(path).prefix);
+    return isLeftOut ? [{ path, message: result.message }] : [];
+  });
+  const leftOut = [...unranked, ...unsearched, ...inOtherForm];
+  const reasons = listSome(leftOut.map(({ message }) => message.replace(/\.$/, "")));
+  const warnings: Warning[] = leftOut.length > 0 ? [{ code: "ignored_file", message: `Left out: ${reasons}.` }] : [];
+  return { dumps, unusable, skippedPaths: leftOut.map(({ path }) => path), hosts, warnings };
 }
 
 function isDump(result: ReadResult | undefined): result is Extract<ReadResult, { dump: unknown }> {

@@ -10,9 +10,27 @@ const MAX_FRAMES = 500;
 const MAX_LINE_LENGTH = 4000;
 const THREAD = /^(?:Current thread|Thread|Stack) /;
 const PYTHON_FRAME = /^ +File "(.*)", line (\d+|\?\?\?),? in (.*)$/;
+// faulthandler ends with this line after 100 threads, newest first, so the main thread is the first to be left out.
+// Source: MAX_NTHREADS in https://github.com/python/cpython/blob/main/Python/traceback.c
+const MORE_THREADS = /^\.\.\.\r?$/m;
 
-/** The frames of each thread that has any, innermost first. The main thread comes first. */
-export function parseStacks(text: string): Frame[][] {
+/** The frames of each thread that has any, innermost first. */
+export interface Stacks {
+  /** Absent when the text does not show it. */
+  readonly main: Frame[] | undefined;
+  readonly others: Frame[][];
+}
+
+export function omitsThreads(text: string): boolean {
+  return MORE_THREADS.test(text);
+}
+
+/** Whether `threading` started the thread. */
+export function isSpawned(frames: readonly Frame[]): boolean {
+  return frames.some(({ name }) => name === "_bootstrap_inner");
+}
+
+export function parseStacks(text: string): Stacks {
   const threads: Frame[][] = [];
   let isFaulthandler = false;
   for (const whole of text.split(/\r?\n/)) {
@@ -28,9 +46,8 @@ export function parseStacks(text: string): Frame[][] {
   }
   // faulthandler lists the newest thread first.
   const oldestFirst = (isFaulthandler ? threads.reverse() : threads).filter((frames) => frames.length > 0);
-  const isSpawned = (frames: readonly Frame[]): number =>
-    Number(frames.some(({ name }) => name === "_bootstrap_inner"));
-  return oldestFirst.sort((a, b) => isSpawned(a) - isSpawned(b));
+  const main = omitsThreads(text) ? undefined : oldestFirst.find((frames) => !isSpawned(frames));
+  return { main, others: oldestFirst.filter((frames) => frames !== main) };
 }
 
 function faulthandlerFrame(line: string): Frame | undefined {

@@ -32,8 +32,15 @@ export class StallDetector {
     );
   }
 
-  /** Takes in a round of samples. Once any rank has stood still for the stall time, says which have not. */
-  update(samples: readonly RankSample[], nowMs: number): Pick<Sightings, "moved" | "stillForMs"> | undefined {
+  /**
+   * Takes in a round of samples, asked for at `askedAtMs` and collected by `nowMs`. Once any rank has stood still for
+   * the stall time, says which have not. The time that a round takes to collect does not count as standing still.
+   */
+  update(
+    samples: readonly RankSample[],
+    askedAtMs: number,
+    nowMs: number,
+  ): Pick<Sightings, "moved" | "stillForMs"> | undefined {
     const moved = new Set<number>();
     let stillForMs = Infinity;
     this.jobTimeoutMs = shortestTimeoutMs(samples) ?? this.jobTimeoutMs;
@@ -43,8 +50,8 @@ export class StallDetector {
       const known = before?.url === url ? before : undefined;
       const sinceMs = known && !hasMoved(known.mark, mark) ? known.sinceMs : nowMs;
       this.ranks.set(rank, { url, mark: mark ?? known?.mark, sinceMs });
-      if (nowMs - sinceMs < this.stallMs) moved.add(rank);
-      else stillForMs = Math.min(stillForMs, nowMs - sinceMs);
+      if (askedAtMs - sinceMs < this.stallMs) moved.add(rank);
+      else stillForMs = Math.min(stillForMs, askedAtMs - sinceMs);
     }
     return moved.size < samples.length ? { moved, stillForMs } : undefined;
   }

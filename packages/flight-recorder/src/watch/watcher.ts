@@ -1,6 +1,6 @@
-import { isDiagError } from "@diag/errors";
+import { DiagError, isDiagError } from "@diag/errors";
 import { createPacer } from "@diag/tasks";
-import { nameDuration } from "../analyse/wording.ts";
+import { nameDuration, nameRanks } from "../analyse/wording.ts";
 import { type Handler, openLiveJob } from "../handlers/handler.ts";
 import type { JobConnection } from "../live/job-connection.ts";
 import { type Sightings, toEvidence } from "../live/live-evidence.ts";
@@ -70,12 +70,18 @@ export class Watcher {
   private async poll(): Promise<void> {
     const { connection, detector, report, signal } = this.plan;
     const roster = await connection.roster(signal);
+    const askedAtMs = performance.now();
     const samples = await sampleDumps(connection, roster.workers, roster.workers.length, { signal });
     // This throws when no worker answers: a job that has ended is not one that has stalled.
     toEvidence({ roster, samples, moved: new Set(), stillForMs: 0, stacks: [] });
     this.note("The store is lost, and the workers that it last listed are watched", roster.storeError);
-    const still = detector.update(samples, performance.now());
+    const still = detector.update(samples, askedAtMs, performance.now());
     if (this.state === "unreachable") this.announce(samples.length);
+    const unread = samples.filter(({ mark }) => mark === undefined).map(({ rank }) => rank);
+    this.note(
+      "Not every rank is watched",
+      unread.length > 0 ? new DiagError("unseen_ranks", `there is no whole dump of ${nameRanks(unread)}`) : undefined,
+    );
 
     const sightings = still && { roster, samples, stacks: [], ...still };
     const judgement = (seen: Sightings): Promise<Stall["analysis"]> => judgeSightings(seen, createPacer(signal));

@@ -108,10 +108,10 @@ describe("ranks without a whole dump", () => {
     });
   });
 
-  test("a bystander's damaged dump is only a warning", async () => {
+  test("a bystander's damaged dump withholds the all-clear, and hides no fault", async () => {
     const damaged = { rank: 0, data: new Uint8Array() };
-    const healthy = await analyzeDumps([damaged, ...makeJob(range(3).map(() => finished(2))).slice(1)]);
-    expect([healthy.status, ...codes(healthy)]).toEqual(["healthy", "damaged_dump"]);
+    const partial = await analyzeDumps([damaged, ...makeJob(range(3).map(() => finished(2))).slice(1)]);
+    expect([partial.status, ...codes(partial)]).toEqual(["undecided", "damaged_dump"]);
     expect(await analyzeDumps([damaged, ...stragglerJob(4, 2).slice(1)])).toMatchObject(fault("not_issued", [2]));
   });
 
@@ -134,12 +134,12 @@ describe("ranks without a whole dump", () => {
       await analyzeDumps(
         dumps.map(({ rank, data }) => ({ rank, data: toJson(data).subarray(0, rank === 1 ? 900 : undefined) })),
       ),
-    ).toMatchObject(HEALTHY);
+    ).toMatchObject({ status: "undecided", findings: [], suspectRanks: [1] });
   });
 
   test("a dump that is older than its peers' accuses no GPU", async () => {
     const analysis = await analyzeDumps(makeJob([finished(5), finished(5), [{}, WAITS]]));
-    expect([analysis.status, ...codes(analysis)]).toEqual(["healthy", "stale_dump"]);
+    expect([analysis.status, ...codes(analysis)]).toEqual(["undecided", "stale_dump"]);
   });
 });
 

@@ -3,10 +3,10 @@ import { expect, test, vi } from "vitest";
 import { diagnoseJob } from "../../src/index.ts";
 import { askWorkers } from "../../src/live/ask-workers.ts";
 import { JobConnection } from "../../src/live/job-connection.ts";
-import { makeDump, makeJob, range, stragglerJob } from "../support/dumps.ts";
+import { finished, makeDump, makeJob, range, stragglerJob } from "../support/dumps.ts";
 import { toJson } from "../support/encode-dump.ts";
 import { NEVER, startStore, startWorker } from "../support/mock-job.ts";
-import { PY_SPY_TEXT } from "../support/stack-texts.ts";
+import { PY_SPY_TEXT, tracebackText } from "../support/stack-texts.ts";
 import { startStuckWorkers, untilTestEnds } from "../support/until-test-ends.ts";
 
 const urlsOf = (workers) => workers.map(({ url }) => url);
@@ -61,6 +61,52 @@ test("a job that moves is healthy, whatever each snapshot looks like", async () 
     live: { progress: "moving", movingRanks: [0, 1, 2] },
   });
   expect(workers.flatMap(({ requests }) => requests)).not.toContain("dump_traceback");
+});
+
+test("a job that moves is not healthy while a rank is unheard", async () => {
+  let step = 0;
+  const workers = await startStuckWorkers(() => ({
+    dump_nccl_trace_json: (response) =>
+      response.end(toJson(makeDump({ groups: { 0: range(3) } }, [{ seq: ++step, record_id: step }]))),
+  }));
+  await workers[2].stop();
+  expect(await diagnose(workers)).toMatchObject({
+    status: "undecided",
+    suspectRanks: [2],
+    live: { progress: "moving" },
+  });
+});
+
+test.each([
+  ["save", { status: "healthy" }],
+  ["load", { status: "undecided", suspectRanks: [1], openQuestions: [{ code: "no_progress" }] }],
+])("a still job whose ranks are in save, %s and save", async (name, verdict) => {
+  const dumps = makeJob(range(3).map(() => finished(3)));
+  const workers = await startStuckWorkers((rank) => ({
+    dump_nccl_trace_json: toJson(dumps[rank].data),
+    dump_traceback: tracebackText(rank === 1 ? name : "save", "train.py"),
+  }));
+  expect(await diagnose(workers)).toMatchObject(verdict);
+});
+
+test("a rank whose dump comes too slowly has still given a sign of life", async () => {
+  const workers = await startStuckWorkers((rank) => (rank === 1 ? { fr_trace_json: NEVER, dump_traceback: "" } : {}));
+  expect(await diagnoseJob({ workers: urlsOf(workers), observeMs: 50, timeoutMs: 100 })).toMatchObject({
+    culpritRanks: [],
+    suspectRanks: [1],
+  });
+});
+
+test("a stall of our own makes no rank silent", async () => {
+  // Each stall outlasts the limit of the request that it holds up, whose answer then takes a few turns more.
+  const afterStall = (body: string, stallMs: number) => (response) => {
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, stallMs);
+    setTimeout(() => response.end(body), 20);
+  };
+  const worker = await untilTestEnds(
+    startWorker({ ping: afterStall("pong", 1400), dump_traceback: afterStall("stack", 500) }),
+  );
+  expect(await connect([worker])("dump_traceback")).toMatchObject([{ problem: undefined, text: "stack" }]);
 });
 
 test("a pause that the job has come through before is not yet a hang", async () => {

@@ -34,6 +34,21 @@ describeWith(["torch", "py-spy"], "real PyTorch jobs", () => {
     expect(await diagnoseJob({ store })).toMatchObject(VERDICTS[name]);
   });
 
+  test("a main thread that faulthandler leaves out is read by py-spy, or else its rank is not blamed", async () => {
+    const { store } = await start("many_threads");
+    expect(await diagnoseJob({ store })).toMatchObject(fault("p2p_not_sent", 1));
+    // A request that another site causes may not run py-spy.
+    const page = await fetch(`${await serve({ store })}/index.json`, { headers: { "sec-fetch-site": "cross-site" } });
+    expect(await page.json()).toMatchObject({ status: "undecided", culpritRanks: [], suspectRanks: [1, 2] });
+  });
+
+  test("a hung pipeline points to the stage that does not wait", async () =>
+    expect(await diagnoseJob({ store: (await start("pipeline_hang")).store })).toMatchObject({
+      status: "undecided",
+      suspectRanks: [1],
+      openQuestions: [{ code: "stacks_only", waitingRanks: [0, 2] }],
+    }));
+
   test("a rank that holds the lock still answers after many watch rounds", async () => {
     const { store, workers } = await start("gil_held");
     const options = { store, outDir: scratchDir(), dumps: ["stacks"], intervalMs: 1, stallMs: 1000 };

@@ -64,7 +64,10 @@ test("dumps have PyTorch's names and layout, and one that fails does not stop th
     "stacks",
     "torchcomms_health_check",
   ]);
-  expect(problems).toEqual(["The broken dump failed: oops"]);
+  expect(problems.sort()).toEqual([
+    "Not every rank is watched: there is no whole dump of rank 2",
+    "The broken dump failed: oops",
+  ]);
   const stacks = readDump(outDir, "stacks");
   expect(stacks).toMatch(/^PARTIAL DATA: 2\/3 workers responded\n {2}Rank 2: it is gone.*\n\n=== Rank 0: http/);
   expect(stacks).toContain(

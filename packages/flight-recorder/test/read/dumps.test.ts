@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { gzipSync } from "node:zlib";
 import { describeWith, programPath, scratchDir } from "@diag/testing";
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
@@ -150,6 +151,17 @@ describe("files", () => {
     ["nccl_trace_rank_container-node02_5", 5, "container-node02"],
     ["node02_nccl_trace_rank_5", 5, "node02"],
     ["nccl_trace_rank_10.0.0.7_5", 5, "10.0.0.7"],
+    ["trace_rank_3 (1)", 3, undefined],
+    ["trace_rank_3(2).json", 3, undefined],
+    ["trace_rank_3 - Copy (2).pkl", 3, undefined],
+    ["trace_rank_3 copy 2", 3, undefined],
+    ["trace_rank_3 2", 3, undefined],
+    ["trace_rank_3.json.1", 3, undefined],
+    ["trace_rank_3.~1~", 3, undefined],
+    ["trace_rank_3 (1).json.gz", 3, undefined],
+    ["rank 3", 3, undefined],
+    ["job7 rank 3", 3, undefined],
+    ["node2.trace.5", 5, "node2"],
     ["expected.json", undefined, undefined],
   ])("%s is rank %s on %s", (name, rank, host) => {
     expect(parseDumpName(name).rank).toBe(rank);
@@ -180,6 +192,49 @@ describe("files", () => {
     writeJob(makeJob([finished(5), finished(5)]), (rank) => `new_${rank}`, join(folder, "später dumps"));
     expect(await analyzeDumps(folder)).toMatchObject({ status: "healthy", warnings: [{ code: "duplicate_dump" }] });
     expect(await analyzeDumps(folder, { prefix: "old_" })).toMatchObject({ culpritRanks: [1], warnings: [] });
+  });
+
+  test.each([" (1)", ".1", "-1", "_1"])("a copy that ends in %j is not rank 1's dump", async (mark) => {
+    const folder = writeJob(makeJob([finished(2), undefined, finished(2), finished(2)]), (rank) => `trace_${rank}`);
+    copyFileSync(join(folder, "trace_3"), join(folder, `trace_3${mark}`));
+    expect(await analyzeDumps(folder)).toMatchObject({ status: "undecided", missingRanks: [1], worldSize: 4 });
+  });
+
+  test("a gzipped dump is read, and a damaged one or another packing is named", async () => {
+    const folder = writeJob(stragglerJob(3, 2), (rank) => `trace_${rank}`);
+    const packed = gzipSync(readFileSync(join(folder, "trace_2")));
+    rmSync(join(folder, "trace_2"));
+    writeFileSync(join(folder, "trace_2.zst"), "packed");
+    expect((await analyzeDumps(folder)).summary).toMatch(/Not read: .*trace_2\.zst/);
+    writeFileSync(join(folder, "trace_2.gz"), packed);
+    expect(await analyzeDumps(folder)).toMatchObject({ findings: [{ cause: "not_issued" }], warnings: [] });
+    writeFileSync(join(folder, "trace_2.gz"), packed.fill(255, 10));
+    expect((await analyzeDumps(folder)).warnings.at(-1).message).toContain("trace_2.gz: is a damaged gzip file");
+  });
+
+  test("linked folders are followed once, never upwards, and a dangling link is named", async () => {
+    const dumps = stragglerJob(3, 2);
+    const folder = writeJob(dumps.slice(0, 2), (rank) => `trace_${rank}`);
+    const mount = writeJob(dumps.slice(2), (rank) => `trace_${rank}`);
+    const links = { node1: mount, again: mount, self: ".", up: "..", node7: "nowhere" };
+    for (const [name, target] of Object.entries(links)) symlinkSync(target, join(folder, name));
+    symlinkSync(folder, join(mount, "back"));
+    expect(await analyzeDumps(folder)).toMatchObject({
+      worldSize: 3,
+      findings: [{ cause: "not_issued", culpritRanks: [2] }],
+      warnings: [
+        { code: "ignored_file", message: `Left out: ${join(folder, "node7")}: is a link that leads nowhere.` },
+      ],
+    });
+  });
+
+  test("what is not read withholds the all-clear where it may hold more ranks", async () => {
+    const entries = [{}, { group: "1" }];
+    const dumps = makeJob([entries, entries], { backend: "gloo", groups: { 0: [0, 1], 1: [0, 1] } });
+    const folder = writeJob(dumps, (rank) => `trace_${rank}`);
+    mkdirSync(join(folder, ..."abcdefghi"), { recursive: true });
+    expect((await analyzeDumps(folder)).openQuestions).toMatchObject([{ code: "unread_input" }]);
+    expect((await analyzeDumps(folder, { worldSize: 2 })).status).toBe("healthy");
   });
 
   test("a prefix that ends in digits is not taken for a part of the rank", async () => {

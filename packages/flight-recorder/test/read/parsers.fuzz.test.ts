@@ -65,6 +65,7 @@ test("a damaged bundle manifest gives a verdict or a DiagError", () => {
 
 test("damaged stack texts still merge", () =>
   fuzz(fc.oneof(mutated(Buffer.from(PY_SPY_TEXT)), mutated(Buffer.from(tracebackText("recv")))), async (bytes) => {
-    const threads = parseStacks(String(bytes)).map((frames, rank) => ({ rank, frames }));
+    const { main = [], others } = parseStacks(String(bytes));
+    const threads = [main, ...others].map((frames, rank) => ({ rank, frames }));
     expect(mergeStacks(threads).flatMap(({ ranks }) => ranks)).toHaveLength(threads.length);
   }));

@@ -1,3 +1,4 @@
+import { DiagError } from "@diag/errors";
 import type { WatchEvent } from "@diag/flight-recorder";
 import type { Command } from "commander";
 import { examples, repeated, wholeNumber } from "../../arguments.ts";
@@ -52,7 +53,9 @@ export function addWatchCommand(flight: Command, host: Host): void {
 
 async function watch(flags: WatchFlags, host: Host): Promise<void> {
   const { formatWatchEvent, watchJob } = await import("@diag/flight-recorder");
+  let hasConnected = false;
   const onEvent = (event: WatchEvent): void => {
+    hasConnected ||= event.kind === "connected";
     if (event.kind === "stall") {
       const { analysis, bundlePath } = event;
       host.print(flags.json ? JSON.stringify({ ...analysis, bundlePath }) : formatWatchEvent(event, host.text));
@@ -77,4 +80,6 @@ async function watch(flags: WatchFlags, host: Host): Promise<void> {
     // Ctrl-C is how a watch is meant to end.
     if (error !== host.task.signal.reason) throw error;
   });
+  if (!hasConnected && !host.task.signal.aborted)
+    throw new DiagError("no_worker_answered", "the job was never read, so nothing was watched");
 }

@@ -1,0 +1,121 @@
+// Finding nothing is an all-clear only where the evidence covers every rank.
+import { groupBy } from "@diag/collections";
+import { count, listSome } from "@diag/terminal";
+import { isBlank, usualPauseBefore } from "../model/dump.ts";
+import { type Job, lastEntries, type Rank } from "../model/job.ts";
+import type { Situation } from "./collective-waits.ts";
+import { userFrame } from "./frames.ts";
+import type { Doubt, Question } from "./verdict.ts";
+import { agree, nameDuration, nameRanks } from "./wording.ts";
+
+/** Ranks that the evidence does not cover, for one reason. */
+interface Gap {
+  readonly reason: string;
+  readonly ranks: number[];
+}
+
+/** What stands between a job in which nothing was found and an all-clear. */
+export function coverageDoubts(situation: Situation): Doubt[] {
+  const { job } = situation.rollCall;
+  const doubt = (question: Question, suspects: readonly number[]): Doubt[] => [
+    { question, suspects, place: undefined },
+  ];
+  const anyMoved = job.ranks.some(({ observation }) => observation?.moved);
+  const silent = job.ranks.filter(({ observation }) => observation?.silence && observation.silence !== "unreachable");
+  if (!anyMoved && silent.length > 0) return doubt("silent_ranks", numbersOf(silent));
+  const unseen = findGaps(situation).flatMap(({ ranks }) => ranks);
+  if (unseen.length > 0) return doubt("unseen_ranks", unseen);
+  if (!job.worldSizeKnown && situation.hidden.showsUnseenRank()) return doubt("unseen_ranks", [job.ranks.length]);
+  if (!job.ranks.some(hasRecorded)) return doubt("nothing_recorded", oddRanks(job));
+  if (job.skippedPaths.length > 0 && !showsWorldSize(job)) return doubt("unread_input", []);
+  return job.sighting && !anyMoved && !isAtRest(job, job.sighting.stillForMs)
+    ? doubt("no_progress", oddRanks(job))
+    : [];
+}
+
+/** What was left out or could not be seen, as sentences for the verdict's first lines. */
+export function describeGaps(situation: Situation): string[] {
+  const { skippedPaths, setAsidePaths } = situation.rollCall.job;
+  const gaps = findGaps(situation).map(({ reason, ranks }) => `${nameRanks(ranks)} (${reason})`);
+  return [
+    ...(gaps.length > 0 ? [`Not checked in full: ${gaps.join("; ")}.`] : []),
+    ...(setAsidePaths.length > 0 ? [`Set aside as older: ${count(setAsidePaths.length, "dump")}.`] : []),
+    ...(skippedPaths.length > 0 ? [`Not read: ${listSome(skippedPaths, 1)}.`] : []),
+  ];
+}
+
+/** What an all-clear rests on, and what no dump of this job could have shown. */
+export function describeAllClear(job: Job, stillForMs: number | undefined): string[] {
+  const ranks = count(job.ranks.length, "rank");
+  const still = numbersOf(job.ranks.filter(({ observation }) => !observation?.moved));
+  const isMoving = still.length < job.ranks.length;
+  const recordings = job.ranks.flatMap((rank) => rank.recordings).filter(({ dump }) => !isBlank(dump));
+  const sentences: [holds: boolean, text: string][] = [
+    [stillForMs === undefined, `No fault: the collectives of ${ranks} match, and none is unfinished.`],
+    [isMoving, `No fault: the job is moving, and the collectives of ${ranks} match.`],
+    [
+      stillForMs !== undefined && !isMoving,
+      `No fault: no collective is unfinished on ${ranks}, and none was issued for ${nameDuration(stillForMs ?? 0)}.`,
+    ],
+    [
+      isMoving && still.length > 0,
+      `Meanwhile ${nameRanks(still)} ${agree(still, "has", "have")} recorded nothing new.`,
+    ],
+    [recordings.some(({ fromStart }) => !fromStart), "Only the entries that the recorders still hold were compared."],
+    [
+      !isMoving && job.groups.some(({ onDevice, hasTransfers }) => !onDevice && hasTransfers),
+      "The job also sends and receives, which Gloo does not record: a hang there would not show in the dumps.",
+    ],
+    [!showsWorldSize(job), "The dumps don't state the world size; --world-size checks that no higher rank is missing."],
+  ];
+  return sentences.filter(([holds]) => holds).map(([, text]) => text);
+}
+
+function findGaps({ rollCall: { job }, states }: Situation): Gap[] {
+  const unreadable = new Set(job.unusable.map(({ rank }) => rank));
+  const reasonOf = ({ rank, recordings, observation, hasRivalDump, hasEarlierDump }: Rank): string => {
+    if (observation?.silence && observation.silence !== "lock_held") return observation.silence;
+    if (unreadable.has(rank)) return job.sighting ? "no usable reply" : "unreadable dump";
+    if (recordings.length === 0) return hasEarlierDump ? "only an earlier run's dump" : "no dump";
+    if (recordings.some(({ dump }) => !dump.complete)) return "partial dump";
+    if (hasRivalDump) return "dumps that disagree";
+    if (states[rank]?.stale) return "outdated dump";
+    return states[rank]?.kind === "unknown" ? "entries missing" : "";
+  };
+  return [...groupBy(job.ranks, reasonOf)].flatMap(([reason, ranks]) =>
+    reason === "" ? [] : [{ reason, ranks: numbersOf(ranks) }],
+  );
+}
+
+function hasRecorded({ recordings }: Rank): boolean {
+  return recordings.some(({ dump, fromStart }) => dump.length > 0 || !fromStart);
+}
+
+// Gloo states the size of the last group that a rank joined, which is the world if there is no other.
+function showsWorldSize({ worldSizeKnown, groups }: Job): boolean {
+  return worldSizeKnown || groups.every(({ isDefault }) => isDefault);
+}
+
+/** Whether a job that records nothing new is in a pause of a usual length, or all its ranks are at one line. */
+function isAtRest(job: Job, stillForMs: number): boolean {
+  const places = new Set(job.ranks.map(placeInCode));
+  if (places.size === 1 && !places.has("")) return true;
+  return job.ranks.flatMap(lastEntries).some((entry) => stillForMs < 2 * usualPauseBefore(entry));
+}
+
+/** The running ranks that are not where most are. */
+function oddRanks({ ranks }: Job): number[] {
+  const [largest, ...others] = [...groupBy(ranks, placeInCode)]
+    .flatMap(([place, same]) => (place === "" ? [] : [same]))
+    .sort((a, b) => b.length - a.length);
+  return numbersOf([...(largest && largest.length === others[0]?.length ? largest : []), ...others.flat()]);
+}
+
+function placeInCode({ observation }: Rank): string {
+  const frame = userFrame(observation?.stack ?? []);
+  return frame ? `${frame.name}:${frame.line}` : "";
+}
+
+function numbersOf(ranks: readonly Rank[]): number[] {
+  return ranks.map(({ rank }) => rank);
+}

@@ -3,6 +3,7 @@ import { groupBy } from "@diag/collections";
 import { count, listSome } from "@diag/terminal";
 import { isBlank, usualPauseBefore } from "../model/dump.ts";
 import { type Job, lastEntries, type Rank } from "../model/job.ts";
+import { ranksOf } from "../model/runs.ts";
 import type { Situation } from "./collective-waits.ts";
 import { userFrame } from "./frames.ts";
 import type { Doubt, Question } from "./verdict.ts";
@@ -35,11 +36,13 @@ export function coverageDoubts(situation: Situation): Doubt[] {
 
 /** What was left out or could not be seen, as sentences for the verdict's first lines. */
 export function describeGaps(situation: Situation): string[] {
-  const { skippedPaths, setAsidePaths } = situation.rollCall.job;
+  const { skippedPaths, setAsidePaths, skewedClocks } = situation.rollCall.job;
+  const skewed = ranksOf(skewedClocks.flatMap(({ dumps }) => dumps));
   const gaps = findGaps(situation).map(({ reason, ranks }) => `${nameRanks(ranks)} (${reason})`);
   return [
     ...(gaps.length > 0 ? [`Not checked in full: ${gaps.join("; ")}.`] : []),
     ...(setAsidePaths.length > 0 ? [`Set aside as older: ${count(setAsidePaths.length, "dump")}.`] : []),
+    ...(skewed.length > 0 ? [`Taken for a clock that is behind, not an earlier run: ${nameRanks(skewed)}.`] : []),
     ...(skippedPaths.length > 0 ? [`Not read: ${listSome(skippedPaths, 1)}.`] : []),
   ];
 }

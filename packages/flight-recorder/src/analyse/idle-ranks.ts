@@ -38,7 +38,9 @@ export function judgeIdleRanks(situation: Situation, graph: WaitGraph, hasOtherF
     const place = placeOf(wait ?? anyWait);
     const skippers = isAlone && !rank.observation?.stack ? possibleSkippers(awaited) : [];
     const lostPeers = peersItMayHaveLost(situation, rank);
-    const deadPeers = awaited.some(({ failed }) => failed) ? peersWithoutDump(situation, rank) : [];
+    const failed = awaited.filter((candidate) => candidate.failed);
+    const deadPeers =
+      failed.length > 0 ? [...peersWithoutDump(situation, rank), ...peersOutOfTime(situation, rank, failed)] : [];
     if (inTransfer.has(rank.rank) && !isAlone) transferPlace ??= place;
     else if (inTransfer.has(rank.rank) && skippers.length > 0) {
       doubts.push({ question: "unrecorded_transfers", suspects: [rank.rank, ...skippers], place });
@@ -134,6 +136,14 @@ function peersWithoutDump({ rollCall }: Situation, { rank }: Rank): number[] {
   return peers.filter((peer) =>
     sighting ? ranks[peer]?.observation?.silence === "gone" : ranks[peer]?.recordings.length === 0,
   );
+}
+
+/** A dump from another time may hide that its rank died, unless it shows the same wait as a current one. */
+function peersOutOfTime({ rollCall: { job } }: Situation, { rank, lanes }: Rank, failed: readonly Wait[]): number[] {
+  const skewed = new Set(job.skewedClocks.flatMap(({ dumps }) => dumps.map((dump) => dump.rank)));
+  if (skewed.has(rank) || 2 * skewed.size > job.ranks.length) return [];
+  const confirmed = new Set(failed.flatMap(({ waiters }) => (waiters.every((own) => skewed.has(own)) ? [] : waiters)));
+  return [...skewed].filter((peer) => !confirmed.has(peer) && lanes.some(({ group }) => group.lanes.has(peer)));
 }
 
 function toBlame({ rollCall }: Situation, wait: Wait, culprits: number[]): Blame {

@@ -11,6 +11,7 @@ import { createdAtMs, Flag, hasFlag, isBlank, seqAt } from "./dump.ts";
 import type { Era, Evidence, RankDump } from "./evidence.ts";
 import { findCollective, type LaneEntries, operationAt, type Recording } from "./job.ts";
 import { splitIntoLanes } from "./lanes.ts";
+import { outOfStepMs } from "./lockstep.ts";
 import { isDefaultGroup } from "./memberships.ts";
 import { HOOK_BACKEND } from "./operation.ts";
 import { toRecording } from "./recordings.ts";
@@ -19,6 +20,9 @@ import { toRecording } from "./recordings.ts";
 const MIN_RESTART_MS = 1000;
 // A smaller offset between clocks is not worth a warning.
 const NOTABLE_SKEW_MS = 60_000;
+// Room for the scheduler, and for a rank that is less punctual than the rest.
+const PACE_SLACK_MS = 10;
+const PACE_FACTOR = 5;
 
 export interface Runs {
   readonly current: readonly RankDump[];
@@ -75,6 +79,7 @@ function splitByTime(dumps: readonly RankDump[]): Era[] {
 interface Reach {
   /** The lane with the highest collective. */
   lane: LaneEntries;
+  readonly lanes: LaneEntries[];
   /** No member has issued a higher collective. */
   issued: number;
   /** The last collective that a member finished, and could not have without all the others. */
@@ -90,6 +95,8 @@ interface Outline {
   /** Each rank's recorders. */
   readonly recorders: Set<string>;
   readonly worldSizes: Set<number>;
+  /** The keys of the default groups that some rank is known never to have used. */
+  readonly withoutDefault: Set<string>;
 }
 
 async function outline(
@@ -97,27 +104,36 @@ async function outline(
   replicaSize: number | undefined,
   pace: () => Promise<void>,
 ): Promise<Outline> {
-  const result: Outline = { groups: new Map(), recorders: new Set(), worldSizes: new Set() };
+  const result: Outline = { groups: new Map(), recorders: new Set(), worldSizes: new Set(), withoutDefault: new Set() };
   for (const own of dumps) {
     await pace();
     const recording = toRecording(own);
     const { dump, onDevice } = recording;
     const replica = replicaSize ? Math.floor(own.rank / replicaSize) : 0;
     const lanes = splitIntoLanes(recording, ({ operation }) => operation.backend !== HOOK_BACKEND);
+    const neverUsedDefault =
+      dump.complete &&
+      recording.fromStart &&
+      !recording.filtered &&
+      !lanes.some(({ call }) => isDefaultGroup(call.groupName, call.groupDesc));
     for (const { call, entries: lane } of lanes) {
       const { groupName, groupDesc, operation } = call;
       const isDefault = isDefaultGroup(groupName, groupDesc);
       // Groups made by splitting share a name.
-      const members = isDefault ? "" : dump.configs.find(({ name }) => name === groupName)?.ranks;
-      const key = `${replica}:${operation.backend}:${groupName}:${members}`;
+      const members = dump.configs.find(({ name }) => name === groupName)?.ranks;
+      const defaultKey = `${replica}:${operation.backend}`;
+      const key = isDefault ? defaultKey : `${defaultKey}:${groupName}:${members}`;
+      if (neverUsedDefault) result.withoutDefault.add(defaultKey);
       const reach = getOrSet(result.groups, key, () => ({
         lane,
+        lanes: [],
         issued: 0,
         joined: 0,
         stuckAt: Infinity,
         isDefault,
         onDevice,
       }));
+      reach.lanes.push(lane);
       if (lane.lastSeq > reach.lane.lastSeq) reach.lane = lane;
       reach.issued = Math.max(reach.issued, mostIssued(recording, lane));
       reach.joined = Math.max(reach.joined, lastJoined(recording, lane));
@@ -159,13 +175,14 @@ function contradicts(older: Outline, latest: Outline, latestIsMajority: boolean)
   if ([...older.recorders].some((recorder) => latest.recorders.has(recorder))) return true;
   const sizes = [...older.worldSizes];
   if (sizes.length > 0 && latest.worldSizes.size > 0 && !sizes.some((size) => latest.worldSizes.has(size))) return true;
+  if (missesDefault(older, latest) || missesDefault(latest, older) || hasOtherPace(older, latest)) return true;
   return sharedLanes(older, latest).some(
     ([old, now]) =>
       old.joined > now.issued ||
       now.joined > old.issued ||
       (now.joined >= old.stuckAt && now.issued > old.issued) ||
       // Most ranks are not to be blamed on the word of a few that lie outside their time.
-      (latestIsMajority && old.lane.lastSeq > now.issued) ||
+      (latestIsMajority && now.lanes.length > 1 && !old.lane.hasTransfers && old.lane.lastSeq > now.issued) ||
       finishedOtherCalls(old, now),
   );
 }
@@ -178,6 +195,23 @@ function finishedOtherCalls(old: Reach, now: Reach): boolean {
     const [ours, theirs] = [operationAt(old.lane, index), operationAt(now.lane, other)];
     return ours.verb !== theirs.verb || (ours.synchronises && ours.sizeKey !== theirs.sizeKey);
   });
+}
+
+/** Calls that don't block break step within one run too, so the latest run's own ranks are the measure. */
+function hasOtherPace(older: Outline, latest: Outline): boolean {
+  const usual = [...latest.groups.values()].flatMap(({ onDevice, lane, lanes }) =>
+    onDevice ? [] : lanes.filter((other) => other !== lane).map((other) => outOfStepMs(other, lane)),
+  );
+  const limitMs = PACE_SLACK_MS + PACE_FACTOR * usual.reduce((most, own) => Math.max(most, own), 0);
+  return (
+    usual.length > 0 &&
+    sharedLanes(older, latest).some(([old, now]) => !now.onDevice && outOfStepMs(old.lane, now.lane) > limitMs)
+  );
+}
+
+/** Whether one side never used the default group, in which the other finished a collective. */
+function missesDefault({ withoutDefault }: Outline, { groups }: Outline): boolean {
+  return [...groups].some(([key, { joined }]) => joined > 0 && withoutDefault.has(key));
 }
 
 function overlap([old, now]: [Reach, Reach]): boolean {

@@ -7,7 +7,7 @@ const EXTENSIONS = /(\.[A-Za-z][A-Za-z0-9]{0,7})*$/;
 // What browsers, file managers, `cp --backup` and wget add to a second copy: " (1)", " - Copy (2)", " copy 2", " 2",
 // ".~1~", and ".1" after an extension.
 const COPY_MARK =
-  /(?<=\d|\.[a-z]{2,6})(?: ?\([^()]*\)|[ _-]+copy[ _-]?\d*| \d{1,2}|\.~\d+~|(?<=\d\.[a-z]{2,6})\.\d+)+(?=(?:\.[a-z]\w*)*$)/i;
+  /(?<=\d|\.[a-z]{2,6})(?: ?\([^()]*\)|[ _-]+copy[ _-]?\d*| \d{1,2}|\.~\d+~|(?<=\d\.(?:json|pkl|pickle))\.\d+)+(?=(?:\.[a-z]\w*)*$)/i;
 // PyTorch's prefixes end in "rank_" or "dump_", and launchers append the host: "nccl_trace_rank_node02_5".
 const HOST_AFTER_PREFIX = /^(?:.*(?:rank|dump|trace)[_-])(.*[A-Za-z].*|\d+(?:[.-]\d+){3})[_.-]$/i;
 const HOST_BEFORE_PREFIX = /^(.*?\d.*?)[_.-]+(?:(?:nccl|comm_lib|gloo|fr)_)?(?:trace|dump|rank)[a-z_-]*$/i;
@@ -41,7 +41,8 @@ export function ranksOfCopies(paths: readonly string[]): (path: string) => numbe
   return (path) => {
     const { prefix } = parseDumpName(path);
     const original = parseDumpName(prefix);
-    const isCopy = /\d[._-](?:(?:old|bak|backup|v)[._-]?)?$/i.test(prefix) && uses(original.prefix) > uses(prefix);
+    const isCopy =
+      /\d[._-](?:(?:old|bak|backup|v)[._-]?)?$/i.test(prefix) && uses(original.prefix) >= 2 * uses(prefix) - 1;
     return isCopy ? original.rank : undefined;
   };
 }

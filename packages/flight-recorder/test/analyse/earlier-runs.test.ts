@@ -108,3 +108,36 @@ describe.each(["gloo", "nccl"])("on %s", (backend) => {
     });
   });
 });
+
+test("an earlier Gloo run that ended at the same collective is told by its pace", async () => {
+  const at = (seconds: number[]) => seconds.map((second) => ({ time_created_ns: START_NS + BigInt(second * 1e9) }));
+  const now = at([600, 601, 602, 603]);
+  const analyse = (old: EntrySpec[]) => analyzeDumps(makeJob([now, old, now], { backend: "gloo" }));
+  expect(await analyse(at([0, 1, 9, 10]))).toMatchObject({ status: "undecided", suspectRanks: [1] });
+  expect(await analyse(at([0, 1.5, 2, 3]))).toMatchObject({ status: "healthy" });
+});
+
+describe("in a Gloo job with subgroups", () => {
+  const dump = (rank: number, steps: number, failsInTp: boolean) => {
+    const [tp, dp] = [`${1 + (rank >> 1)}`, `${3 + (rank & 1)}`];
+    const entries = range(steps).flatMap(() => [{ group: tp }, { group: dp }]);
+    const groups = { 0: range(4), [tp]: [0, 1], [dp]: [0, 1] };
+    return { rank, data: makeDump({ backend: "gloo", groups }, failsInTp ? entries.slice(0, -1) : entries) };
+  };
+  const survivors = [dump(0, 5, false), dump(1, 5, false), dump(2, 5, true)];
+
+  test.each([
+    ["stopped at the same place", dump(3, 5, true)],
+    [
+      "used only the default group",
+      makeJob(
+        range(4).map(() => finished(5)),
+        { backend: "gloo" },
+      )[3],
+    ],
+  ])("a dead rank's file from a run that %s convicts no survivor", async (_, old) => {
+    const { culpritRanks, suspectRanks } = await analyzeDumps([...survivors, moved(old, -600)]);
+    expect(culpritRanks).not.toContain(2);
+    expect([...culpritRanks, ...suspectRanks]).toContain(3);
+  });
+});

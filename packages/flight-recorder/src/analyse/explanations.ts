@@ -125,7 +125,7 @@ export const QUESTION_EXPLANATIONS: Readonly<Record<Question, Explanation>> = {
   },
   lost_peer: {
     summary: ({ who, what }) =>
-      `The ${what} failed, and points to ${who}. A rank without a current dump may have died, and ended the others at different points.`,
+      `The ${what} points to ${who}. A rank without a current dump may have died, and ended the others at different points.`,
     advice: "Look first at the log of the suspect that has no such dump, and at its host for an out-of-memory kill.",
   },
   mixed_runs: {

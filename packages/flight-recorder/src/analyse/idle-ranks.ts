@@ -38,9 +38,10 @@ export function judgeIdleRanks(situation: Situation, graph: WaitGraph, hasOtherF
     const place = placeOf(wait ?? anyWait);
     const skippers = isAlone && !rank.observation?.stack ? possibleSkippers(awaited) : [];
     const lostPeers = peersItMayHaveLost(situation, rank);
-    const failed = awaited.filter((candidate) => candidate.failed);
-    const deadPeers =
-      failed.length > 0 ? [...peersWithoutDump(situation, rank), ...peersOutOfTime(situation, rank, failed)] : [];
+    const deadPeers = [
+      ...(awaited.some(({ failed }) => failed) ? peersWithoutDump(situation, rank) : []),
+      ...peersOutOfTime(situation, rank, awaited),
+    ];
     if (inTransfer.has(rank.rank) && !isAlone) transferPlace ??= place;
     else if (inTransfer.has(rank.rank) && skippers.length > 0) {
       doubts.push({ question: "unrecorded_transfers", suspects: [rank.rank, ...skippers], place });
@@ -138,12 +139,15 @@ function peersWithoutDump({ rollCall }: Situation, { rank }: Rank): number[] {
   );
 }
 
-/** A dump from another time may hide that its rank died, unless it shows the same wait as a current one. */
-function peersOutOfTime({ rollCall: { job } }: Situation, { rank, lanes }: Rank, failed: readonly Wait[]): number[] {
+/** A Gloo dump from another time may hide that its rank died. It counts where a current dump bears it out. */
+function peersOutOfTime({ rollCall: { job } }: Situation, { rank, lanes }: Rank, waits: readonly Wait[]): number[] {
   const skewed = new Set(job.skewedClocks.flatMap(({ dumps }) => dumps.map((dump) => dump.rank)));
-  if (skewed.has(rank) || 2 * skewed.size > job.ranks.length) return [];
-  const confirmed = new Set(failed.flatMap(({ waiters }) => (waiters.every((own) => skewed.has(own)) ? [] : waiters)));
-  return [...skewed].filter((peer) => !confirmed.has(peer) && lanes.some(({ group }) => group.lanes.has(peer)));
+  if (skewed.has(rank) || 2 * skewed.size >= job.ranks.length) return [];
+  const current = waits.filter(({ waiters }) => waiters.some((own) => !skewed.has(own)));
+  if (current.some(({ failed }) => !failed)) return [];
+  const confirmed = new Set(current.flatMap(({ waiters }) => waiters));
+  const isPeer = (peer: number): boolean => lanes.some(({ group }) => !group.onDevice && group.lanes.has(peer));
+  return [...skewed].filter((peer) => !confirmed.has(peer) && isPeer(peer));
 }
 
 function toBlame({ rollCall }: Situation, wait: Wait, culprits: number[]): Blame {

@@ -161,7 +161,7 @@ describe("files", () => {
     ["trace_rank_3 (1).json.gz", 3, undefined],
     ["rank 3", 3, undefined],
     ["job7 rank 3", 3, undefined],
-    ["node2.trace.5", 5, "node2"],
+    ["node2.trace.5", 5, undefined],
     ["expected.json", undefined, undefined],
   ])("%s is rank %s on %s", (name, rank, host) => {
     expect(parseDumpName(name).rank).toBe(rank);

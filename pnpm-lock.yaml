@@ -580,6 +580,9 @@ importers:
       '@diag/errors':
         specifier: workspace:^
         version: link:../errors
+      '@diag/files':
+        specifier: workspace:^
+        version: link:../files
       '@diag/pickle':
         specifier: workspace:^
         version: link:../pickle

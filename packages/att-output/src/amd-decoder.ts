@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { closeSync, createReadStream } from "node:fs";
 import { extname } from "node:path";
 import { DiagError } from "@diag/errors";
+import { openNamelessFile } from "@diag/files";
 import { createPacer } from "@diag/tasks";
 import type { CodeIndex } from "./model/code-index.ts";
 import type { Sink } from "./model/records.ts";
@@ -11,7 +12,6 @@ import type { AmdJob, AmdOutcome } from "./read/amd/job.ts";
 import { readHead } from "./read/file-bytes.ts";
 import { splitLines } from "./read/lines.ts";
 import { RecordParser } from "./read/record-parser.ts";
-import { openNamelessFile } from "./storage/spool.ts";
 
 const WORKER = new URL(`./amd-decoder.worker${extname(import.meta.url)}`, import.meta.url);
 

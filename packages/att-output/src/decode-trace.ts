@@ -1,7 +1,6 @@
-import { realpath } from "node:fs/promises";
 import { join } from "node:path";
-import { DiagError, validate } from "@diag/errors";
-import { replaceFile } from "@diag/files";
+import { validate } from "@diag/errors";
+import { claimFile, type FileKind, fileStart, replaceFile } from "@diag/files";
 import { schemaName, warningSchema } from "@diag/results";
 import * as z from "zod";
 import { CaptureLog } from "./analyse/capture-log.ts";
@@ -13,6 +12,8 @@ import { RECORD_STREAM_VERSION } from "./read/record-parser.ts";
 import { CODE_INDEX_NAME } from "./read/record-stream.ts";
 import { recordLine } from "./write/record-lines.ts";
 import { writeTextFile } from "./write/text-file.ts";
+
+const RECORDS_FILE: FileKind = { name: "a record stream", start: /^\{"t":"version",/ };
 
 /** The options of `decodeTrace`. */
 export interface DecodeOptions extends InputOptions {
@@ -48,19 +49,20 @@ export async function decodeTrace(input: string, options: DecodeOptions): Promis
   );
   const run = onlyRun(input, await findRuns(input, settings), "decoding");
   const [records, codeIndex] = [join(settings.out, "records.ndjson.gz"), join(settings.out, CODE_INDEX_NAME)];
-  if ((await realpath(run.path)) === (await realpath(records).catch(() => ""))) {
-    throw new DiagError("output_exists", `${records}: is the input, which is never changed. Choose another --out`);
-  }
+  await claimFile(records, RECORDS_FILE, [run.path]);
+  // A code index bears no mark of its writer, so it is ours only beside our records.
+  const indexKind = { name: "a code index", start: (await fileStart(records)) === undefined ? /(?!)/ : /^\{"/ };
+  await claimFile(codeIndex, indexKind, [settings.codeIndex ?? ""]);
   const capture = await run.open(settings);
   const log = new CaptureLog(capture.code);
-  await writeTextFile(records, async (append) => {
+  await writeTextFile(records, RECORDS_FILE, async (append) => {
     append(`${JSON.stringify({ t: "version", value: RECORD_STREAM_VERSION })}\n`);
     await capture.read((batch) => {
       log.add(batch);
       append(recordLine(batch, capture.code));
     }, settings);
     const { fields } = capture.code.document;
-    await replaceFile(codeIndex, async (draft) =>
+    await replaceFile(codeIndex, indexKind, async (draft) =>
       new JsonOutput("compact").writeFile(draft, fields.has("code") ? fields : { code: [] }),
     );
   });

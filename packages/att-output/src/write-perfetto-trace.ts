@@ -1,4 +1,5 @@
 import { validate } from "@diag/errors";
+import { claimFile, TRACE_FILE } from "@diag/files";
 import type { Warning } from "@diag/results";
 import type { TaskOptions } from "@diag/tasks";
 import { count } from "@diag/terminal";
@@ -29,8 +30,9 @@ export async function writePerfettoTrace(
 ): Promise<{ warnings: Warning[] }> {
   const settings = validate(z.strictObject(inputShape), options, "writePerfettoTrace", "invalid_option");
   validate(pathSchema, path, "writePerfettoTrace: path", "invalid_option");
+  await claimFile(path, TRACE_FILE, [input]);
   const runs = await findRuns(input, settings);
-  return writeTextFile(path, async (append) => {
+  return writeTextFile(path, TRACE_FILE, async (append) => {
     const events = new PerfettoEvents(append);
     const { warnings } = await eachRun(runs, async (run) =>
       addRun(events, run.name, await run.open(settings), settings),

@@ -1,5 +1,6 @@
 import type { TaskOptions } from "@diag/tasks";
 import type { TextOptions } from "@diag/terminal";
+import type { ReportFlag } from "./output-flags.ts";
 import { createProgressLine } from "./progress-line.ts";
 
 /** All that a command may do to its process. */
@@ -12,8 +13,8 @@ export interface Host {
   print(text: string): void;
   /** Writes one JSON document to stdout. */
   printJson(document: unknown): void;
-  /** Writes a file that a flag asked for, whole or not at all. */
-  writeFile(path: string, content: string | Uint8Array | Iterable<string>): Promise<void>;
+  /** Writes the report that a flag asked for, whole or not at all. */
+  writeReport(flag: ReportFlag, path: string, content: string | Iterable<string>): Promise<void>;
   /** Writes a line to stderr. */
   log(line: string): void;
   /** Makes the exit code 1. */
@@ -57,7 +58,7 @@ export function createHost(): Host {
     text: { color: process.stdout.isTTY === true && !process.env.NO_COLOR && process.env.TERM !== "dumb" },
     print: (text) => writeLine(process.stdout, text),
     printJson: (document) => writeLine(process.stdout, JSON.stringify(document, null, 2)),
-    writeFile: async (path, content) => (await import("@diag/files")).writeWhole(path, content),
+    writeReport: async (flag, path, content) => (await import("./output-flags.ts")).writeReport(flag, path, content),
     log: (line) => writeLine(process.stderr, line),
     markFinding: () => {
       process.exitCode = 1;

@@ -17,6 +17,7 @@ export function createProgram(host: Host): Command {
     .option("--debug", "show the stack trace of an error")
     .configureOutput({ outputError: (message, write) => write(usageError(message)) })
     .addHelpText("after", examples("diag demo", "diag dumps/", "diag baseline/ target/ --html report.html"))
+    .hook("preAction", async (_, command) => (await import("./output-flags.ts")).claimReports(command))
     .exitOverride();
   for (const tool of TOOLS) {
     program

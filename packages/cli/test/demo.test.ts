@@ -13,9 +13,14 @@ test("the demo answers with all five tools and no other program, links their pag
   const pages = readFileSync(join(out, "index.html"), "utf8").match(/(?<=<a href=")[^"]+/g);
   expect(pages.filter((page) => !existsSync(join(out, page)))).toEqual([]);
 
-  writeFileSync(join(out, "notes.txt"), "mine");
+  const notes = ["notes.txt", "flight/notes.txt", "probe-run/train/notes.txt"].map((name) => join(out, name));
+  for (const path of notes) writeFileSync(path, "mine");
   expect((await demo()).exitCode).toBe(0);
-  expect(readFileSync(join(out, "notes.txt"), "utf8")).toBe("mine");
+  expect(notes.map((path) => readFileSync(path, "utf8"))).toEqual(["mine", "mine", "mine"]);
+
+  writeFileSync(join(out, "flight.html"), "edited");
+  expect((await demo()).stderr).toContain("flight.html: is in the way, and diag did not write it");
+  expect(readFileSync(join(out, "flight.html"), "utf8")).toBe("edited");
 });
 
 test("the demo overwrites nothing of the user's", async () => {

@@ -13,7 +13,7 @@ import { join } from "node:path";
 import { scratchDir } from "@diag/testing";
 import { expect, test } from "vitest";
 import * as z from "zod";
-import { readBytes, readJson, replaceFile, replaceFolder, writeWhole } from "../src/index.ts";
+import { readBytes, readJson, replaceFile, replaceOwnFiles, writeWhole } from "../src/index.ts";
 
 const schema = z.object({ name: z.string() });
 
@@ -52,7 +52,7 @@ test("a missing file, a folder and an oversized file each have a code", async ()
 
 test("a failed write leaves the earlier file, and nothing else", async () => {
   const path = fileWith("earlier");
-  const failing = replaceFile(path, async (draft) => {
+  const failing = replaceFile(path, { name: "a text", start: /^earlier/ }, async (draft) => {
     await writeFile(draft, "half");
     throw new Error("stopped");
   });
@@ -74,10 +74,23 @@ test("a folder is replaced whole, or not at all", async () => {
   const folder = join(parent, "out");
   mkdirSync(folder);
   writeFileSync(join(folder, "stale"), "");
-  await expect(replaceFolder(folder, () => Promise.reject(new Error("stopped")))).rejects.toThrow("stopped");
+  const claim = { findOwn: async () => ["stale"] };
+  await expect(replaceOwnFiles(folder, claim, () => Promise.reject(new Error("stopped")))).rejects.toThrow("stopped");
   expect(readdirSync(folder)).toEqual(["stale"]);
-  await replaceFolder(folder, (draft) => writeFile(join(draft, "fresh"), ""));
+  await replaceOwnFiles(folder, claim, (draft) => writeFile(join(draft, "fresh"), ""));
   expect([readdirSync(parent), readdirSync(folder)]).toEqual([["out"], ["fresh"]]);
+});
+
+test("a foreign file stays in an output folder, and one in the way stops the write unless its bytes are the same", async () => {
+  const folder = scratchDir();
+  for (const name of ["stale", "theirs"]) writeFileSync(join(folder, name), name);
+  const write = (name, text) =>
+    replaceOwnFiles(folder, { findOwn: async () => ["stale"] }, (draft) => writeFile(join(draft, name), text));
+  await expect(write("theirs", "other")).rejects.toMatchObject({ code: "output_exists" });
+  expect(readdirSync(folder)).toEqual(["stale", "theirs"]);
+  await write("theirs", "theirs");
+  await write("fresh", "");
+  expect([readdirSync(folder), readFileSync(join(folder, "theirs"), "utf8")]).toEqual([["fresh", "theirs"], "theirs"]);
 });
 
 test("an open stream that leads to a file is added to, not replaced", async () => {

@@ -1,4 +1,4 @@
-import { writeWhole } from "@diag/files";
+import { TRACE_FILE, writeFileOfKind } from "@diag/files";
 import type { Warning } from "@diag/results";
 import { createPacer } from "@diag/tasks";
 import { type DumpSources, type LoadOptions, loadJob } from "./load-dumps.ts";
@@ -18,7 +18,7 @@ export async function writePerfettoTrace(
 ): Promise<{ warnings: Warning[] }> {
   const job = await loadJob(sources, options, "writePerfettoTrace");
   const limit = entriesPerDump(job);
-  await writeWhole(path, traceChunks(job, limit, createPacer(options.signal)));
+  await writeFileOfKind(path, TRACE_FILE, traceChunks(job, limit, createPacer(options.signal)));
   const message = `${path} holds only the newest ${limit} entries of each dump, so that Perfetto can open it.`;
   return { warnings: limit === Infinity ? [] : [{ code: "trace_shortened", message }] };
 }

@@ -1,12 +1,12 @@
 import { constants } from "node:fs";
-import { copyFile, mkdir, readdir, writeFile } from "node:fs/promises";
+import { copyFile, mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { DiagError, fileError, isDiagError, systemCode } from "@diag/errors";
-import { replaceFolder } from "@diag/files";
+import { fileError, isDiagError, systemCode } from "@diag/errors";
 import { mapLimited, type TaskOptions } from "@diag/tasks";
 import { digestStep, type StepDigest } from "./analyse/digest.ts";
 import { fewOfEach } from "./analyse/findings.ts";
 import { overviewOf, startingStep } from "./analyse/overview.ts";
+import { EXPORT_PAGE, replaceExport } from "./export-folder.ts";
 import { filesOf } from "./model/record.ts";
 import { type Transfer, transferOf } from "./model/results.ts";
 import { DATA_CALLBACK, dataName, mediaUrl, type RunIndex, type ViewerData } from "./model/viewer-data.ts";
@@ -23,7 +23,6 @@ export interface ExportRunOptions extends StoreOptions, TaskOptions {
   readonly against?: string | undefined;
 }
 
-const PAGE = "index.html";
 const COPIES_AT_ONCE = 8;
 
 /**
@@ -38,24 +37,13 @@ export async function exportRun(run: string, out: string, options: ExportRunOpti
     await openRun(run, options),
     ...(options.against === undefined ? [] : [await openRun(options.against, options)]),
   ];
-  await refuseForeignFolder(out);
-  const result = transferOf("export", join(out, PAGE));
-  await replaceFolder(out, async (draft) => {
+  const result = transferOf("export", join(out, EXPORT_PAGE));
+  await replaceExport(out, async (draft) => {
     const runs: RunIndex[] = [];
     for (const store of stores) runs.push(await exportOne(store, runs.length, draft, result, options));
-    await writeFile(join(draft, PAGE), renderViewer({ live: false, runs }));
+    await writeFile(join(draft, EXPORT_PAGE), renderViewer({ live: false, runs }));
   });
   return { ...result, warnings: fewOfEach(result.warnings) };
-}
-
-async function refuseForeignFolder(out: string): Promise<void> {
-  const names = await readdir(out).catch((error: unknown) =>
-    systemCode(error) === "ENOENT" ? [] : Promise.reject(fileError(out, error)),
-  );
-  const own = names.filter((name) => name !== ".DS_Store");
-  const isExport = own.includes("run-0") && own.every((name) => name === PAGE || /^run-\d$/.test(name));
-  if (own.length > 0 && !isExport)
-    throw new DiagError("output_exists", `${out}: holds other files. Choose a new folder for the export`);
 }
 
 async function exportOne(

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { DiagError, validate } from "@diag/errors";
-import { writeWhole } from "@diag/files";
+import { isReplaceable, PICTURE_FILE, writeFileOfKind } from "@diag/files";
 import type { TaskOptions } from "@diag/tasks";
 import * as z from "zod";
 import type { Comparison } from "./model/comparison.ts";
@@ -17,6 +17,8 @@ export interface PictureOptions extends TaskOptions {
 }
 
 const pathsSchema = z.object({ perToken: z.string().optional(), tensorDir: z.string().optional() });
+/** The user did not choose these names, so an ending shows nothing. */
+const UNNAMED_PICTURE = { ...PICTURE_FILE, ending: undefined };
 const MAX_STEM_LENGTH = 60;
 
 /**
@@ -32,12 +34,8 @@ export async function writePictures({ tensors, setup }: Comparison, options: Pic
   const written: string[] = [];
   const write = async (path: string, figure: Figure, title: string): Promise<void> => {
     options.signal?.throwIfAborted();
-    await writeWhole(
-      path,
-      await sharp(Buffer.from(standaloneSvg(figure, title)))
-        .png()
-        .toBuffer(),
-    );
+    const picture = sharp(Buffer.from(standaloneSvg(figure, title))).withExif({ IFD0: { Software: "diag tensor" } });
+    await writeFileOfKind(path, PICTURE_FILE, await picture.png().toBuffer());
     written.push(path);
     options.onProgress?.({ label: "Drawing pictures", done: written.length });
   };
@@ -50,7 +48,10 @@ export async function writePictures({ tensors, setup }: Comparison, options: Pic
       .replace(/[^\p{L}\p{N}_=.-]+/gu, "_")
       .replace(/^\.|_$/g, "")
       .slice(-MAX_STEM_LENGTH);
-    const name = stem === "" || taken.has(stem.toLowerCase()) ? `${stem}~${index}` : stem;
+    const isFree = async (name: string): Promise<boolean> =>
+      !taken.has(name.toLowerCase()) && isReplaceable(join(tensorDir, `${name}.png`), UNNAMED_PICTURE);
+    let name = stem;
+    for (let suffix = index; name === "" || !(await isFree(name)); suffix++) name = `${stem}~${suffix}`;
     taken.add(name.toLowerCase());
     await write(
       join(tensorDir, `${name}.png`),

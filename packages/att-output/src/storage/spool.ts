@@ -1,8 +1,7 @@
-import { randomBytes } from "node:crypto";
-import { closeSync, openSync, readvSync, rmSync, writeSync } from "node:fs";
+import { closeSync, readvSync, writeSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { DiagError } from "@diag/errors";
+import { openNamelessFile } from "@diag/files";
 
 const MEMORY_BYTES = 8 * 2 ** 20;
 // Most captures are small, and claiming all the memory at once would set off a full garbage collection for each.
@@ -85,14 +84,6 @@ export async function withSpool<T>(work: (spool: Spool) => Promise<T>, memoryByt
   } finally {
     spool.clear();
   }
-}
-
-/** A temporary file that is deleted while open, so that not even a kill leaves it behind. */
-export function openNamelessFile(): number {
-  const path = join(tmpdir(), `diag-att-${randomBytes(8).toString("hex")}`);
-  const file = openSync(path, "wx+", 0o600);
-  rmSync(path);
-  return file;
 }
 
 function bytesOf({ buffer, byteOffset, byteLength }: ArrayBufferView): Uint8Array {

@@ -1,4 +1,5 @@
 // code.json and the statistics CSV: the code index with this run's counters.
+import type { FileKind } from "@diag/files";
 import { csvLine } from "@diag/terminal";
 import type { RowCounters } from "../analyse/row-counters.ts";
 import type { Writable } from "../json/output.ts";
@@ -8,6 +9,9 @@ import { compareInt64 } from "../model/int64.ts";
 import type { LineNumbers } from "../model/line-numbers.ts";
 
 const CSV_HEADER = "CodeObj,Vaddr,Instruction,Hitcount,Latency,Stall,Idle,Source";
+
+/** rocprofv3 quotes the titles of its own. */
+export const STATS_FILE: FileKind = { name: "a statistics CSV", start: new RegExp(`^${CSV_HEADER}\r\n`) };
 
 export interface CountedCode {
   readonly code: CodeIndex;

@@ -1,6 +1,6 @@
 import { closeSync, openSync, writeFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
-import { replaceFile } from "@diag/files";
+import { type FileKind, replaceFile } from "@diag/files";
 
 const PIECE_CHARACTERS = 2 ** 20;
 
@@ -8,8 +8,12 @@ const PIECE_CHARACTERS = 2 ** 20;
  * Writes a file whole or not at all, from text that comes piece by piece and synchronously, as a sink gives it.
  * A name that ends in `.gz` gets a gzip member for each piece, which readers take as one stream.
  */
-export function writeTextFile<T>(path: string, produce: (append: (text: string) => void) => Promise<T>): Promise<T> {
-  return replaceFile(path, async (draft) => {
+export function writeTextFile<T>(
+  path: string,
+  kind: FileKind,
+  produce: (append: (text: string) => void) => Promise<T>,
+): Promise<T> {
+  return replaceFile(path, kind, async (draft) => {
     const file = openSync(draft, "a");
     let pending = "";
     const flush = (): void => {

@@ -1,7 +1,5 @@
-import { rm } from "node:fs/promises";
 import { basename, dirname, join, parse, resolve } from "node:path";
-import { fileError } from "@diag/errors";
-import { writeWhole } from "@diag/files";
+import { claimFile, isReplaceable, removeOwnFiles, writeFileOfKind } from "@diag/files";
 import { warningSchema } from "@diag/results";
 import { createPacer, type TaskOptions } from "@diag/tasks";
 import * as z from "zod";
@@ -10,7 +8,8 @@ import type { Capture } from "../model/run.ts";
 import { totalsSchema } from "../model/totals.ts";
 import { resolveRoots } from "../read/source-files.ts";
 import { withSpool } from "../storage/spool.ts";
-import { replaceRunFolder } from "./run-folder.ts";
+import { STATS_FILE } from "./code-files.ts";
+import { isOwnRun, replaceRunFolder } from "./run-folder.ts";
 import { ViewerWriter } from "./viewer-writer.ts";
 
 /** How to write a viewer directory. */
@@ -76,7 +75,13 @@ export async function writeRun(
     sourceRoots: resolveRoots(settings.sourceRoots ?? defaultRoots),
     counterNames: settings.counterNames ?? (compat ? undefined : capture.viewer?.counterNames) ?? [],
   };
-  const { log, stats } = await replaceRunFolder(dir, isShared, (draft) =>
+  const named = /(^|\/)\.\.?\/*$/.test(dir) ? resolve(dir) : dir;
+  const csv = join(dirname(named), `stats_${basename(named)}.csv`);
+  const writesCsv = formats.includes("csv");
+  if (writesCsv) await claimFile(csv, STATS_FILE);
+  // An earlier CSV would describe a run that is no longer there.
+  const dropsCsv = !writesCsv && (await isOwnRun(dir, compat)) && (await isReplaceable(csv, STATS_FILE));
+  const { log, stats } = await replaceRunFolder(dir, { isShared, compat }, (draft) =>
     withSpool(async (spool) => {
       const writer = new ViewerWriter(draft, capture, writerSettings, spool);
       await capture.read((batch) => writer.add(batch), { signal, onProgress });
@@ -85,11 +90,7 @@ export async function writeRun(
       return { log: writer.log, stats };
     }),
   );
-  const named = /(^|\/)\.\.?\/*$/.test(dir) ? resolve(dir) : dir;
-  const csv = join(dirname(named), `stats_${basename(named)}.csv`);
-  const writesCsv = formats.includes("csv");
-  // An earlier CSV would describe a run that is no longer there.
-  if (writesCsv) await writeWhole(csv, stats);
-  else await rm(csv, { force: true }).catch((error: unknown) => Promise.reject(fileError(csv, error)));
+  if (writesCsv) await writeFileOfKind(csv, STATS_FILE, stats);
+  if (dropsCsv) removeOwnFiles(dirname(csv), [basename(csv)]);
   return { dir, csv: writesCsv ? csv : null, kernels: log.kernelNames(), totals: log.totals, warnings: log.warnings };
 }

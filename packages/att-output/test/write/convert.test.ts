@@ -158,6 +158,28 @@ describe("where the output goes", () => {
     expect([readdirSync(out), contentsOf(dir)]).toEqual([names, before]);
   });
 
+  test("a directory or a CSV that another program wrote is not replaced", async () => {
+    for (const [name, text] of [
+      ["ui_output_att1/code.json", '{"code":[]}'],
+      ["stats_ui_output_att1.csv", '"CodeObj","Vaddr"\n'],
+    ]) {
+      const out = scratchDir();
+      mkdirSync(join(out, "ui_output_att1"));
+      writeFileSync(join(out, name), text);
+      await expect(convert(ALL_TYPES, { out })).rejects.toMatchObject({ code: "output_exists" });
+      expect(readFileSync(join(out, name), "utf8")).toBe(text);
+    }
+  });
+
+  test("with compat, a second run replaces the first", async () => {
+    const out = scratchDir();
+    await convert(ALL_TYPES, { out, compat: true });
+    const [second, fresh] = [{ out }, {}].map((options) =>
+      convert(demo("synthetic-after"), { ...options, compat: true }),
+    );
+    expect(contentsOf((await second).dir)).toEqual(contentsOf((await fresh).dir));
+  });
+
   test("the input is never the output", async () => {
     const out = scratchDir();
     await expect(convert((await convert(ALL_TYPES, { out })).dir, { out })).rejects.toMatchObject({

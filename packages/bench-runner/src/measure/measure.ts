@@ -1,5 +1,4 @@
 import { createHash } from "node:crypto";
-import { rm } from "node:fs/promises";
 import { availableParallelism } from "node:os";
 import { DiagError } from "@diag/errors";
 import type { Warning } from "@diag/results";
@@ -103,14 +102,8 @@ function contestsOf(
     candidates,
     plan: samplingPlan(tool, options, workload.usualRuns, candidates.length > 1),
     concurrency: tool.parallel ? availableParallelism() : 1,
-    async measure(candidate) {
-      const scratchDir = await bench.newScratchDir();
-      try {
-        return await workload.sample(benchmark, candidate, tool, { scratchDir, run });
-      } finally {
-        await rm(scratchDir, { recursive: true, force: true });
-      }
-    },
+    measure: (candidate) =>
+      bench.withScratchDir((scratchDir) => workload.sample(benchmark, candidate, tool, { scratchDir, run })),
   }));
 }
 

@@ -1,11 +1,14 @@
 import { randomUUID } from "node:crypto";
 import { appendFileSync, existsSync } from "node:fs";
-import { rm } from "node:fs/promises";
+import { basename, dirname } from "node:path";
 import { DiagError, fileError } from "@diag/errors";
-import { writeWhole } from "@diag/files";
+import { claimFile, type FileKind, removeOwnFiles, writeWhole } from "@diag/files";
 import { journalPath, type RunEvent, type SavedRun } from "../model/saved-run.ts";
 import { readResultsJson } from "../read/results-file.ts";
 import { isSavedRun, readSavedRun } from "../read/saved-run.ts";
+
+const SAMPLES_FILE: FileKind = { name: "a file of samples", start: /"diag\.bench\.samples"/, ending: /\.json$/i };
+const JOURNAL_FILE: FileKind = { name: "a journal", start: /^[0-9a-f-]{36}\r?\n/ };
 
 /** Collects the events of a run. With a file, each is on disk before the next command starts. */
 export class Recorder {
@@ -30,6 +33,8 @@ export class Recorder {
     if (!resume && earlier?.complete === false && earlier.events.length > 0) {
       throw new DiagError("output_exists", `${path}: holds an unfinished run. Continue it with --resume, or delete it`);
     }
+    if (!earlier) await claimFile(path, SAMPLES_FILE);
+    await claimFile(journalPath(path), JOURNAL_FILE);
     const recorder = new Recorder(resume && earlier ? earlier : fresh, path);
     await recorder.save(false);
     await writeWhole(journalPath(path), `${recorder.run.id}\n`);
@@ -51,7 +56,7 @@ export class Recorder {
     Object.assign(this.run, { id: randomUUID(), complete });
     if (this.#path === undefined) return;
     await writeWhole(this.#path, `${JSON.stringify(this.run)}\n`);
-    await rm(journalPath(this.#path), { force: true });
+    removeOwnFiles(dirname(this.#path), [basename(journalPath(this.#path))]);
   }
 }
 

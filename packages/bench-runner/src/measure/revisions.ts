@@ -1,12 +1,12 @@
 import { execFile } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
-import { mkdtemp, readFile, rm } from "node:fs/promises";
+import { readFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { basename, join, resolve } from "node:path";
 import { promisify } from "node:util";
-import { DiagError, fileError } from "@diag/errors";
-import { makeFolder, writeWhole } from "@diag/files";
+import { DiagError } from "@diag/errors";
+import { makeScratchFolder, writeWhole } from "@diag/files";
 import type { TaskOptions } from "@diag/tasks";
 import { requireProgram } from "../launch/require-program.ts";
 import { CommandFailure, type Runner } from "../launch/runner.ts";
@@ -72,14 +72,12 @@ async function builtWorktree(
   const cached = await readFile(marker, "utf8").catch(() => "");
   if (cached && existsSync(join(cacheDir, cached))) return join(cacheDir, cached);
 
-  const worktree = await makeFolder(cacheDir)
-    .then(() => mkdtemp(join(cacheDir, `${key}-`)))
-    .catch((error: unknown) => Promise.reject(fileError(cacheDir, error)));
+  const { path: worktree, remove } = await makeScratchFolder(`${key}-`, cacheDir);
   try {
     await git("worktree", "add", "--detach", worktree, commit.id);
     if (build !== undefined) await chores.run({ argv: ["/bin/sh", "-c", build], cwd: join(worktree, prefix) });
   } catch (error) {
-    await git("worktree", "remove", "--force", worktree).catch(() => rm(worktree, { recursive: true, force: true }));
+    await git("worktree", "remove", "--force", worktree).catch(remove);
     if (!(error instanceof CommandFailure)) throw error;
     const lastWords = error.stderr.trim().split("\n").slice(-3).join(" / ");
     throw new DiagError("build_failed", `${name}: the build ${error.message}${lastWords && `: ${lastWords}`}`, {

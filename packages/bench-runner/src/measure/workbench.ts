@@ -1,7 +1,4 @@
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { fileError } from "@diag/errors";
+import { makeScratchFolder, withScratchFolder } from "@diag/files";
 import { Runner } from "../launch/runner.ts";
 import type { MeasureOptions } from "./options.ts";
 
@@ -13,22 +10,27 @@ export interface Workbench {
   readonly chores: Runner;
   /** An empty folder. All have paths of one length, since even that shows in instruction counts. */
   newScratchDir(): Promise<string>;
+  /** The same, removed as soon as `work` ends. */
+  withScratchDir<T>(work: (scratchDir: string) => Promise<T>): Promise<T>;
 }
 
 /** Lends `work` a workbench, and clears it away however `work` ends. */
 export async function withWorkbench<T>(options: MeasureOptions, work: (bench: Workbench) => Promise<T>): Promise<T> {
-  const root = await mkdtemp(join(tmpdir(), "diag-bench-")).catch((error) =>
-    Promise.reject(fileError(tmpdir(), error)),
-  );
-  const newScratchDir = (): Promise<string> => mkdtemp(`${root}/`);
+  const root = await makeScratchFolder("diag-bench-");
+  const newScratchDir = async (): Promise<string> => (await makeScratchFolder("", root.path)).path;
   const { signal, onCommand, timeoutSeconds, portable = false } = options;
   const runner = new Runner({ scratchDir: await newScratchDir(), portable, signal, onCommand, timeoutSeconds });
   const chores = new Runner({ scratchDir: await newScratchDir(), portable, signal, onCommand });
   try {
-    return await work({ runner, chores, newScratchDir });
+    return await work({
+      runner,
+      chores,
+      newScratchDir,
+      withScratchDir: (use) => withScratchFolder("", use, root.path),
+    });
   } finally {
     runner.close();
     chores.close();
-    await rm(root, { recursive: true, force: true });
+    await root.remove();
   }
 }

@@ -22,8 +22,8 @@ const EXAMPLES: readonly Example[] = [flightExample, tensorExample, attExample, 
 export async function runDemo(out: string, host: Host): Promise<void> {
   const paint = palette(host.text);
   const index = resolve(out, "index.html");
-  await inDemoFolder(out, async () => {
-    await cp(assetPath("cli/demo"), out, { recursive: true });
+  await inDemoFolder(out, async (draft) => {
+    await cp(assetPath("cli/demo"), draft, { recursive: true });
     host.print(`These commands run in ${inert(resolve(out))}, where you can repeat them.`);
     const answers: Answered[] = [];
     for (const example of EXAMPLES) {
@@ -31,12 +31,12 @@ export async function runDemo(out: string, host: Host): Promise<void> {
       const outputs: string[] = [];
       for (const command of example.commands) {
         host.print(`\n${paint.strong(`$ diag ${shellWords(command.args)}`)}`);
-        outputs.push(await runCommand(command, out, host.task.signal));
+        outputs.push(await runCommand(command, draft, host.task.signal));
         host.print(outputs.at(-1) ?? "");
       }
       answers.push({ example, outputs });
     }
-    await host.writeFile(join(out, "index.html"), renderIndex(answers));
+    await host.writeReport("html", join(draft, "index.html"), renderIndex(answers));
   });
   host.print(`\nOpen ${inert(index)} for a page from each tool.`);
 }

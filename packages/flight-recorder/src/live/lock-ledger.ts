@@ -2,9 +2,10 @@
 // few server threads even after we hang up. Some 32 such requests silence a rank for good. So each worker gets one
 // at a time, and no more until that one is known to have been answered.
 import { createHash } from "node:crypto";
-import { mkdir, readFile, rm, stat, writeFile } from "node:fs/promises";
+import { mkdir, readFile, stat, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
+import { removeOwnFiles } from "@diag/files";
 import type { Exchange } from "./exchange.ts";
 import { TIMED_OUT, within } from "./timing.ts";
 
@@ -107,5 +108,9 @@ async function writeNote(url: string, progress: string): Promise<void> {
 
 async function dropNote(url: string): Promise<void> {
   notes.delete(url);
-  await rm(notePath(url), { force: true }).catch(() => undefined);
+  try {
+    removeOwnFiles(dirname(notePath(url)), [basename(notePath(url))]);
+  } catch {
+    // A note that stays expires by itself.
+  }
 }

@@ -1,6 +1,6 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { replaceFolder } from "@diag/files";
+import { replaceOwnFiles } from "@diag/files";
 import { createPacer } from "@diag/tasks";
 import type { Analysis } from "../analyse/analysis-schema.ts";
 import { diagnose } from "../analyse/diagnose.ts";
@@ -23,7 +23,7 @@ export function saveBundle(
 ): Promise<Analysis> {
   const { roster } = stall;
   const pace = createPacer(signal);
-  return replaceFolder(path, async (draft) => {
+  return replaceOwnFiles(path, { findOwn: async () => [], index: MANIFEST_NAME }, async (draft) => {
     await mkdir(join(draft, BUNDLE_DUMPS));
     await mkdir(join(draft, "stacks"));
     const samples = await sampleDumps(

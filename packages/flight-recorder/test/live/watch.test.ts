@@ -1,5 +1,5 @@
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
 import { scratchDir } from "@diag/testing";
 import { expect, onTestFinished, test } from "vitest";
 import { analyzeDumps, defaultHandlers, type WatchEvent, type WatchOptions, watchJob } from "../../src/index.ts";
@@ -59,6 +59,7 @@ test("dumps have PyTorch's names and layout, and one that fails does not stop th
   });
 
   expect(readdirSync(outDir).map((name) => name.replace(/_\d{8}_\d{6}\.txt$/, ""))).toEqual([
+    ".diag-files",
     "fr_trace",
     "own",
     "stacks",
@@ -97,13 +98,28 @@ test("the health check has dumps written when that is asked for", async () => {
   );
 });
 
-test("only the oldest files of the same dump are deleted", async () => {
+test("only a watch's own oldest dumps are deleted, and only while they are unchanged", async () => {
   const outDir = scratchDir();
-  const others = ["my_stacks_20200101_000000.txt", "notes.txt", "stacks_20200103_000000.txt"];
-  for (const name of [...others, "stacks_20200101_000000.txt", "stacks_20200102_000000.txt"])
-    writeFileSync(join(outDir, name), "");
-  await watchJob({ workers: urlsOf(await startStuckWorkers()), outDir, rounds: 1, dumps: ["stacks"], keep: 2 });
-  expect(readdirSync(outDir)).toEqual([...others, expect.stringMatching(/^stacks_2/)]);
+  const others = ["notes.txt", "stacks_20200101_000000.txt"];
+  for (const name of others) writeFileSync(join(outDir, name), "PyTorch's own");
+  const [workers, written] = [urlsOf(await startStuckWorkers()), []];
+  const onEvent = (event) => event.kind === "dump" && written.push(basename(event.path));
+  const watchOnce = () => watchJob({ workers, outDir, rounds: 1, dumps: ["stacks"], keep: 2, onEvent });
+  await watchOnce();
+  writeFileSync(join(outDir, written[0]), "annotated");
+  for (let round = 0; round < 3; round++) await watchOnce();
+  expect(readdirSync(outDir)).toEqual([".diag-files", ...others, written[0], written[2], written[3]]);
+});
+
+test("an old bundle goes, but not a file that the user put into it", async () => {
+  const outDir = scratchDir();
+  const [plain, annotated] = ["stall_20200101_000000", "stall_20200102_000000"];
+  for (const name of [plain, annotated]) cpSync(fixture("bundle-v1"), join(outDir, name), { recursive: true });
+  writeFileSync(join(outDir, annotated, "dumps/notes.txt"), "mine");
+  const workers = urlsOf(await startStuckWorkers());
+  await watchJob({ workers, outDir, dumps: [], stallMs: 300, stopOnStall: true, keep: 1 });
+  expect(readdirSync(outDir)).toEqual([annotated, expect.stringMatching(/^stall_/)]);
+  expect(readdirSync(join(outDir, annotated), { recursive: true })).toEqual(["dumps", "dumps/notes.txt"]);
 });
 
 test("an unknown dump is refused with the choices", () =>

@@ -1,7 +1,7 @@
-import { readdir, rm, stat } from "node:fs/promises";
-import { join } from "node:path";
+import { readdir, stat } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
 import { fileError, systemCode } from "@diag/errors";
-import { readBytes, writeWhole } from "@diag/files";
+import { readBytes, removeEmptyFolder, removeOwnFiles, writeWhole } from "@diag/files";
 import type { Store, StoredFile } from "./store.ts";
 
 export function folderStore(root: string): Store {
@@ -17,10 +17,6 @@ export function folderStore(root: string): Store {
       folders: shown.filter((entry) => !entry.isFile()).map(({ name }) => name),
     };
   };
-  const remove = (path: string, recursive: boolean): Promise<void> =>
-    rm(join(root, path), { force: true, recursive }).catch((error: unknown) =>
-      Promise.reject(fileError(join(root, path), error)),
-    );
   return {
     location: root,
     folder: root,
@@ -37,7 +33,7 @@ export function folderStore(root: string): Store {
     },
     read: (path, maxBytes) => readBytes(join(root, path), maxBytes),
     write: (path, content) => writeWhole(join(root, path), content),
-    remove: (path) => remove(path, false),
-    removeFolder: (folder) => remove(folder, true),
+    remove: async (path) => removeOwnFiles(join(root, dirname(path)), [basename(path)]),
+    removeFolder: async (folder) => removeEmptyFolder(join(root, folder)),
   };
 }

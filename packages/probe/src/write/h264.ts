@@ -1,11 +1,11 @@
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtemp, readFile, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { promisify } from "node:util";
-import { DiagError, fileError } from "@diag/errors";
+import { DiagError } from "@diag/errors";
+import { withScratchFolder } from "@diag/files";
 import type { Pixels } from "../pixels/quantize.ts";
 
 const PIXEL_FORMATS: Readonly<Record<number, string>> = { 1: "gray", 3: "rgb24", 4: "rgba" };
@@ -39,10 +39,7 @@ export async function encodeH264(
   signal?: AbortSignal,
 ): Promise<Uint8Array> {
   // MP4's index is written last and moved to the front, which a pipe cannot do.
-  const scratch = await mkdtemp(join(tmpdir(), "diag-probe-")).catch((error) =>
-    Promise.reject(fileError(tmpdir(), error)),
-  );
-  try {
+  return withScratchFolder("diag-probe-", async (scratch) => {
     const output = join(scratch, "clip.mp4");
     const input = `-f rawvideo -pix_fmt ${PIXEL_FORMATS[pixels.channels]} -s ${pixels.width}x${pixels.height} -r ${fps} -i pipe:0`;
     const args = [...`-v error ${input} -vf ${FILTERS} ${ENCODING}`.split(" "), output];
@@ -56,7 +53,5 @@ export async function encodeH264(
       "encode_failed",
       `${ffmpeg} could not encode a clip: ${complaint.trim().split("\n").at(-1) || "it said nothing"}`,
     );
-  } finally {
-    await rm(scratch, { recursive: true, force: true });
-  }
+  });
 }

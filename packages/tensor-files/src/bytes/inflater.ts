@@ -1,8 +1,7 @@
-import { randomUUID } from "node:crypto";
-import { closeSync, openSync, readSync, unlinkSync, writeFileSync } from "node:fs";
+import { closeSync, readSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { DiagError, fileError, isDiagError } from "@diag/errors";
+import { openNamelessFile } from "@diag/files";
 import { Inflate } from "fflate/browser";
 import { type ByteSource, readRange } from "./byte-source.ts";
 
@@ -52,7 +51,7 @@ export class Inflater {
 
   private readSpilled(packed: ByteSource, size: number, into: Uint8Array, position: number): void {
     try {
-      this.spill ??= { descriptor: openNameless(), size: 0, starts: new Map() };
+      this.spill ??= { descriptor: openNamelessFile(), size: 0, starts: new Map() };
       const spill = this.spill;
       const start = spill.starts.get(packed) ?? spill.size;
       if (!spill.starts.has(packed)) {
@@ -70,13 +69,6 @@ export class Inflater {
       throw fileError(tmpdir(), error);
     }
   }
-}
-
-function openNameless(): number {
-  const path = join(tmpdir(), `diag-inflate-${randomUUID()}`);
-  const descriptor = openSync(path, "wx+", 0o600);
-  unlinkSync(path);
-  return descriptor;
 }
 
 /** Hands the first `length` inflated bytes to `take`. Node's zlib has no synchronous streaming form. */

@@ -46,7 +46,7 @@ export function addDiffCommand(att: Command, host: Host): void {
         failAbovePercent: flags.failAbove,
         ...host.task,
       });
-      if (flags.html !== undefined) await host.writeFile(flags.html, renderDiff(diff));
+      if (flags.html !== undefined) await host.writeReport("html", flags.html, renderDiff(diff));
       if (flags.json) host.printJson({ ...diff, runs: diff.runs.map(({ pictures: _, ...run }) => run) });
       else host.print(formatDiff(diff, { ...host.text, top: flags.top }));
       if (diff.gate?.outcome === "failed") host.markFinding();

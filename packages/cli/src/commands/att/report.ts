@@ -37,7 +37,7 @@ export function addReportCommand(att: Command, host: Host): void {
       const { writePerfettoTrace, formatReport, renderReport, reportTrace } = await import("@diag/att-output");
       const reading = { ...inputOptions(flags), ...host.task };
       const report = await reportTrace(input, { ...reading, ...analysisOptions(flags) });
-      if (flags.html !== undefined) await host.writeFile(flags.html, renderReport(report));
+      if (flags.html !== undefined) await host.writeReport("html", flags.html, renderReport(report));
       if (flags.perfetto !== undefined) {
         const { warnings } = await writePerfettoTrace(input, flags.perfetto, reading);
         for (const { message } of warnings) host.log(`warning: ${message}`);

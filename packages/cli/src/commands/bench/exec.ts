@@ -80,8 +80,9 @@ async function execAction(commands: string[], flags: ExecFlags, host: Host): Pro
   });
   if (flags.json) host.printJson(report);
   else host.print(formatReport(report, host.text));
-  if (flags.exportMarkdown) await host.writeFile(flags.exportMarkdown, exportReport(report, "markdown"));
-  if (flags.exportCsv) await host.writeFile(flags.exportCsv, exportReport(report, "csv"));
+  if (flags.exportMarkdown)
+    await host.writeReport("exportMarkdown", flags.exportMarkdown, exportReport(report, "markdown"));
+  if (flags.exportCsv) await host.writeReport("exportCsv", flags.exportCsv, exportReport(report, "csv"));
   await concludeReport(report, flags, flags.failIfSlower === true, host);
 }
 

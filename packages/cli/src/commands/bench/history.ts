@@ -17,7 +17,7 @@ export function addHistoryCommand(bench: Command, host: Host): void {
       const result = await followHistory(paths, { ...host.task, ...verdictOptions(flags) });
       if (flags.json) host.printJson(result);
       else host.print(formatHistory(result, host.text));
-      if (flags.html !== undefined) await host.writeFile(flags.html, renderHistory(result));
+      if (flags.html !== undefined) await host.writeReport("html", flags.html, renderHistory(result));
       if (flags.failIfSlower && result.tracks.some(({ changes }) => changes.at(-1)?.verdict === "slower"))
         host.markFinding();
     });

@@ -114,7 +114,7 @@ export async function concludeReport(
   if (report.results.some(({ status }) => status !== "ok") || (gates && isSlower)) host.markFinding();
   if (flags.html === undefined) return;
   const { renderReport } = await import("@diag/bench-runner");
-  await host.writeFile(flags.html, renderReport(report));
+  await host.writeReport("html", flags.html, renderReport(report));
 }
 
 function percent(text: string): number {

@@ -75,7 +75,7 @@ async function analyze(paths: string[], flags: AnalyzeFlags, host: Host): Promis
 
   const tables =
     flags.verbose || flags.output ? await library.tabulateDumps(dumps, { ...host.task, groups }) : undefined;
-  if (tables && flags.output) await host.writeFile(flags.output, jsonLines(tables));
+  if (tables && flags.output) await host.writeReport("output", flags.output, jsonLines(tables));
   if (flags.perfetto) {
     const { warnings } = await library.writePerfettoTrace(dumps, flags.perfetto, host.task);
     for (const { message } of warnings) host.log(`diag: ${message}`);
@@ -88,7 +88,7 @@ async function analyze(paths: string[], flags: AnalyzeFlags, host: Host): Promis
   }
 
   const analysis = await library.analyzeDumps(dumps, host.task);
-  if (flags.html) await host.writeFile(flags.html, library.renderAnalysis(analysis));
+  if (flags.html) await host.writeReport("html", flags.html, library.renderAnalysis(analysis));
   const shownTables = flags.verbose ? tables : undefined;
   if (flags.json && shownTables) printLarge({ ...analysis, tables: shownTables });
   else if (flags.json) host.printJson(analysis);

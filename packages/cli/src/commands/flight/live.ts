@@ -23,7 +23,7 @@ export function addLiveCommand(flight: Command, host: Host): void {
     .action(async (flags: LiveFlags) => {
       const { diagnoseJob, formatAnalysis, renderAnalysis } = await import("@diag/flight-recorder");
       const analysis = await diagnoseJob({ ...connectOptions(flags, host), observeMs: flags.observe });
-      if (flags.html) await host.writeFile(flags.html, renderAnalysis(analysis));
+      if (flags.html) await host.writeReport("html", flags.html, renderAnalysis(analysis));
       if (flags.json) host.printJson(analysis);
       else host.print(formatAnalysis(analysis, host.text));
       if (analysis.status !== "healthy") host.markFinding();

@@ -56,7 +56,7 @@ export async function report(comparison: Comparison, flags: OutputFlags, host: H
   else host.print(formatComparison(comparison, { ...host.text, verbosity: flags.verbosity }));
 
   if (flags.reportPath) await writeReport(flags.reportPath, records(), host);
-  if (flags.html !== undefined) await host.writeFile(flags.html, renderComparison(comparison));
+  if (flags.html !== undefined) await host.writeReport("html", flags.html, renderComparison(comparison));
   if (flags.visualizePerToken !== undefined || flags.vizBundleDetails) {
     const tensorDir = flags.vizBundleDetails ? vizOutputDir : undefined;
     await writePictures(comparison, { ...host.task, perToken: flags.visualizePerToken, tensorDir });
@@ -66,9 +66,8 @@ export async function report(comparison: Comparison, flags: OutputFlags, host: H
 
 /** Dumps often lie on read-only storage, so a report that cannot be written leaves the verdict standing. */
 async function writeReport(path: string, lines: Iterable<string>, host: Host): Promise<void> {
-  const { writeWhole } = await import("@diag/files");
   try {
-    await writeWhole(path, lines);
+    await host.writeReport("reportPath", path, lines);
     host.log(`Report: ${inert(path)}`);
   } catch (error) {
     if (!isDiagError(error)) throw error;

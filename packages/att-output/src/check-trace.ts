@@ -5,18 +5,20 @@ import { count } from "@diag/terminal";
 import * as z from "zod";
 import { noteCaptureFaults } from "./analyse/capture-faults.ts";
 import { CaptureLog } from "./analyse/capture-log.ts";
+import { gapsOf } from "./analyse/gaps.ts";
+import { MAX_MISSING_SHARE } from "./analyse/verdict.ts";
 import { type InputOptions, inputShape } from "./input-options.ts";
 import type { Run } from "./model/run.ts";
-import { type Totals, totalsSchema } from "./model/totals.ts";
+import { totalsSchema } from "./model/totals.ts";
 import type { Wave } from "./model/wave.ts";
+import { asDamage } from "./read/damage.ts";
 import { eachRun } from "./read/each-run.ts";
 import { findRuns } from "./read/find-runs.ts";
 import { checkIndexFiles } from "./read/viewer/viewer-rules.ts";
 
 /** Warnings that mean a file is broken, and those that mean the capture must be made again. */
-const INVALID = new Set(["viewer_rule", "damaged_file", "unknown_lines"]);
-const USELESS = new Set(["no_waves", "no_instructions", "truncated", "data_lost", "mostly_zeros"]);
-const MAX_UNMATCHED_SHARE = 0.2;
+const INVALID = new Set(["viewer_rule", "damaged_file", "unknown_lines", "directory_unused", "run_unread"]);
+const USELESS = new Set(["no_waves", "no_instructions", "no_samples", "truncated", "data_lost", "mostly_zeros"]);
 // The viewer keeps a stall in 16 bits.
 const MAX_VIEWER_STALL = 0xffff;
 
@@ -25,6 +27,8 @@ const checkedRunSchema = z.object({
   /** `invalid`: a file is damaged or breaks the viewer's rules. `useless`: the capture cannot answer much. */
   status: z.enum(["ok", "invalid", "useless"]),
   totals: totalsSchema,
+  /** What was cut, lost, unreadable or unmatched. */
+  gaps: z.array(z.string()),
   /** The warnings that make it so. */
   problems: z.array(warningSchema),
   /** All doubts, the problems included. */
@@ -60,21 +64,36 @@ export async function checkTrace(input: string, options: InputOptions = {}): Pro
 
 async function checkRun(run: Run, task: TaskOptions): Promise<Check["runs"][number]> {
   const broken = run.kind === "viewer" ? await checkIndexFiles(run.path) : [];
-  const { totals, warnings: found } = await readWhole(run, task).catch((error: unknown) => {
+  const {
+    totals,
+    warnings: found,
+    gaps,
+    withoutCode,
+  } = await readWhole(run, task).catch((error: unknown) => {
     // What stops our reader is then one of the broken rules, which tell more.
     if (broken.length === 0 || !isDiagError(error)) throw error;
-    return { totals: { waves: 0, instructions: 0, unmatched: 0 }, warnings: [] };
+    return { totals: { waves: 0, instructions: 0, unmatched: 0 }, warnings: [], gaps: [], withoutCode: 0 };
   });
-  const warnings = [...broken, ...found];
-  const isMostlyUnmatched = totals.unmatched > MAX_UNMATCHED_SHARE * totals.instructions;
+  const warnings = [...broken, ...found, ...(run.twin ? await damageIn(run.twin, task) : [])];
+  const isMostlyUnmatched = withoutCode > MAX_MISSING_SHARE * totals.instructions;
   const problems = warnings.filter(
     ({ code }) => INVALID.has(code) || USELESS.has(code) || (code === "unmatched" && isMostlyUnmatched),
   );
   const status = problems.some(({ code }) => INVALID.has(code)) ? "invalid" : problems.length > 0 ? "useless" : "ok";
-  return { name: run.name, status, totals, problems, warnings };
+  return { name: run.name, status, totals, gaps, problems, warnings };
 }
 
-async function readWhole(run: Run, task: TaskOptions): Promise<{ totals: Totals; warnings: Warning[] }> {
+/** The unused copy of a dispatch need not be of use, but it is part of the input, and must be sound. */
+async function damageIn(twin: Run, task: TaskOptions): Promise<Warning[]> {
+  try {
+    return (await readWhole(twin, task)).warnings.filter(({ code }) => code === "damaged_file");
+  } catch (error) {
+    if (isDiagError(error) && error.code === "unsupported") return [];
+    return [asDamage(error, `The copy ${twin.name} of this dispatch cannot be read`)];
+  }
+}
+
+async function readWhole(run: Run, task: TaskOptions) {
   const capture = await run.open(task);
   const log = new CaptureLog(capture.code);
   let longStalls = 0;
@@ -87,7 +106,7 @@ async function readWhole(run: Run, task: TaskOptions): Promise<{ totals: Totals;
     const message = `The viewer will show ${count(longStalls, "stall")} too short, since it wraps them at 65,536 cycles.`;
     log.warn({ code: "stall_wraps", message });
   }
-  return { totals: log.totals, warnings: log.warnings };
+  return { totals: log.totals, warnings: log.warnings, gaps: gapsOf(log), withoutCode: log.countWithoutCode() };
 }
 
 function countLongStalls({ stall, length }: Wave): number {

@@ -11,7 +11,7 @@ import { type AnalysisOptions, type AnalysisSettings, analysisShape, reportRun }
 export interface DiffOptions extends InputOptions, AnalysisOptions {
   /** Input options that differ for the candidate, such as its own `codeIndex` or `dispatch`. */
   readonly candidate?: InputOptions | undefined;
-  /** Fails the `gate` when the candidate is slower by more than this, and by more than the noise. */
+  /** Fails the `gate` when the candidate is slower by more than this, and by more than the noise, or a side is unfit to tell. */
   readonly failAbovePercent?: number | undefined;
 }
 

@@ -2,11 +2,13 @@ import { createPacer, type TaskOptions } from "@diag/tasks";
 import * as z from "zod";
 import { splitByCause } from "./analyse/causes.ts";
 import { shiftsByEngine } from "./analyse/clocks.ts";
+import { gapsOf } from "./analyse/gaps.ts";
 import { describeInstructions, describeUnmatched } from "./analyse/instructions.ts";
 import { describeShape } from "./analyse/kernel-shape.ts";
 import { findLoops } from "./analyse/loops.ts";
 import { type Measurement, measureRun, withSpools } from "./analyse/measure-run.ts";
 import { byCategory, byLoop, bySourceLine, costOf, ranked } from "./analyse/roll-ups.ts";
+import { ratio, sumOf } from "./analyse/statistics.ts";
 import { buildTimeline } from "./analyse/timeline.ts";
 import { judge } from "./analyse/verdict.ts";
 import { pathSchema } from "./input-options.ts";
@@ -41,31 +43,39 @@ export type AnalysisSettings = z.infer<z.ZodObject<typeof analysisShape>> & Task
 
 export async function reportRun(run: Run, settings: AnalysisSettings): Promise<AnalysedRun> {
   const roots = resolveRoots(settings.sourceRoots);
+  const pace = createPacer(settings.signal);
   const capture = await run.open(settings);
+  await pace();
   return withSpools(async (spools) => {
     const measurement = await measureRun(capture, spools, { ...settings, keepsStates: settings.pictures });
-    const { report, ran } = describeRun(run, capture, measurement, settings.frame);
+    await pace();
+    const { report, ran } = await describeRun(run, capture, measurement, settings.frame, pace);
+    await pace();
     const { rows } = capture.code;
     const listed = rowsOfActiveFunctions(rows, (row) => ran.has(row)).flatMap((row) => rows[row] ?? []);
     const listing = listed.map(({ line, isa, source }) => ({ line, isa, source: source ?? "" }));
     if (!settings.pictures) return { report, listing };
 
     const sources = await readSourceTexts(mentionedSources(listed), capture.viewer?.dir, roots);
-    const timeline = await buildTimeline(
-      measurement.store,
-      shiftsByEngine(report.shape.clock),
-      createPacer(settings.signal),
-    );
+    const timeline = await buildTimeline(measurement.store, shiftsByEngine(report.shape.clock), pace);
     return { report: { ...report, pictures: { listing, sources, timeline } }, listing };
   });
 }
 
-function describeRun(run: Run, capture: Capture, measurement: Measurement, frame: FrameChoice) {
+async function describeRun(
+  run: Run,
+  capture: Capture,
+  measurement: Measurement,
+  frame: FrameChoice,
+  pace: () => Promise<void>,
+) {
   const { log } = measurement;
   const isSampled = capture.viewer?.isSampled === true;
   const { byRow, waits } = describeInstructions(measurement, isSampled);
   const ran = new Set(byRow.keys());
+  await pace();
   const loops = byLoop(findLoops(capture.code, log.counters, ran), byRow, measurement, frame);
+  await pace();
   const instructions = ranked([...byRow.values()]);
   const shape = describeShape(measurement, byRow);
   if (!shape.clock.isAligned) {
@@ -82,6 +92,20 @@ function describeRun(run: Run, capture: Capture, measurement: Measurement, frame
   }
   const rankedBy = isSampled ? ("samples" as const) : ("exposed" as const);
   const evidence = { totals: log.totals, warnings: log.warnings, rankedBy, cost: costOf(instructions) };
+  const unmatchedCategories = describeUnmatched(measurement);
+  const unmatchedExposed = sumOf(unmatchedCategories, ({ exposed }) => exposed);
+  const outsideExposed = sumOf(instructions, ({ isa, exposed }) => (isa === "" ? exposed : 0));
+  const { starts, ends } = log.launches;
+  const missing = {
+    gaps: gapsOf(log),
+    withoutCode: {
+      hits: log.countWithoutCode(),
+      exposedShare: ratio(unmatchedExposed + outsideExposed, unmatchedExposed + evidence.cost.exposed),
+    },
+    filesRead: capture.viewer ? log.totals.waves : log.tracedEngines.size,
+    cutShare: ratio(starts - ends, starts),
+  };
+  await pace();
   // From version 0.1.7, AMD's decoder gives a barrier before gfx12 a message token too, and counts it differently.
   const isNewDecoder =
     log.gfxip < 12 &&
@@ -93,14 +117,14 @@ function describeRun(run: Run, capture: Capture, measurement: Measurement, frame
     kernels,
     target: capture.target ?? `gfx${log.gfxip}`,
     decoder: isNewDecoder ? "AMD's decoder 0.1.7 or later" : (capture.decoder ?? null),
-    verdict: judge({ ...evidence, shape }, splitByCause(instructions, measurement.exposure.charges)),
+    verdict: judge({ ...evidence, ...missing, shape }, splitByCause(instructions, measurement.exposure.charges)),
     ...evidence,
     frame,
     instructions,
     sourceLines: bySourceLine(instructions, frame),
     loops,
     categories: byCategory(instructions),
-    unmatchedCategories: describeUnmatched(measurement),
+    unmatchedCategories,
     waits,
     shape,
   };

@@ -70,6 +70,14 @@ export const straightWave = (code, stalls = {}, place = {}) =>
     place,
   );
 
+/** The occupancy record of these waves. */
+export function launchesOf(waves) {
+  const rows = waves.flatMap(({ begin_time, end_time, cu, simd, wave_id }) =>
+    [end_time, begin_time].map((time, start) => [time, cu, simd, wave_id, start, 1, ENTRY, 0, 0, 0, 0, 0]),
+  );
+  return { t: "occupancy", rows: rows.sort((a, b) => a[0] - b[0] || a[4] - b[4]) };
+}
+
 /** A folder with a record stream and its index. */
 export function streamOf(code, records, { gfxip = 9, dir = scratchDir() } = {}) {
   mkdirSync(dir, { recursive: true });

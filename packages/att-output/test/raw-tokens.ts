@@ -38,6 +38,7 @@ export const gfx9 = {
   start: (count = 1) => [32, { 0: 3, 4: 1, 22: count }],
   end: [16, { 0: 6, 4: 1 }],
   op: (op) => [48, { 0: 13, 4: 1, 8: 2, 32: 10, 36: 1, 43: op }],
+  immediate: [32, { 0: 13, 4: 1, 8: 3 }],
   misc: (kind) => [16, { 13: kind }],
   pause: (ticks) => [16, { 4: ticks }],
   counters: [64, { 0: 14, 12: 7 }],

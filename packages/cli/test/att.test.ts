@@ -46,7 +46,7 @@ test.for([
 test("diff gates CI, and writes its page", async () => {
   const page = join(scratchDir(), "diff.html");
   const faster = await runDiag(["att", "diff", before, after, "--fail-above", "5", "--html", page]);
-  expect([faster.exitCode, faster.stdout.slice(0, 13), existsSync(page)]).toEqual([0, "Faster by 65%", true]);
+  expect([faster.exitCode, faster.stdout.slice(0, 13), existsSync(page)]).toEqual([0, "Faster by 62%", true]);
   const slower = await runDiag([
     "att",
     "diff",

@@ -5,6 +5,7 @@ import { rowsOfActiveFunctions } from "../model/kernel-rows.ts";
 import { percent, whole } from "../model/number-text.ts";
 import { pickFrame } from "../model/source-chain.ts";
 import type { CaptureLog } from "./capture-log.ts";
+import { samplesOf } from "./pc-samples.ts";
 
 // Real kernels with usable line tables have up to two thirds of their rows on one line.
 const COARSE_LINES = { share: 0.8, minRows: 50 };
@@ -17,7 +18,7 @@ export function noteCaptureFaults(log: CaptureLog, isSampled: boolean): void {
   const ran = (row: number): boolean => log.counters.of(row).hits > 0;
   const kernelRows = rowsOfActiveFunctions(log.code.rows, isSampled ? () => true : ran);
   const faults = isSampled
-    ? [lineInformation(log, kernelRows)]
+    ? [noSamples(log), lineInformation(log, kernelRows)]
     : [noWaves(log), truncated(log), unmatched(log), earlyExit(log, kernelRows), lineInformation(log, kernelRows)];
   const known = new Set(log.warnings.map(({ code }) => code));
   for (const fault of faults) if (fault && !known.has(fault.code)) log.warn(fault);
@@ -41,6 +42,11 @@ function noWaves({ totals, launches, warnings }: CaptureLog): Warning | undefine
   return { code: "no_waves", message };
 }
 
+function noSamples({ code }: CaptureLog): Warning | undefined {
+  if (code.rows.some((row) => samplesOf(code.document, row).samples > 0)) return undefined;
+  return { code: "no_samples", message: "The directory holds no PC samples. Sample more often, or a longer kernel." };
+}
+
 function truncated({ launches: { starts, ends } }: CaptureLog): Warning | undefined {
   if (starts <= ends) return undefined;
   const message = `The trace is truncated: ${count(starts - ends, "wave")} never ended. Raise --att-buffer-size.`;
@@ -48,9 +54,8 @@ function truncated({ launches: { starts, ends } }: CaptureLog): Warning | undefi
 }
 
 function unmatched(log: CaptureLog): Warning | undefined {
-  const { code, totals } = log;
-  const outside = code.rows.reduce((sum, { isa }, row) => sum + (isa === "" ? log.counters.of(row).hits : 0), 0);
-  const lost = totals.unmatched + outside;
+  const { totals } = log;
+  const lost = log.countWithoutCode();
   if (lost === 0) return undefined;
   const amount = `${whole(lost)} of ${count(totals.instructions, "instruction")} (${percent(lost, totals.instructions)})`;
   return { code: "unmatched", message: `${amount} are unmatched to code. ${unmatchedAdvice(log)}`.trimEnd() };

@@ -12,6 +12,8 @@ export class CaptureLog {
   readonly launches = new Launches();
   readonly counters = new RowCounters();
   readonly #warnings = new Map<string, Warning>();
+  /** The shader engines that gave waves. */
+  readonly tracedEngines = new Set<number>();
   /** The shader engine that batches now belong to. */
   se = 0;
   /** AMD's tools assume gfx9 where nothing says otherwise. */
@@ -32,6 +34,7 @@ export class CaptureLog {
     else if (batch.kind === "frequency") this.realtimeHertz = batch.hertz;
     else if (batch.kind === "warning") this.warn(batch.warning);
     else if (batch.kind === "wave") {
+      this.tracedEngines.add(this.se);
       this.totals.waves++;
       this.totals.instructions += batch.wave.length;
       this.totals.unmatched += batch.wave.length - this.counters.add(batch.wave, this.code.rows.length);
@@ -41,6 +44,12 @@ export class CaptureLog {
   /** A warning that repeats another is dropped. */
   warn(warning: Warning): void {
     this.#warnings.set(warning.message, warning);
+  }
+
+  /** The unmatched instructions, and those at a pc that the code lacks. */
+  countWithoutCode(): number {
+    const { code, counters, totals } = this;
+    return code.rows.reduce((sum, { isa }, row) => sum + (isa === "" ? counters.of(row).hits : 0), totals.unmatched);
   }
 
   kernelNames(): string[] {

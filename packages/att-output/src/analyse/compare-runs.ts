@@ -1,20 +1,17 @@
 import type { Warning } from "@diag/results";
 import { count } from "@diag/terminal";
 import type { AlignedInstruction, Change, Diff } from "../model/diff.ts";
-import { percent, whole } from "../model/number-text.ts";
+import { whole } from "../model/number-text.ts";
 import type { ListedInstruction } from "../model/pictures.ts";
 import type { AnalysedRun, RunReport } from "../model/report.ts";
 import { alignListings, type Pairing } from "./align-listings.ts";
 import { compareMeans, type Estimate } from "./changes.ts";
+import { compareSpans, MIN_OVERALL_SHARE, targetsDiffer } from "./compare-spans.ts";
 import { ratio } from "./statistics.ts";
 
-// The waves of one capture share its caches and clocks, so two captures differ by more than their spread suggests.
-const MIN_OVERALL_SHARE = 0.01;
 // A kernel has thousands of instructions. This takes the interval from 95% to about 99.9%.
 const ROW_WIDENING = 1.7;
 const MIN_ROW_SHARE = 0.002;
-// With less noise than this, "no change" is a finding rather than a shrug.
-const TIGHT_NOISE_SHARE = 0.05;
 const LAUNCH_TOLERANCE = 1.25;
 
 export function compareRuns(
@@ -29,28 +26,18 @@ export function compareRuns(
     const [before, after] = [runs[0].shape.traced[field], runs[1].shape.traced[field]];
     return compareMeans(before, after, { widening: 1, minDelta: MIN_OVERALL_SHARE * before.mean });
   };
-  const changes = { cyclesPerWave: overall("lifetime"), cyclesPerInstruction: overall("cyclesPerInstruction") };
-  // Waves with unequal shares of the work hide a change that shows per instruction, if the code is the same.
-  const isPerInstruction =
-    code.changed === false &&
-    changes.cyclesPerWave.direction === "none" &&
-    noiseShare(changes.cyclesPerInstruction) < noiseShare(changes.cyclesPerWave) / 2;
-  const metric = isPerInstruction ? "cyclesPerInstruction" : "cyclesPerWave";
-  const verdict = verdictOf(changes[metric]);
+  const judgement = compareSpans(runs, failAbovePercent);
   const changed = (direction: Change["direction"]): AlignedInstruction[] =>
     instructions
       .filter(({ perWave }) => perWave.direction === direction)
       .sort((a, b) => Math.abs(b.perWave.delta) - Math.abs(a.perWave.delta));
   return {
-    verdict,
-    sentence: `${describeChange(verdict, changes[metric], isPerInstruction)} ${describeCode(code)}`,
-    metric,
-    ...changes,
+    ...judgement,
+    sentence: `${judgement.sentence} ${describeCode(code)}`,
+    metric: "span",
+    cyclesPerWave: overall("lifetime"),
+    cyclesPerInstruction: overall("cyclesPerInstruction"),
     exposedPerWave: overall("exposed"),
-    gate:
-      failAbovePercent === undefined
-        ? null
-        : { failAbovePercent, outcome: gateOutcome(changes[metric], failAbovePercent) },
     code,
     warnings: [...mismatches(runs), ...labelled("Baseline", runs[0]), ...labelled("Candidate", runs[1])],
     grew: changed("grew"),
@@ -97,46 +84,16 @@ function summariseCode(instructions: readonly AlignedInstruction[], hasCode: boo
   return { changed, added: amountOf("added"), removed: amountOf("removed"), moved: amountOf("moved") };
 }
 
-function noiseShare({ noise, baseline }: Change): number {
-  return noise === null ? Infinity : ratio(noise, baseline);
-}
-
-function verdictOf(change: Change): Diff["verdict"] {
-  if (change.direction !== "none") return change.direction === "grew" ? "slower" : "faster";
-  return change.delta === 0 || noiseShare(change) <= TIGHT_NOISE_SHARE ? "unchanged" : "inconclusive";
-}
-
-function gateOutcome({ baseline, delta, noise }: Change, limitPercent: number): "passed" | "failed" | "undecided" {
-  if (100 * delta <= limitPercent * baseline) return "passed";
-  return noise !== null && delta > noise ? "failed" : "undecided";
-}
-
-function describeChange(verdict: Diff["verdict"], change: Change, isPerInstruction: boolean): string {
-  const cycles = (value: number): string => (isPerInstruction ? value.toFixed(2) : whole(value));
-  const unit = isPerInstruction ? "an instruction" : "a wave";
-  const noise =
-    change.noise === null ? "too few waves to know the noise" : `noise ±${percent(change.noise, change.baseline)}`;
-  const numbers = `${unit} takes ${cycles(change.candidate)} cycles against ${cycles(change.baseline)} (${noise}).`;
-  const size = percent(Math.abs(change.delta), change.baseline);
-  const openings = {
-    slower: `Slower by ${size}`,
-    faster: `Faster by ${size}`,
-    unchanged: "No change",
-    inconclusive: "No change that these captures can show",
-  };
-  return `${openings[verdict]}: ${numbers}`;
-}
-
 function describeCode({ changed, added, removed, moved }: Diff["code"]): string {
   if (changed === null) return "The code could not be compared.";
   if (!changed) return "The code is the same.";
   return `The code differs: ${count(added, "instruction")} added, ${removed} removed, ${moved} moved.`;
 }
 
-function mismatches([a, b]: Diff["runs"]): Warning[] {
+function mismatches(runs: Diff["runs"]): Warning[] {
+  const [a, b] = runs;
   const warnings: Warning[] = [];
-  // One side may know only the generation, such as "gfx9".
-  if (!a.target.startsWith(b.target) && !b.target.startsWith(a.target)) {
+  if (targetsDiffer(runs)) {
     const message = `The targets differ (${a.target} and ${b.target}), so their cycles do not compare.`;
     warnings.push({ code: "targets_differ", message });
   }
@@ -153,7 +110,7 @@ function mismatches([a, b]: Diff["runs"]): Warning[] {
   }
   const [launchedA, launchedB] = [a.shape.occupancy.launchedWaves, b.shape.occupancy.launchedWaves];
   if (Math.max(launchedA, launchedB) > LAUNCH_TOLERANCE * Math.min(launchedA, launchedB)) {
-    const message = `The runs launched ${whole(launchedA)} and ${whole(launchedB)} waves, so a wave may not do the same work in both.`;
+    const message = `The runs launched ${whole(launchedA)} and ${whole(launchedB)} waves, so figures per wave may not compare. Is the problem the same size?`;
     warnings.push({ code: "launches_differ", message });
   }
   return warnings;

@@ -1,9 +1,10 @@
+import { groupBy } from "@diag/collections";
 import type { InstructionReport } from "../model/report.ts";
 import type { Shape, WaveSpan } from "../model/shape.ts";
 import { State } from "../model/wave.ts";
 import type { StoredWave } from "../storage/wave-store.ts";
 import { alignClocks, shiftsByEngine } from "./clocks.ts";
-import type { Measurement } from "./measure-run.ts";
+import { coveredCycles, type Measurement } from "./measure-run.ts";
 import { describeWaves, launchedWaves } from "./occupancy.ts";
 import { Pipe } from "./pipes.ts";
 import { ratio, spreadOf, sumOf } from "./statistics.ts";
@@ -28,13 +29,21 @@ export function describeShape(measurement: Measurement, byRow: ReadonlyMap<numbe
   const traced = [...byRow].filter(([, { hits }]) => hits > 0);
   const barriers = traced.flatMap(([, instruction]) => (instruction.category === "barrier" ? [instruction] : []));
   const barrierCycles = sumOf(barriers, ({ latency, idle }) => latency + idle);
+  const hasLaunches = log.launches.starts > 0;
+  const waves = describeWaves(hasLaunches ? launchedWaves(tables, shiftOf) : tracedSpans, clock.isAligned);
+  const byEngine = groupBy(
+    store.waves.toSorted((a, b) => a.header.begin - b.header.begin),
+    ({ se }) => se,
+  );
   return {
     clock,
-    ...describeWaves(log.launches.starts > 0 ? launchedWaves(tables, shiftOf) : tracedSpans),
+    ...waves,
+    occupancy: { ...waves.occupancy, span: hasLaunches ? waves.occupancy.span : null },
     traced: {
       simds: measurement.tracedSimds,
       computeUnits: new Set(store.waves.map(({ se, header }) => se * 2 ** 16 + header.cu)).size,
       wavesPerSimd: ratio(waveCycles, residentCycles),
+      span: [...byEngine.values()].reduce((most, ofEngine) => Math.max(most, coveredCycles(ofEngine)), 0),
       lifetime,
       exposed: spreadOf(measurement.exposedByWave),
       cyclesPerInstruction: cyclesPerInstruction(store.waves),

@@ -9,7 +9,9 @@ import type { RowCounters } from "./row-counters.ts";
 export interface Loop {
   /** The row at which each trip starts. */
   readonly header: number;
-  readonly rows: ReadonlySet<number>;
+  /** Without the rows of the loops inside it. */
+  readonly rows: readonly number[];
+  readonly inner: readonly Loop[];
   /** How often the waves came back to the header from inside. */
   readonly repeats: number;
 }
@@ -20,7 +22,7 @@ interface Edge {
   readonly times: number;
 }
 
-/** Outer loops come before those inside them. */
+/** Inner loops come first. Each then stands as its header alone, so that no depth of nesting repeats work. */
 export function findLoops(code: CodeIndex, counters: RowCounters, ran: ReadonlySet<number>): Loop[] {
   const edges = edgesBetween(code, counters, ran);
   const { backEdges, entered, left } = search(
@@ -28,16 +30,36 @@ export function findLoops(code: CodeIndex, counters: RowCounters, ran: ReadonlyS
     groupBy(edges, (edge) => edge.from),
   );
   const incoming = groupBy(edges, (edge) => edge.to);
-  const loops = [...groupBy(backEdges, (edge) => edge.to)].map(([header, closing]): Loop => {
-    const [first = 0, last = 0] = [entered.get(header), left.get(header)];
-    const isInside = (row: number): boolean => (entered.get(row) ?? 0) > first && (entered.get(row) ?? 0) <= last;
-    const rows = new Set([header, ...closing.map(({ from }) => from)]);
-    for (const row of rows) {
-      if (row !== header) for (const { from } of incoming.get(row) ?? []) if (isInside(from)) rows.add(from);
+  const loops = new Map<number, Loop>();
+  const enclosing = new Map<number, number>();
+  const enteredAt = (row: number): number => entered.get(row) ?? 0;
+  const closingByHeader = [...groupBy(backEdges, (edge) => edge.to)].sort(([a], [b]) => enteredAt(b) - enteredAt(a));
+  for (const [header, closing] of closingByHeader) {
+    const isInside = (row: number): boolean =>
+      enteredAt(row) > enteredAt(header) && enteredAt(row) <= (left.get(header) ?? 0);
+    const members = new Set([header, ...closing.map(({ from }) => outermost(enclosing, from))]);
+    for (const row of members) {
+      if (row === header) continue;
+      for (const { from } of incoming.get(row) ?? []) if (isInside(from)) members.add(outermost(enclosing, from));
     }
-    return { header, rows, repeats: closing.reduce((sum, { times }) => sum + times, 0) };
-  });
-  return loops.sort((a, b) => b.rows.size - a.rows.size);
+    for (const row of members) if (row !== header) enclosing.set(row, header);
+    loops.set(header, {
+      header,
+      rows: [...members].filter((row) => !loops.has(row)),
+      inner: [...members].flatMap((row) => loops.get(row) ?? []),
+      repeats: closing.reduce((sum, { times }) => sum + times, 0),
+    });
+  }
+  return [...loops.values()];
+}
+
+/** The header of the outermost loop so far that holds the row, or else the row. Shortens the way for the next call. */
+function outermost(enclosing: Map<number, number>, row: number): number {
+  const way = [row];
+  for (let outer = enclosing.get(row); outer !== undefined; outer = enclosing.get(outer)) way.push(outer);
+  const found = way.pop() ?? row;
+  for (const passed of way) enclosing.set(passed, found);
+  return found;
 }
 
 function edgesBetween(code: CodeIndex, counters: RowCounters, ran: ReadonlySet<number>): Edge[] {

@@ -113,7 +113,8 @@ export async function measureRun(capture: Capture, spools: Spools, options: Meas
   return measurement;
 }
 
-function coveredCycles(inOrder: readonly StoredWave[]): number {
+/** The cycles in which any of the waves was resident. They are in order of their starts. */
+export function coveredCycles(inOrder: readonly StoredWave[]): number {
   let [covered, until] = [0, -Infinity];
   for (const { header } of inOrder) {
     covered += Math.max(header.end - Math.max(header.begin, until), 0);

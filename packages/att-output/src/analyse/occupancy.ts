@@ -43,15 +43,21 @@ export function launchedWaves(tables: EngineTables, shiftOf: (se: number) => num
 }
 
 /** Occupancy over time, lifetimes and stragglers. */
-export function describeWaves(spans: WaveSpans): Pick<Shape, "occupancy" | "lifetime" | "stragglers"> {
+export function describeWaves(
+  spans: WaveSpans,
+  isAligned = true,
+): Pick<Shape, "occupancy" | "lifetime" | "stragglers"> {
   const lifetimes = new Table(1);
   const computeUnits = new Set<number>();
+  const byEngine = new Map<number, { begin: number; end: number }>();
   let [begin, end] = [Infinity, -Infinity];
   for (const wave of spans()) {
     lifetimes.push([wave.end - wave.begin]);
     computeUnits.add(wave.se * 2 ** 16 + wave.cu);
     begin = Math.min(begin, wave.begin);
     end = Math.max(end, wave.end);
+    const engine = byEngine.get(wave.se) ?? wave;
+    byEngine.set(wave.se, { begin: Math.min(engine.begin, wave.begin), end: Math.max(engine.end, wave.end) });
   }
   if (lifetimes.length === 0) [begin, end] = [0, 0];
   const sorted = lifetimes.cells.subarray(0, lifetimes.length);
@@ -75,6 +81,7 @@ export function describeWaves(spans: WaveSpans): Pick<Shape, "occupancy" | "life
       computeUnits: computeUnits.size,
       begin,
       end,
+      span: isAligned ? end - begin : [...byEngine.values()].reduce((most, e) => Math.max(most, e.end - e.begin), 0),
       meanWaves: ratio(lifetime.mean * lifetime.count, end - begin),
       waves: Array.from(wavesByStep, (waves) => Math.round(100 * waves) / 100),
     },

@@ -37,7 +37,7 @@ export function byCategory(instructions: readonly InstructionReport[]): RunRepor
   return ranked(groups.map(([category, group]) => ({ category, ...costOf(group) })));
 }
 
-/** Also tells each instruction its innermost loop. `loops` has outer ones first. */
+/** Also tells each instruction its innermost loop. `loops` has inner ones first. */
 export function byLoop(
   loops: readonly Loop[],
   byRow: ReadonlyMap<number, InstructionReport>,
@@ -45,10 +45,19 @@ export function byLoop(
   frame: FrameChoice,
 ): LoopReport[] {
   const innermost = new Map<number, number>();
-  const described = loops.map(({ header, rows, repeats }) => {
-    const [line, parent] = [lines.of(header), innermost.get(header) ?? null];
+  const parents = new Map(loops.flatMap(({ header, inner }) => inner.map((loop) => [loop, lines.of(header)] as const)));
+  const withInner = new Map<Loop, { last: number; exposed: number }>();
+  const described = loops.map((loop) => {
+    const { header, rows, inner, repeats } = loop;
+    const [line, parent] = [lines.of(header), parents.get(loop) ?? null];
     for (const row of rows) innermost.set(row, line);
-    const last = [...rows].reduce((most, row) => Math.max(most, row));
+    const parts = [
+      ...rows.map((row) => ({ last: row, exposed: byRow.get(row)?.exposed ?? 0 })),
+      ...inner.flatMap((nested) => withInner.get(nested) ?? []),
+    ];
+    const last = parts.reduce((most, part) => Math.max(most, part.last), header);
+    const exposed = sumOf(parts, (part) => part.exposed);
+    withInner.set(loop, { last, exposed });
     const trips = log.counters.of(header).hits;
     const entries = Math.max(trips - repeats, 0);
     return {
@@ -60,7 +69,7 @@ export function byLoop(
       entries,
       trips,
       tripsPerEntry: ratio(trips, entries),
-      exposedWithInner: sumOf([...rows], (row) => byRow.get(row)?.exposed ?? 0),
+      exposedWithInner: exposed,
     };
   });
   for (const [row, instruction] of byRow) instruction.loop = innermost.get(row) ?? null;

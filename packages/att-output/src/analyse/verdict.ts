@@ -3,10 +3,20 @@ import { percent, whole } from "../model/number-text.ts";
 import type { Cause, RunReport, Verdict } from "../model/report.ts";
 
 type Bound = Exclude<Verdict["bound"], "mixed" | "undecided">;
-type Evidence = Pick<RunReport, "totals" | "warnings" | "rankedBy" | "cost" | "shape">;
+interface Evidence extends Pick<RunReport, "totals" | "warnings" | "rankedBy" | "cost" | "shape"> {
+  readonly gaps: string[];
+  /** The instructions that have no code, and their exposed cycles' share of all. */
+  readonly withoutCode: { readonly hits: number; readonly exposedShare: number };
+  /** The files of waves that were read: one a wave in a viewer directory, and otherwise one an engine. */
+  readonly filesRead: number;
+  /** The share of the launched waves that never ended. */
+  readonly cutShare: number;
+}
 
 // Below these, one wave's luck with the caches decides the picture.
-const ENOUGH = { waves: 4, instructions: 200, samples: 200, matchedShare: 0.8 };
+const ENOUGH = { waves: 4, instructions: 200, samples: 200 };
+// With more than this unmatched or cut, the missing part could hold the real bound.
+export const MAX_MISSING_SHARE = 0.2;
 // A cause leads when it has this share, and this many times the share of the next.
 const LEAD = { share: 0.4, factor: 1.25 };
 // A pipe that is this busy sets the pace, whatever the waves wait for in between.
@@ -35,7 +45,9 @@ const ADVICE: Readonly<Record<Bound, string>> = {
 };
 
 export function judge(evidence: Evidence, causes: Verdict["causes"]): Verdict {
-  const rest = { coverage: describeCoverage(evidence), causes };
+  const { gaps } = evidence;
+  const incomplete = gaps.length > 0 ? `Incomplete: ${gaps.join("; ")}. ` : "";
+  const rest = { coverage: `${incomplete}${describeCoverage(evidence)}`, gaps, causes };
   const doubt = reasonToHoldBack(evidence);
   const [first, second] = causes;
   if (doubt !== undefined || first === undefined) {
@@ -82,17 +94,29 @@ function rivalShare(leader: Cause, causes: Verdict["causes"]): number {
   );
 }
 
-function reasonToHoldBack({ totals, warnings, rankedBy, cost }: Evidence): string | undefined {
+function reasonToHoldBack({
+  totals,
+  warnings,
+  rankedBy,
+  cost,
+  withoutCode,
+  filesRead,
+  cutShare,
+}: Evidence): string | undefined {
   if (rankedBy === "samples") {
     return cost.samples < ENOUGH.samples ? `${count(cost.samples, "sample")} are too few to judge by` : undefined;
   }
   const { waves, instructions } = totals;
   const amountOf = (wanted: string): number => warnings.filter(({ code }) => code === wanted).length;
+  if (amountOf("damaged_file") > filesRead) return "most of the capture is damaged";
   if (waves === 0) return "no wave had its instructions traced";
-  if (amountOf("damaged_file") > waves) return "most of the capture is damaged";
-  if (cost.hits < ENOUGH.matchedShare * instructions) {
-    return `${percent(totals.unmatched, instructions)} of the instructions are unmatched to code`;
+  if (withoutCode.hits > MAX_MISSING_SHARE * instructions) {
+    return `${percent(withoutCode.hits, instructions)} of the instructions are unmatched to code`;
   }
+  if (withoutCode.exposedShare > MAX_MISSING_SHARE) {
+    return `${percent(withoutCode.exposedShare)} of the exposed cycles are in instructions that are unmatched to code`;
+  }
+  if (cutShare > MAX_MISSING_SHARE) return `the trace ends before ${percent(cutShare)} of its waves do`;
   if (amountOf("early_exit") > 0) return "the traced waves left the kernel before its real work";
   if (waves >= ENOUGH.waves && instructions >= ENOUGH.instructions) return undefined;
   return `the capture is too thin, with ${count(waves, "wave")} and ${count(instructions, "instruction")}`;

@@ -25,6 +25,8 @@ const NUMBER_GOES_ON = [...Buffer.from(".eE")];
 const KEYWORDS = new Map<string, JsonValue>(Object.entries({ true: true, false: false, null: null }));
 
 export interface RowRules {
+  /** Gives the cells of a row that is a single integer. Without it, such a row is an error. */
+  readonly unpack?: (packed: Int64) => Int64[];
   /** A shorter row is an error. Default: the table's width. Further values are ignored, and missing ones are 0. */
   readonly minWidth?: number;
   /** Called when the table has this many rows, after which it is emptied. */
@@ -130,14 +132,15 @@ export class JsonScanner {
   }
 
   /** Fills `table` from an array of arrays of integers. rocprofv3 writes `null` for an empty one. */
-  rows(table: Table, { minWidth = table.width, batch }: RowRules = {}): Table {
+  rows(table: Table, { minWidth = table.width, unpack, batch }: RowRules = {}): Table {
     table.reset();
     if (this.acceptNull()) return table;
     this.#expect(OPEN_ARRAY, "an array of rows");
     if (this.#accept(CLOSE_ARRAY)) return table;
     do {
       this.position = parsePlainRows(this.#bytes, this.position, table, minWidth, (batch?.rows ?? Infinity) - 1);
-      this.#anyRow(table, minWidth);
+      if (unpack && this.#peek() !== OPEN_ARRAY) table.push(unpack(this.integer()));
+      else this.#anyRow(table, minWidth);
       if (table.length === batch?.rows) {
         batch.take(table);
         table.reset();

@@ -1,4 +1,4 @@
-import { schemaName, warningSchema } from "@diag/results";
+import { schemaName, type Warning, warningSchema } from "@diag/results";
 import * as z from "zod";
 
 /** Our own file in a viewer directory, which the viewer ignores. */
@@ -11,3 +11,8 @@ export const notesSchema = z.object({
   target: z.string().optional(),
   warnings: z.array(warningSchema),
 });
+
+/** False for a warning about what lay beside a run, which says nothing of a copy that was made from it. */
+export function outlivesConversion({ code }: Warning): boolean {
+  return code !== "directory_unused" && code !== "run_unread";
+}

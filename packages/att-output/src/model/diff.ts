@@ -29,12 +29,16 @@ export const diffSchema = z.object({
   schema: schemaName("diag.att.diff", 1),
   verdict: z.enum(["slower", "faster", "unchanged", "inconclusive"]),
   sentence: z.string(),
-  /** Which of the next two the verdict and the gate rest on. */
-  metric: z.enum(["cyclesPerWave", "cyclesPerInstruction"]),
+  /** Why the captures cannot be compared. With any, the verdict is `inconclusive` and the gate fails. */
+  obstacles: z.array(z.string()),
+  /** The field that the verdict and the gate rest on, which is always `span`. */
+  metric: z.enum(["span", "cyclesPerWave", "cyclesPerInstruction"]),
+  /** The kernel's cycles from its first wave's start to its last wave's end. */
+  span: changeSchema,
   cyclesPerWave: changeSchema,
   cyclesPerInstruction: changeSchema,
   exposedPerWave: changeSchema,
-  /** `undecided` is a slowdown above the limit that noise could explain. */
+  /** `undecided` is when noise could put the change on either side of the limit. */
   gate: z.object({ failAbovePercent: z.number(), outcome: z.enum(["passed", "failed", "undecided"]) }).nullable(),
   /** `changed` is `null` when a side has no code to compare. */
   code: z.object({ changed: z.boolean().nullable(), added: z.int(), removed: z.int(), moved: z.int() }),

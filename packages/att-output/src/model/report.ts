@@ -76,11 +76,13 @@ const waitSchema = z.object({
 const causeSchema = z.enum(["memory", "lds", "barrier", "issue", "matrix", "memory_or_lds", "other"]);
 
 const verdictSchema = z.object({
-  /** `mixed` when no cause leads, and `undecided` when the capture is too thin to say. */
+  /** `mixed` when no cause leads, and `undecided` when the capture is too thin or incomplete to say. */
   bound: z.enum(["memory", "lds", "barrier", "issue", "matrix", "mixed", "undecided"]),
   sentence: z.string(),
-  /** How little of the GPU was traced. */
+  /** How little of the GPU was traced, and the `gaps`. */
   coverage: z.string(),
+  /** What was cut, lost, unreadable or unmatched. Empty when the verdict rests on the whole capture. */
+  gaps: z.array(z.string()),
   advice: z.array(z.string()),
   /** In exposed cycles, or in samples. */
   causes: z.array(z.object({ cause: causeSchema, amount: z.number(), share: z.number() })),

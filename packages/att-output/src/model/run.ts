@@ -12,6 +12,8 @@ export interface Run {
   readonly dispatch: number;
   /** Tells it from other runs with the same dispatch number: the process and GPU. */
   readonly origin: string;
+  /** The other copy of this dispatch, where rocprofv3 saved both its raw traces and their decoding. */
+  readonly twin?: Run;
   open(task: TaskOptions): Promise<Capture>;
 }
 

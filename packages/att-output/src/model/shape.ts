@@ -33,6 +33,8 @@ export const shapeSchema = z.object({
     computeUnits: z.int(),
     begin: z.number(),
     end: z.number(),
+    /** From the first start to the last end; on unaligned clocks, the longest engine's. `null` with no occupancy. */
+    span: z.number().nullable(),
     meanWaves: z.number(),
     /** The mean number of resident waves in each of equal steps from `begin` to `end`. */
     waves: z.array(z.number()),
@@ -42,6 +44,8 @@ export const shapeSchema = z.object({
     computeUnits: z.int(),
     /** Resident waves on a traced SIMD, while it has any. */
     wavesPerSimd: z.number(),
+    /** The cycles in which any traced wave was resident, on the engine that has the most. */
+    span: z.number(),
     lifetime: spreadSchema,
     exposed: spreadSchema,
     /** All lifetimes over all instructions. */

@@ -28,7 +28,7 @@ export function changeTable(diff: Diff, direction: "grew" | "shrank", top: numbe
   };
 }
 
-export function overallTable({ cyclesPerWave, exposedPerWave, cyclesPerInstruction }: Diff): TextTable {
+export function overallTable({ span, cyclesPerWave, exposedPerWave, cyclesPerInstruction }: Diff): TextTable {
   const toRow = (name: string, { baseline, candidate, delta, noise }: Change): string[] => [
     name,
     brief(baseline),
@@ -40,6 +40,7 @@ export function overallTable({ cyclesPerWave, exposedPerWave, cyclesPerInstructi
     title: "Overall",
     columns: [{ title: "cycles" }, ...["baseline", "candidate", "change", "noise"].map(numberColumn)],
     rows: [
+      toRow("span", span),
       toRow("per wave", cyclesPerWave),
       toRow("exposed per wave", exposedPerWave),
       toRow("per instruction", cyclesPerInstruction),
@@ -47,14 +48,24 @@ export function overallTable({ cyclesPerWave, exposedPerWave, cyclesPerInstructi
   };
 }
 
-export function describeGate({ gate }: Diff): string | undefined {
+export function describeGate({ gate, obstacles }: Diff): string | undefined {
   if (gate === null) return undefined;
+  if (obstacles.length > 0) return "The gate failed: these captures cannot show that the candidate is not slower.";
   const limit = `${gate.failAbovePercent}%`;
   return {
     passed: `The gate passed: not slower by more than ${limit}.`,
     failed: `The gate failed: slower by more than ${limit}, and by more than the noise.`,
-    undecided: `The gate is undecided: slower by more than ${limit}, but noise could explain it. Trace more waves.`,
+    undecided: `The gate is undecided: noise could put the change on either side of ${limit}. Trace more waves.`,
   }[gate.outcome];
+}
+
+/** Gaps that leave the verdict standing. The sentence names the others. */
+export function describeSideGaps({ runs, obstacles }: Diff): string[] {
+  return runs.flatMap(({ verdict: { gaps } }, side) =>
+    gaps.length > 0 && obstacles.length === 0
+      ? [`The ${side ? "candidate" : "baseline"} is incomplete: ${gaps.join("; ")}.`]
+      : [],
+  );
 }
 
 export const VERDICT_TONES = { slower: "bad", faster: "good", unchanged: "good", inconclusive: "doubt" } as const;

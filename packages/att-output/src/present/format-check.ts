@@ -1,6 +1,6 @@
 import { inert, palette, type TextOptions } from "@diag/terminal";
 import type { Check } from "../check-trace.ts";
-import { describeTotals, joinSections, limitRuns, runWarningLines, warningLines } from "./text-layout.ts";
+import { describeTotals, joinSections, limitRuns, runWarningLines, unreadLines, warningLines } from "./text-layout.ts";
 
 const ANSWERS = { ok: "is valid", invalid: "has damaged or invalid files", useless: "is of little use as it is" };
 
@@ -13,20 +13,25 @@ const ANSWERS = { ok: "is valid", invalid: "has damaged or invalid files", usele
 export function formatCheck({ runs, warnings: unread }: Check, options: TextOptions = {}): string {
   const paint = palette(options);
   const worstFirst = runs.toSorted((a, b) => Number(a.status === "ok") - Number(b.status === "ok"));
-  const answers = worstFirst.map(({ name, status, totals, warnings }) => {
+  const answers = worstFirst.map(({ name, status, totals, gaps, warnings }) => {
     const hasDoubts = status === "ok" && warnings.length > 0;
     const tone = status !== "ok" ? paint.bad : hasDoubts ? paint.doubt : paint.good;
     const amounts = totals.waves > 0 ? `: ${describeTotals(totals)} read` : "";
-    return tone(`${inert(name)} ${ANSWERS[status]}${hasDoubts ? ", with warnings" : ""}${amounts}.`);
+    return tone(
+      `${inert(name)} ${ANSWERS[status]}${hasDoubts ? ", with warnings" : ""}${[amounts, ...gaps].join("; ")}.`,
+    );
   });
   const problems = runs.map(({ name, problems: warnings }) => ({ name, warnings }));
   const doubts = runs.map(({ name, warnings, problems: known }) => {
     const messages = new Set(known.map(({ message }) => message));
     return { name, warnings: warnings.filter(({ message }) => !messages.has(message)) };
   });
-  return joinSections(limitRuns(answers), [
-    ...warningLines(unread, paint, "problem"),
-    ...runWarningLines(problems, paint, "problem"),
-    ...runWarningLines(doubts, paint),
-  ]);
+  return joinSections(
+    [...unreadLines(unread, paint), ...limitRuns(answers)],
+    [
+      ...warningLines(unread, paint, "problem"),
+      ...runWarningLines(problems, paint, "problem"),
+      ...runWarningLines(doubts, paint),
+    ],
+  );
 }

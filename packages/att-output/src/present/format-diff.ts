@@ -1,6 +1,6 @@
 import { palette, type TextOptions } from "@diag/terminal";
 import type { Diff } from "../model/diff.ts";
-import { changeTable, describeGate, overallTable, VERDICT_TONES } from "./change-tables.ts";
+import { changeTable, describeGate, describeSideGaps, overallTable, VERDICT_TONES } from "./change-tables.ts";
 import { joinSections, tableLines, warningLines } from "./text-layout.ts";
 
 /** The options of `formatDiff`. */
@@ -20,11 +20,17 @@ export function formatDiff(diff: Diff, options: DiffTextOptions = {}): string {
   const { top = 5 } = options;
   const gate = describeGate(diff);
   return joinSections(
-    [paint.strong(paint[VERDICT_TONES[diff.verdict]](diff.sentence)), ...(gate ? [gate] : [])],
+    [
+      paint.strong(paint[VERDICT_TONES[diff.verdict]](diff.sentence)),
+      ...(gate ? [gate] : []),
+      ...describeSideGaps(diff).map(paint.doubt),
+    ],
     tableLines(overallTable(diff), paint),
     tableLines(changeTable(diff, "grew", top), paint),
     tableLines(changeTable(diff, "shrank", top), paint),
-    diff.grew.length + diff.shrank.length === 0 ? ["No instruction grew or shrank beyond the noise."] : [],
+    diff.grew.length + diff.shrank.length + diff.obstacles.length === 0
+      ? ["No instruction grew or shrank beyond the noise."]
+      : [],
     warningLines(diff.warnings, paint),
   );
 }

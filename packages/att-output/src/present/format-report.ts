@@ -2,7 +2,7 @@ import { count, inert, listSome, type Palette, palette, shorten, type TextOption
 import type { Report, RunReport } from "../model/report.ts";
 import { blameTable, hotspotTable, unmatchedTable } from "./hotspot-tables.ts";
 import { shapeFacts } from "./shape-facts.ts";
-import { joinSections, limitRuns, runWarningLines, tableLines, warningLines } from "./text-layout.ts";
+import { joinSections, limitRuns, runWarningLines, tableLines, unreadLines, warningLines } from "./text-layout.ts";
 
 /** The options of `formatReport`. */
 export interface ReportTextOptions extends TextOptions {
@@ -28,7 +28,8 @@ export function formatReport({ runs, warnings }: Report, options: ReportTextOpti
   return joinSections(
     [
       paint.strong((verdict.bound === "undecided" ? paint.doubt : String)(verdict.sentence)),
-      paint.faint(`${describeKernels(run)}. ${verdict.coverage}`),
+      ...unreadLines(warnings, paint),
+      (verdict.gaps.length > 0 ? paint.doubt : paint.faint)(`${describeKernels(run)}. ${verdict.coverage}`),
     ],
     tableLines(blameTable(run, PLACES_TO_FIX), paint),
     tableLines(hotspotTable(run, options.by ?? "instruction", options.top ?? 8), paint),
@@ -43,12 +44,17 @@ export function describeKernels({ kernels, name, target }: Pick<RunReport, "kern
   return `${shorten(inert(listSome(kernels, 2) || name), 60)} on ${inert(target)}`;
 }
 
+/** For a list of runs, which has no room for the coverage. */
+export function briefVerdict({ bound, sentence, gaps }: RunReport["verdict"]): string {
+  return gaps.length > 0 && bound !== "undecided" ? `Incomplete. ${sentence}` : sentence;
+}
+
 function formatRuns({ runs, warnings }: Omit<Report, "schema">, paint: Palette): string {
-  const rows = runs.map(({ name, kernels, verdict }) => [name, listSome(kernels, 1), verdict.sentence]);
+  const rows = runs.map(({ name, kernels, verdict }) => [name, listSome(kernels, 1), briefVerdict(verdict)]);
   const columns = [{ title: "run" }, { title: "kernel", maxWidth: 30 }, { title: "verdict", maxWidth: 70 }];
   const title = `${count(runs.length, "run")}. Choose one with --kernel, --dispatch or --run to see its hotspots.`;
-  return joinSections(limitRuns(tableLines({ title, columns, rows }, paint)), [
-    ...warningLines(warnings, paint),
-    ...runWarningLines(runs, paint),
-  ]);
+  return joinSections(
+    [...unreadLines(warnings, paint), ...limitRuns(tableLines({ title, columns, rows }, paint))],
+    [...warningLines(warnings, paint), ...runWarningLines(runs, paint)],
+  );
 }

@@ -1,4 +1,5 @@
 // The tables of a report as plain cells, for the terminal and the page alike.
+import { groupBy } from "@diag/collections";
 import type { Column } from "@diag/terminal";
 import { percent, whole } from "../model/number-text.ts";
 import type { Cost, InstructionReport, RunReport } from "../model/report.ts";
@@ -81,15 +82,15 @@ export function blameTable(run: RunReport, top: number): TextTable {
   const hasLines =
     run.sourceLines.length > 1 && !run.warnings.some(({ code }) => /^(coarse|no_source)_lines$/.test(code));
   const worst = run.instructions.toSorted((a, b) => b.blamed - a.blamed);
-  const places = hasLines
+  const placeOf = ({ source }: InstructionReport): string => pickFrame(source, run.frame);
+  const bySource = hasLines ? groupBy(worst, placeOf) : undefined;
+  const count = run.rankedBy === "exposed" ? top : 0;
+  const shown = bySource
     ? run.sourceLines
         .toSorted((a, b) => b.blamed - a.blamed)
-        .map((place) => ({
-          ...place,
-          instruction: worst.find(({ source }) => pickFrame(source, run.frame) === place.source),
-        }))
-    : worst.map((instruction) => ({ ...instruction, source: pickFrame(instruction.source, run.frame), instruction }));
-  const shown = run.rankedBy === "exposed" ? places.slice(0, top) : [];
+        .slice(0, count)
+        .map((place) => ({ ...place, instruction: bySource.get(place.source)?.[0] }))
+    : worst.slice(0, count).map((instruction) => ({ ...instruction, source: placeOf(instruction), instruction }));
   return {
     title: "Where to look, with each wait charged to what it waits for",
     columns: [

@@ -1,7 +1,7 @@
 import { type Html, html, renderPage } from "@diag/page";
 import type { AlignedInstruction, Diff } from "../model/diff.ts";
 import { signed, whole } from "../model/number-text.ts";
-import { changeTable, describeGate, overallTable, VERDICT_TONES } from "./change-tables.ts";
+import { changeTable, describeGate, describeSideGaps, overallTable, VERDICT_TONES } from "./change-tables.ts";
 import { heat, largest, renderTable, renderWarnings } from "./page/parts.ts";
 import { pageAssets, renderRun } from "./page/run-section.ts";
 
@@ -17,7 +17,7 @@ const STATUS_SIGNS = { same: "", moved: "↕", added: "+", removed: "−" };
  */
 export function renderDiff(diff: Diff): string {
   const [baseline, candidate] = diff.runs;
-  const body = html`<div class="answer ${VERDICT_TONES[diff.verdict]}"><h1>${diff.sentence}</h1><p>${describeGate(diff)}</p></div>
+  const body = html`<div class="answer ${VERDICT_TONES[diff.verdict]}"><h1>${diff.sentence}</h1><p>${describeGate(diff)}</p>${describeSideGaps(diff).map((gaps) => html`<p>${gaps}</p>`)}</div>
 ${renderWarnings(diff.warnings)}
 <div class="tables">${[overallTable(diff), changeTable(diff, "grew", TOP), changeTable(diff, "shrank", TOP)].map(renderTable)}</div>
 ${renderAligned(diff.instructions)}

@@ -1,5 +1,6 @@
 import { html, renderPage } from "@diag/page";
 import type { Report } from "../model/report.ts";
+import { briefVerdict } from "./format-report.ts";
 import { renderWarnings } from "./page/parts.ts";
 import { pageAssets, renderRun } from "./page/run-section.ts";
 
@@ -17,7 +18,7 @@ export function renderReport({ runs, warnings }: Report): string {
       ? renderRun(first, "h1")
       : html`<h1>${runs.length} runs</h1>${runs.map(
           (run) =>
-            html`<details class="card"><summary><b>${run.name}</b> ${run.kernels[0]}: ${run.verdict.sentence}</summary>${renderRun(run, "h2")}</details>`,
+            html`<details class="card"><summary><b>${run.name}</b> ${run.kernels[0]}: ${briefVerdict(run.verdict)}</summary>${renderRun(run, "h2")}</details>`,
         )}`;
   return renderPage({
     ...pageAssets(runs),

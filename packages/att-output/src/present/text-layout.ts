@@ -56,3 +56,8 @@ export function tableLines({ title, columns, rows }: TextTable, paint: Palette):
 export function describeTotals({ waves, instructions }: Totals): string {
   return `${count(waves, "wave")} and ${count(instructions, "instruction")}`;
 }
+
+/** Opens an answer that does not cover every run. `unread` has a warning for each that was left out. */
+export function unreadLines(unread: readonly Warning[], paint: Palette): string[] {
+  return unread.length > 0 ? [paint.doubt(`Incomplete: ${count(unread.length, "run")} could not be read.`)] : [];
+}

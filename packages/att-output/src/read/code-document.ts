@@ -1,12 +1,15 @@
 // code.json is {"code": rows, "kernels": [{address, codeobj, name, demangled}], ...}, where a row is
 // [isa, 0, line, source, code object id, address, hits, latency, stall, idle, ...].
+// In spring 2025, rocprofv3 ended every row after the latency.
 import { DiagError, validate } from "@diag/errors";
 import * as z from "zod";
 import { parseLossless } from "../json/scanner.ts";
 import { isJsonArray, isJsonObject, type JsonValue, toPlain } from "../json/value.ts";
-import { Cell, type CodeDocument, type CodeRow, NO_PC } from "../model/code-index.ts";
+import { Cell, CODE_HEADER, type CodeDocument, type CodeRow, NO_PC } from "../model/code-index.ts";
 import { type Int64, toInt64 } from "../model/int64.ts";
 import { WholeFileReader } from "./file-bytes.ts";
+
+const OLD_ROW_CELLS = 8;
 
 const digits = z.string().regex(/^-?\d{1,20}$/);
 export const int64Schema: z.ZodType<Int64> = z.union(
@@ -40,9 +43,10 @@ export function toCodeDocument(fields: JsonValue, subject: string): CodeDocument
     throw new DiagError("wrong_format", `${subject}: not a code index, which is an object with a "code" array`);
   }
   const kernels = validate(kernelsSchema, toPlain(fields.get("kernels")), `${subject}: kernels`) ?? [];
+  const isOld = hasOldRows(rows);
   return {
-    fields,
-    rows: (rows ?? []).map((row, index) => toCodeRow(row, `${subject}: code row ${index}`)),
+    fields: isOld ? new Map(fields).set("header", CODE_HEADER) : fields,
+    rows: (rows ?? []).map((row, index) => toCodeRow(row, isOld, `${subject}: code row ${index}`)),
     kernels: kernels.map(({ address, codeobj, name, demangled }) => ({
       pc: { codeObjectId: codeobj, address },
       name: name || demangled || "",
@@ -50,9 +54,13 @@ export function toCodeDocument(fields: JsonValue, subject: string): CodeDocument
   };
 }
 
-function toCodeRow(cells: JsonValue, subject: string): CodeRow {
+export function hasOldRows(rows: unknown): boolean {
+  return Array.isArray(rows) && rows.length > 0 && rows.every((row) => row?.length === OLD_ROW_CELLS);
+}
+
+function toCodeRow(cells: JsonValue, isOld: boolean, subject: string): CodeRow {
   if (!isJsonArray(cells)) throw new DiagError("wrong_format", `${subject}: expected an array`);
-  if (cells.length < Cell.afterIdle) {
+  if (!isOld && cells.length < Cell.afterIdle) {
     const line = cells[Cell.line];
     return { kind: "short", isa: "", line: typeof line === "number" ? line : 0, source: "", pc: NO_PC, cells };
   }

@@ -25,3 +25,20 @@ export async function eachRun<T>(
   if (results.length === 0) throw firstFailure;
   return { runs: results, warnings };
 }
+
+/** The same run, which gives these warnings to whoever reads it. */
+export function withWarnings(run: Run, warnings: readonly Warning[]): Run {
+  return {
+    ...run,
+    async open(task) {
+      const capture = await run.open(task);
+      return {
+        ...capture,
+        read(sink, options) {
+          for (const warning of warnings) sink({ kind: "warning", warning });
+          return capture.read(sink, options);
+        },
+      };
+    },
+  };
+}

@@ -2,6 +2,7 @@ import { DiagError, validate } from "@diag/errors";
 import { warningSchema } from "@diag/results";
 import * as z from "zod";
 import { JsonScanner } from "../json/scanner.ts";
+import { outlivesConversion } from "../model/capture-notes.ts";
 import type { CodeIndex } from "../model/code-index.ts";
 import { BATCH_ROWS, createTable, isTableKind, type Sink, type TableKind, warningBatch } from "../model/records.ts";
 import { Table } from "../model/table.ts";
@@ -73,8 +74,10 @@ export class RecordParser {
     } else if (type === "gfxip") this.#sink({ kind: "gfxip", gfxip: validate(valueSchema, fields, subject).value });
     else if (type === "rt_frequency") {
       this.#sink({ kind: "frequency", hertz: validate(valueSchema, fields, subject).value });
-    } else if (type === "warning") this.#sink({ kind: "warning", warning: validate(warningSchema, fields, subject) });
-    else if (type === "version") validate(versionSchema, fields, subject, "unsupported");
+    } else if (type === "warning") {
+      const warning = validate(warningSchema, fields, subject);
+      if (outlivesConversion(warning)) this.#sink({ kind: "warning", warning });
+    } else if (type === "version") validate(versionSchema, fields, subject, "unsupported");
     else if (type === "info") {
       for (const info of new Set(validate(infoSchema, fields, subject).values)) {
         const [code, text] = INFO_WARNINGS[info] ?? ["decoder_info", `the decoder reported info code ${info}`];

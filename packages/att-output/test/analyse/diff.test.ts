@@ -2,7 +2,16 @@ import { describeWith, scratchDir } from "@diag/testing";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { diffSchema, diffTraces } from "../../src/index.ts";
-import { arbitraryWaves, codeOf, codesOf, MIXED_CODE, straightWave, streamOf, waveOf } from "../captures.ts";
+import {
+  arbitraryWaves,
+  codeOf,
+  codesOf,
+  launchesOf,
+  MIXED_CODE,
+  straightWave,
+  streamOf,
+  waveOf,
+} from "../captures.ts";
 import { unpackViewerDir } from "../shared-cases.ts";
 
 const LISTING = [
@@ -26,7 +35,9 @@ test("a trace against itself shows no change", () => {
   const property = fc.asyncProperty(arbitraryWaves, async (waves) => {
     const input = streamOf(MIXED_CODE, waves, { dir });
     const diff = diffSchema.parse(await diffTraces(input, input, { failAbovePercent: 0 }));
-    expect(diff).toMatchObject({ verdict: "unchanged", grew: [], shrank: [], gate: { outcome: "passed" } });
+    const { unmatched, instructions } = diff.runs[0].totals;
+    const [verdict, outcome] = unmatched > instructions / 2 ? ["inconclusive", "failed"] : ["unchanged", "passed"];
+    expect(diff).toMatchObject({ verdict, grew: [], shrank: [], gate: { outcome } });
     expect(diff.code.changed).not.toBe(true);
   });
   return fc.assert(property, { numRuns: 25 });
@@ -74,10 +85,46 @@ test.for([
   ["a clear slowdown above the limit", STEADY.map((stall) => stall + 100), 20, "slower", "failed"],
   ["a clear slowdown below the limit", STEADY.map((stall) => stall + 100), 30, "slower", "passed"],
   ["a slowdown that the spread could explain", [100, 900, 200, 1000, 150, 750], 5, "inconclusive", "undecided"],
+  ["a small change that the spread could hide", [100, 700, 200, 600, 150, 670], 5, "inconclusive", "undecided"],
   ["a single wave", [900], 5, "inconclusive", "undecided"],
 ])("the gate on %s", async ([, stalls, failAbovePercent, verdict, outcome]) => {
   expect(await diffTraces(traceOf(STEADY), traceOf(stalls), { failAbovePercent })).toMatchObject({
     verdict,
+    gate: { outcome },
+  });
+});
+
+/** Rounds of waves that each live `cycles`, on engines whose clocks start at `origins`. */
+function kernelOf({ rounds, slots, cycles, origins = [0] }) {
+  const code = codeOf(LISTING);
+  const records = origins.flatMap((origin, se) => {
+    const waves = Array.from({ length: rounds * slots }, (_, wave) =>
+      straightWave(
+        code,
+        { 2: cycles - 20 },
+        { begin: origin + cycles * Math.floor(wave / slots), wave_id: wave % slots },
+      ),
+    );
+    return [{ t: "se", se }, launchesOf(waves), ...waves];
+  });
+  return streamOf(code, records);
+}
+
+test.for([
+  ["fewer, longer waves", { rounds: 2, slots: 4, cycles: 1500 }, 3000, "faster", "passed"],
+  ["quicker waves, of which fewer fit", { rounds: 8, slots: 2, cycles: 700 }, 5600, "slower", "failed"],
+  [
+    "engines on unrelated clocks",
+    { rounds: 4, slots: 4, cycles: 1000, origins: [0, 9e5] },
+    4000,
+    "unchanged",
+    "passed",
+  ],
+])("the kernel's span decides: %s", async ([, shape, candidate, verdict, outcome]) => {
+  const baseline = kernelOf({ rounds: 4, slots: 4, cycles: 1000 });
+  expect(await diffTraces(baseline, kernelOf(shape), { failAbovePercent: 5 })).toMatchObject({
+    verdict,
+    span: { baseline: 4000, candidate },
     gate: { outcome },
   });
 });
@@ -88,6 +135,7 @@ test("different targets and decoders are warned of", async () => {
   const withMessage = { ...wave, instructions: [wave.instructions[0].with(1, 11), ...wave.instructions] };
   const diff = await diffTraces(streamOf(code, [withMessage]), streamOf(code, [wave], { gfxip: 12 }));
   expect(codesOf(diff)).toEqual(["targets_differ", "decoders_differ"]);
+  expect(diff).toMatchObject({ verdict: "inconclusive", obstacles: ["cycles of gfx9 and gfx12 do not compare"] });
 });
 
 test("a trace without waves cannot be compared", async () => {

@@ -1,5 +1,6 @@
-// rocprofv3 tells the trace where it loaded each code object, by writes to a user-data register. After a magic
-// word, each write is a header (opcode in bits 0-7, type in 8-11, data in 12-31), and some have one payload write.
+// rocprofv3 tells the trace where it loaded each code object, by writes to a user-data register. Each write is
+// a header (opcode in bits 0-7, type in 8-11, data in 12-31), and some have one payload write. A magic word announces
+// them, but with a wide engine mask most files lack it.
 import type { Pc } from "../../model/code-index.ts";
 import { type Int64, toInt64 } from "../../model/int64.ts";
 
@@ -21,7 +22,6 @@ export class Markers {
   realtimeHertz: number | undefined;
   readonly #loaded = new Map<Int64, LoadedRange>();
   readonly #fieldsByQueue = new Map<number, number[]>();
-  #isEnabled = false;
   #awaitedField: number | undefined;
 
   constructor(preloaded: readonly LoadedRange[]) {
@@ -30,7 +30,7 @@ export class Markers {
 
   /** `queue` stands for the micro engine and pipe that wrote the value. */
   write(queue: number, value: number): void {
-    if (!this.#isEnabled) this.#isEnabled = value === MAGIC;
+    if (value === MAGIC) this.#awaitedField = undefined;
     else if (this.#awaitedField !== undefined) {
       this.#takePayload(queue, this.#awaitedField, value);
       this.#awaitedField = undefined;

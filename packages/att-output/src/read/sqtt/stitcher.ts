@@ -5,10 +5,13 @@ import { buildControlFlow, type ControlFlow, NOWHERE } from "../../model/control
 import { type IsaClass, isIndirectJump } from "../../model/isa.ts";
 import { Category, type Wave } from "../../model/wave.ts";
 import type { Anomalies } from "./anomalies.ts";
+import { foldBarrierReleases } from "./barrier-releases.ts";
 import { insertBarrierWaits, type SilentBarrier } from "./barrier-waits.ts";
 import type { TracedWave } from "./traced-wave.ts";
 
 const MAX_SKIPPED_LINES = 1000;
+// Any trace fits any code if enough lines are skipped. Past this, the match is chance.
+const CHANCE_MATCH = { skippedPerToken: 0.2, minSkipped: 8 };
 
 const maskOf = (...categories: number[]): number => categories.reduce((mask, category) => mask | (1 << category), 0);
 const IMMEDIATE = maskOf(Category.immediate, Category.message);
@@ -31,7 +34,16 @@ const TOKENS: Readonly<Record<IsaClass, number>> = {
   silent: 0,
 };
 
-const Trait = { branch: 1, mayBeSkipped: 2, waitcnt: 4, anchor: 8, barrierWait: 16, jump: 32, scaledMfma: 64 } as const;
+const Trait = {
+  branch: 1,
+  mayBeSkipped: 2,
+  waitcnt: 4,
+  anchor: 8,
+  barrierWait: 16,
+  jump: 32,
+  scaledMfma: 64,
+  barrier: 128,
+} as const;
 
 export interface StitchRules {
   readonly isRdna: boolean;
@@ -63,7 +75,7 @@ export class Stitcher {
       return;
     }
     const limit = Math.min(wave.length, traced.matchLimit);
-    const { matched, skippedLines, traitsSeen, barriers } = this.#walk(wave, entry, limit, rules);
+    const { matched, skippedLines, traitsSeen, barriers, releases } = this.#walk(wave, entry, limit, rules);
 
     // The token of an indirect jump is also that of s_getpc, which goes nowhere.
     const isJump = (index: number): boolean => !/^s_get_?pc/.test(this.#code.rows[wave.row[index] ?? -1]?.isa ?? "");
@@ -72,10 +84,13 @@ export class Stitcher {
     if (jump !== undefined || traitsSeen & Trait.jump) anomalies.note("indirect_jump");
     else if (matched < limit || skippedLines > 0) anomalies.note("code_mismatch");
     if (traitsSeen & Trait.scaledMfma) anomalies.note("scaled_mfma");
+    foldBarrierReleases(wave, releases);
     insertBarrierWaits(
       wave,
       barriers.filter(({ before }) => before <= (jump ?? Infinity)),
     );
+    const isChance = skippedLines > Math.max(CHANCE_MATCH.skippedPerToken * matched, CHANCE_MATCH.minSkipped);
+    if (isChance && jump === undefined) wave.row.fill(NOWHERE, 0, wave.length);
   }
 
   #walk(wave: Wave, entry: number, limit: number, { isRdna, omitsBarrierWaits }: StitchRules) {
@@ -83,6 +98,7 @@ export class Stitcher {
     const tokens = this.#tokens;
     const traitsByRow = this.#traits;
     const barriers: SilentBarrier[] = [];
+    const releases: number[] = [];
     let [index, row, traitsSeen, skippedLines, skippedInARow, spareWaits] = [0, entry, 0, 0, 0, 0];
     while (index < limit && row !== NOWHERE) {
       const category = wave.category[index] ?? 0;
@@ -104,12 +120,17 @@ export class Stitcher {
         }
       }
       wave.row[index++] = row;
+      if (!isRdna && traits & Trait.barrier && category === Category.message) {
+        // A trace may end while the wave waits for its release.
+        if (index < limit && wave.category[index] === Category.immediate) releases.push(index++);
+        else wave.category[index - 1] = Category.immediate;
+      }
       traitsSeen |= traits;
       skippedInARow = 0;
       if (traits & Trait.jump) break;
       row = (traits & Trait.branch && category === Category.taken ? target[row] : next[row]) ?? NOWHERE;
     }
-    return { matched: index, skippedLines, traitsSeen, barriers };
+    return { matched: index, skippedLines, traitsSeen, barriers, releases };
   }
 
   /** True when the lines after an s_barrier_wait account for all the immediate tokens that come next. */
@@ -132,6 +153,7 @@ function traitsOf(isa: string, isaClass: IsaClass): number {
     (isWaitcnt ? Trait.waitcnt : 0) |
     (isWaitcnt || (isa.includes("_load_") && !isa.startsWith("scratch_")) ? Trait.anchor : 0) |
     (isa.startsWith("s_barrier_wait") ? Trait.barrierWait : 0) |
+    (isaClass === "barrier" ? Trait.barrier : 0) |
     (isIndirectJump(isa) ? Trait.jump : 0) |
     (isa.startsWith("v_mfma_scale") ? Trait.scaledMfma : 0)
   );

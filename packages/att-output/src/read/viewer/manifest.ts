@@ -1,6 +1,7 @@
 // filenames.json lists the other files of a viewer directory. rocprofv3 writes null for an empty list.
+import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { validate } from "@diag/errors";
+import { DiagError, validate } from "@diag/errors";
 import * as z from "zod";
 import { JsonScanner } from "../../json/scanner.ts";
 import { type JsonObject, toPlain } from "../../json/value.ts";
@@ -48,6 +49,7 @@ export interface Manifest {
 
 export function readManifest(dir: string): Manifest {
   const path = join(dir, MANIFEST_NAME);
+  if (!existsSync(path)) throw new DiagError("truncated", `${path} is missing. Was rocprofv3 or the copy cut short?`);
   const scanner = new JsonScanner(new WholeFileReader().read(path), path);
   const slots: SlotListing[] = [];
   const others = scanner.fields({ wave_filenames: () => readSlots(scanner, `${path}: wave_filenames`, slots) });

@@ -1,11 +1,12 @@
 // occupancy.json has a key for each shader engine with rows of [time, cu, simd, slot, start, kernel id], to which
-// the Python writer adds five columns and `events`. `dispatches` names the kernel ids.
+// the Python writer adds five columns and `events`. `dispatches` names the kernel ids. In spring 2025, rocprofv3 packed a
+// row into one integer: kernel id in bits 0-11, SIMD 12-13, slot 14-17, start 18, CU 19-22, and time / 8 from 23.
 import { validate } from "@diag/errors";
 import * as z from "zod";
 import { JsonScanner } from "../../json/scanner.ts";
 import { toPlain } from "../../json/value.ts";
 import { type CodeIndex, formatPc, NO_PC, type Pc } from "../../model/code-index.ts";
-import { toInt64 } from "../../model/int64.ts";
+import { type Int64, toInt64 } from "../../model/int64.ts";
 import { BATCH_ROWS, COLUMNS, createTable, type Sink } from "../../model/records.ts";
 import { Table } from "../../model/table.ts";
 import { int64Schema } from "../code-document.ts";
@@ -68,7 +69,13 @@ export class OccupancyFile {
       const widened = createTable("occupancy");
       const take = (rows: Table): void => sink({ kind: "rows", of: "occupancy", table: this.#widen(rows, widened) });
       this.#scanner.position = position;
-      take(this.#scanner.rows(new Table(widened.width - 1), { minWidth: 6, batch: { rows: BATCH_ROWS, take } }));
+      take(
+        this.#scanner.rows(new Table(widened.width - 1), {
+          minWidth: 6,
+          unpack: unpackRow,
+          batch: { rows: BATCH_ROWS, take },
+        }),
+      );
     }
     this.#readEvents(se, sink);
   }
@@ -129,6 +136,12 @@ export class OccupancyFile {
   #entryOf(kernelId: number): Pc {
     return this.#entryByKernelId.get(kernelId) ?? { codeObjectId: 0, address: kernelId };
   }
+}
+
+function unpackRow(packed: Int64): Int64[] {
+  const low = Number(BigInt.asUintN(23, BigInt(packed)));
+  const time = toInt64(8n * (BigInt(packed) >> 23n));
+  return [time, low >> 19, (low >> 12) & 3, (low >> 14) & 0xf, (low >> 18) & 1, low & 0xfff];
 }
 
 function parsePc(name: string): Pc | undefined {

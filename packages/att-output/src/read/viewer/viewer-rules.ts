@@ -6,6 +6,7 @@ import { isDiagError } from "@diag/errors";
 import { parseJson, readText } from "@diag/files";
 import type { Warning } from "@diag/results";
 import * as z from "zod";
+import { hasOldRows } from "../code-document.ts";
 import { MANIFEST_NAME, manifestSchema, readManifest } from "./manifest.ts";
 
 const MAX_PROBLEMS_PER_FILE = 20;
@@ -66,7 +67,9 @@ export async function checkIndexFiles(dir: string): Promise<Warning[]> {
     const path = join(dir, file);
     if (!existsSync(path)) continue;
     try {
-      const issues = schema.safeParse(parseJson(await readText(path), path)).error?.issues ?? [];
+      const document = parseJson(await readText(path), path);
+      if (hasOldRows(Object(document).code)) return [...problems, oldLayout(dir)];
+      const issues = schema.safeParse(document).error?.issues ?? [];
       for (const { path: field, message } of issues.slice(0, MAX_PROBLEMS_PER_FILE)) {
         problems.push({ code: "viewer_rule", message: `${path}: ${field.join(".")}: ${message}. ${loss}.` });
       }
@@ -76,6 +79,14 @@ export async function checkIndexFiles(dir: string): Promise<Warning[]> {
     }
   }
   return problems;
+}
+
+function oldLayout(dir: string): Warning {
+  const cure = "diag reads it, and `diag att convert` rewrites it for the viewer";
+  return {
+    code: "viewer_rule",
+    message: `${dir}: an older rocprofv3 wrote this, and the viewer would skip its code. ${cure}.`,
+  };
 }
 
 /** The viewer finds code.json by cutting a wave file's path at its last "se". */

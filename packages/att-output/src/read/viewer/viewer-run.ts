@@ -6,7 +6,7 @@ import type { Warning } from "@diag/results";
 import { createPacer } from "@diag/tasks";
 import { count } from "@diag/terminal";
 import { JsonScanner } from "../../json/scanner.ts";
-import { NOTES_NAME, notesSchema } from "../../model/capture-notes.ts";
+import { NOTES_NAME, notesSchema, outlivesConversion } from "../../model/capture-notes.ts";
 import { CodeIndex, NO_CODE } from "../../model/code-index.ts";
 import { type Sink, warningBatch } from "../../model/records.ts";
 import type { Capture, ReadOptions, Run } from "../../model/run.ts";
@@ -35,6 +35,10 @@ async function open(dir: string, codeIndexPath: string | undefined): Promise<Cap
   const code = new CodeIndex(hasCode ? readCodeDocument(codePath) : NO_CODE);
   const notes = await readNotes(join(dir, NOTES_NAME));
   if (!hasCode) notes.warnings.push({ code: "no_code", message: `${codePath} is missing.` });
+  if (manifest.slots.length > 0 && !existsSync(join(dir, "occupancy.json"))) {
+    const message = `${join(dir, "occupancy.json")} is missing, so nothing shows whether all waves ended.`;
+    notes.warnings.push({ code: "no_occupancy", message });
+  }
   const { counterNames, samplingFlags, version } = manifest;
   const isSampled = samplingFlags.get("pc_sampling") === true && manifest.slots.length === 0;
   return {
@@ -62,7 +66,11 @@ async function readNotes(path: string): Promise<Notes> {
     const notes = await readJson(path, notesSchema);
     // A file that was damaged in the directory's source is no fault of this directory.
     const renamed = (code: string): string => (code === "damaged_file" ? "data_lost" : code);
-    return { ...notes, isOurs: true, warnings: notes.warnings.map((w) => ({ ...w, code: renamed(w.code) })) };
+    return {
+      ...notes,
+      isOurs: true,
+      warnings: notes.warnings.filter(outlivesConversion).map((w) => ({ ...w, code: renamed(w.code) })),
+    };
   } catch (error) {
     return { isOurs: true, warnings: [asDamage(error, "It was left out")] };
   }

@@ -26,7 +26,11 @@ export function addDiffCommand(att: Command, host: Host): void {
     .description("say whether a change helped, and which instructions grew and shrank")
     .argument("<baseline>", INPUT_HELP)
     .argument("<candidate>", "the same, after the change")
-    .option("--fail-above <percent>", "exit 1 if the candidate is this much slower, and beyond the noise", percentage)
+    .option(
+      "--fail-above <percent>",
+      "exit 1 if the candidate is this much slower, beyond the noise, or a capture is unfit to tell",
+      percentage,
+    )
     .option("--top <n>", "how many instructions to print as grown, and as shrunk (default: 5)", wholeNumber);
   addInputFlags(addAnalysisFlags(command))
     .addHelpText("after", PER_SIDE_HELP)

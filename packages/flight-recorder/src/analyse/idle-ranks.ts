@@ -39,7 +39,7 @@ export function judgeIdleRanks(situation: Situation, graph: WaitGraph, hasOtherF
     const skippers = isAlone && !rank.observation?.stack ? possibleSkippers(awaited) : [];
     const lostPeers = peersItMayHaveLost(situation, rank);
     const deadPeers = [
-      ...(awaited.some(({ failed }) => failed) ? peersWithoutDump(situation, rank) : []),
+      ...(awaited.some((own) => mayHaveFailed(situation, own)) ? peersWithoutDump(situation, rank) : []),
       ...peersOutOfTime(situation, rank, awaited),
     ];
     if (inTransfer.has(rank.rank) && !isAlone) transferPlace ??= place;
@@ -130,6 +130,11 @@ function peersItMayHaveLost({ rollCall, hidden, states }: Situation, { lanes }: 
   return rollCall.job.worldSizeKnown ? [...group.members] : [rollCall.job.ranks.length];
 }
 
+/** Gloo retires a failure a moment after it raises, so one waiter's dump may not show it yet. */
+function mayHaveFailed({ rollCall }: Situation, { failed, waiters, census }: Wait): boolean {
+  return failed || (!rollCall.job.sighting && waiters.length === 1 && (census?.unknown.length ?? 0) > 0);
+}
+
 /** The death of a rank ends its Gloo peers at different points, so the one that is behind may just have failed first. */
 function peersWithoutDump({ rollCall }: Situation, { rank }: Rank): number[] {
   const { ranks, sighting } = rollCall.job;
@@ -142,7 +147,8 @@ function peersWithoutDump({ rollCall }: Situation, { rank }: Rank): number[] {
 /** A Gloo dump from another time may hide that its rank died. It counts where a current dump bears it out. */
 function peersOutOfTime({ rollCall: { job } }: Situation, { rank, lanes }: Rank, waits: readonly Wait[]): number[] {
   const skewed = new Set(job.skewedClocks.flatMap(({ dumps }) => dumps.map((dump) => dump.rank)));
-  if (skewed.has(rank) || 2 * skewed.size >= job.ranks.length) return [];
+  // One earlier run is one span of time. Several are the clocks of several hosts.
+  if (job.skewedClocks.length > 1 || skewed.has(rank) || 2 * skewed.size >= job.ranks.length) return [];
   const current = waits.filter(({ waiters }) => waiters.some((own) => !skewed.has(own)));
   if (current.some(({ failed }) => !failed)) return [];
   const confirmed = new Set(current.flatMap(({ waiters }) => waiters));

@@ -37,6 +37,11 @@ test("a survivor that failed before the others is not blamed for a killed rank",
     undecided("lost_peer", [1, 2]),
   ));
 
+test("nor where the one survivor that is ahead has not retired its failure yet", async () =>
+  expect(await analyzeDumps(makeJob([[...finished(5), { done: false }], finished(5), undefined], GLOO))).toMatchObject(
+    undecided("lost_peer", [1, 2]),
+  ));
+
 test("dumps without a collective clear nobody", async () => {
   const analysis = await analyzeDumps(makeJob([[], [], []], GLOO));
   expect(analysis).toMatchObject(undecided("nothing_recorded", []));

@@ -24,8 +24,13 @@ test("add, check, export, sync and prune work on one run, as text and as JSON", 
   );
   expect(await probe("check", "run")).toEqual({
     exitCode: 0,
-    stdout: "Nothing is wrong in 1 step on 1 rank.\n",
+    stdout:
+      "Nothing is wrong in 1 step on 1 rank. Checked 4 pictures for non_finite, blank, collapsed and out_of_range.\n",
     stderr: "",
+  });
+  expect(await probe("check", "run", "--ignore", "samples")).toMatchObject({
+    exitCode: 1,
+    stdout: expect.stringMatching(/^Undecided: nothing was checked in 1 step on 1 rank.\n/),
   });
 
   expect((await add(cwd, "1000")).stdout).toMatch(/^Added 4 pictures, read as BCHW with values in \[-1, 1\]/);

@@ -12,7 +12,8 @@
 
 Training pays for one copy of each tensor. A background thread writes the raw bytes, and `diag probe encode`,
 `view`, `export` or `sync` turns them into pictures and clips. Ranks never wait for each other. When the queue
-or the disk is full, values are dropped and counted, and training goes on.
+or the disk is full, values are dropped and counted, and training goes on. SIGTERM waits for the queue, and then
+does what it would have done.
 """
 
 from __future__ import annotations
@@ -27,6 +28,7 @@ import math
 import numbers
 import os
 import re
+import signal
 import sys
 import threading
 import time
@@ -39,6 +41,8 @@ __all__ = ["Probe", "ProbeData"]
 _MAX_NESTING = 64
 _MAX_EXACT_INTEGER = 2**53 - 1
 _MAX_QUEUED_RECORDS = 10_000
+# torchrun and Kubernetes kill 30 s after SIGTERM, and the trainer's own handler needs time too.
+_SIGTERM_FLUSH_SECONDS = 10
 _DTYPES = re.compile(r"bool|u?int(8|16|32|64)|b?float16|float(32|64)|complex(32|64|128)|float8_e(4m3fn|5m2)(uz|fnuz)?")
 
 
@@ -195,6 +199,14 @@ def _write_json(path: str, document: dict) -> None:
     _write_whole(path, json.dumps(document, allow_nan=False).encode())
 
 
+def _write_pointer(path: str, step: int) -> None:
+    """Replaces an earlier pointer, and no other file of that name."""
+    with contextlib.suppress(FileNotFoundError), open(path, "rb") as file:
+        if not re.fullmatch(rb'{"step": ?\d+}', file.read(64)):
+            return
+    _write_json(path, {"step": step})
+
+
 def _remove(path: str) -> None:
     with contextlib.suppress(OSError):
         os.remove(path)
@@ -221,6 +233,8 @@ class _Writer:
         self._max_queue_bytes = max_queue_bytes
         self._max_disk_bytes = max_disk_bytes
         self._jobs: collections.deque = collections.deque()
+        self._last_job: _Job | None = None
+        self._is_hurried = False
         self._queued_bytes = 0
         self._dropped_on_record = 0
         self._unencoded: dict = {}  # the bytes of raw tensors, by the path of their pending record
@@ -229,6 +243,7 @@ class _Writer:
 
     def submit(self, job: _Job) -> None:
         with self._changed:
+            self._last_job = job._replace(entries=[], last_pointer=None)
             if len(self._jobs) >= _MAX_QUEUED_RECORDS:
                 self._drop(len(job.entries), "the queue is full")
                 return
@@ -239,10 +254,22 @@ class _Writer:
 
     def flush(self, timeout: float | None) -> bool:
         with self._changed:
+            # A signal's handler may have interrupted `submit` before it woke the thread.
+            self._changed.notify_all()
             return self._changed.wait_for(lambda: not self._jobs, timeout)
 
-    def has_unrecorded_drops(self) -> bool:
-        return self.dropped > self._dropped_on_record
+    def settle(self, timeout: float | None) -> bool:
+        """Flushes, and records the drops that no record has counted yet."""
+        if not self.flush(timeout):
+            return False
+        if self._last_job and self.dropped > self._dropped_on_record:
+            self.submit(self._last_job)
+        return self.flush(timeout)
+
+    def hurry(self, timeout: float) -> None:
+        """For a process about to die on a slow disk: drops and counts the queued tensors, to save the plain values."""
+        self._is_hurried = True
+        self.settle(timeout)
 
     def _within(self, entries: list, room_bytes: int, reason: str) -> list:
         """The entries whose tensors fit. Plain values always do."""
@@ -293,7 +320,8 @@ class _Writer:
         if sum(self._unencoded.values()) + sum(map(_tensor_bytes, job.entries)) > self._max_disk_bytes:
             self._unencoded = {path: size for path, size in self._unencoded.items() if os.path.exists(path)}
         room_bytes = self._max_disk_bytes - sum(self._unencoded.values())
-        entries = self._within(job.entries, room_bytes, "max_disk_bytes of raw tensors await `diag probe encode`")
+        entries = self._within(job.entries, 0, "the process is ending") if self._is_hurried else job.entries
+        entries = self._within(entries, room_bytes, "max_disk_bytes of raw tensors await `diag probe encode`")
         # A disk too full for tensors may still take the plain values.
         for is_last_try in (False, True):
             try:
@@ -335,7 +363,107 @@ class _Writer:
             self._unencoded[f"{stem}.pending.json"] = sum(map(_tensor_bytes, entries))
         if job.last_pointer:
             with contextlib.suppress(OSError):
-                _write_json(os.path.join(self._run, job.last_pointer[0]), {"step": job.last_pointer[1]})
+                _write_pointer(os.path.join(self._run, job.last_pointer[0]), job.last_pointer[1])
+
+
+class _SigtermHandler:
+    """Writes the queues, and then does what `previous` would have done."""
+
+    def __init__(self, previous: Any) -> None:
+        self.previous = previous
+
+    def __call__(self, number: int, frame: Any) -> None:
+        # Called by a later handler that chains to the one before it, this must not end the process.
+        if self.is_fatal():
+            _sigterm.end_process()
+        _sigterm.settle()
+        if callable(self.previous):
+            self.previous(number, frame)
+
+    def is_fatal(self) -> bool:
+        return self.previous == signal.SIG_DFL and signal.getsignal(signal.SIGTERM) is self
+
+
+class _Sigterm:
+    """Keeps SIGTERM, which skips `atexit`, from losing what the process's writers have queued."""
+
+    def __init__(self) -> None:
+        self._writers: set = set()
+        self._has_arrived = False
+        self._wakeup_fd: int | None = None
+        self._handler: _SigtermHandler | None = None
+
+    def guard(self, writer: _Writer) -> bool:
+        """Goes ahead of the current handler, which the trainer may have set since. False if the queue is not safe."""
+        self._writers.add(writer)
+        current = signal.getsignal(signal.SIGTERM)
+        if not isinstance(current, _SigtermHandler) and current != signal.SIG_IGN:
+            # Only the main thread may set a handler, and one that C code set cannot be called.
+            if current is None or threading.current_thread() is not threading.main_thread():
+                return False
+            self._handler = _SigtermHandler(current)
+            signal.signal(signal.SIGTERM, self._handler)
+            if current == signal.SIG_DFL:
+                self._watch()
+        return not self._has_arrived
+
+    def release(self, writer: _Writer) -> None:
+        self._writers.discard(writer)
+        if not self._writers and threading.current_thread() is threading.main_thread():
+            self._step_aside()
+
+    def forget_parent(self) -> None:
+        """A forked child has none of our threads, and its signals must not reach the parent's pipe."""
+        self._writers = set()
+        self._step_aside()
+        self._wakeup_fd = None
+
+    def settle(self) -> list:
+        """Gives the writers that did not finish in time."""
+        self._has_arrived = True
+        end = time.monotonic() + _SIGTERM_FLUSH_SECONDS
+        return [writer for writer in list(self._writers) if not writer.settle(max(0, end - time.monotonic()))]
+
+    def end_process(self) -> None:
+        try:
+            for writer in self.settle():
+                writer.hurry(_SIGTERM_FLUSH_SECONDS)
+        finally:
+            # Unlike `signal.signal`, this works in any thread: https://docs.python.org/3/c-api/sys.html#c.PyOS_setsig
+            ctypes.pythonapi.PyOS_setsig(int(signal.SIGTERM), None)
+            os.kill(os.getpid(), signal.SIGTERM)
+
+    def _watch(self) -> None:
+        """Python runs no handler while the main thread hangs in a collective, yet SIGTERM must still end the rank."""
+        if os.name != "posix":
+            return
+        if self._wakeup_fd is None:
+            reading, self._wakeup_fd = os.pipe()
+            os.set_blocking(self._wakeup_fd, False)
+            threading.Thread(target=self._await_signal, args=(reading,), name="diag-probe-sigterm", daemon=True).start()
+        # There is one such descriptor, and an event loop that has it keeps it.
+        other = signal.set_wakeup_fd(self._wakeup_fd, warn_on_full_buffer=False)
+        if other not in (-1, self._wakeup_fd):
+            signal.set_wakeup_fd(other)
+
+    def _await_signal(self, reading: int) -> None:
+        while numbers_received := os.read(reading, 64):
+            if signal.SIGTERM in numbers_received and self._handler and self._handler.is_fatal():
+                self.end_process()
+
+    def _step_aside(self) -> None:
+        current = signal.getsignal(signal.SIGTERM)
+        if isinstance(current, _SigtermHandler):
+            signal.signal(signal.SIGTERM, current.previous)
+        if self._wakeup_fd is not None:
+            other = signal.set_wakeup_fd(-1)
+            if other != self._wakeup_fd:
+                signal.set_wakeup_fd(other)
+
+
+_sigterm = _Sigterm()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_sigterm.forget_parent)
 
 
 def _rank_and_world_size() -> tuple[int, int]:
@@ -356,6 +484,8 @@ class Probe:
     keep_raw: keep the tensors after encoding, so that the viewer shows the value under the pointer.
     max_queue_bytes: the most tensor data that waits in memory for the disk.
     max_disk_bytes: the most raw tensor data of this rank that waits on disk for `diag probe encode`.
+
+    Make it on the main thread, which alone can catch SIGTERM. Otherwise each save waits until it is written.
     """
 
     def __init__(
@@ -389,10 +519,11 @@ class Probe:
         self._registered: dict = {}
         self._counts: dict = collections.defaultdict(collections.Counter)
         self._totals: dict = collections.defaultdict(collections.Counter)
-        self._last_job: _Job | None = None
+        self._written_at_ms = 0.0
         self._process_id = os.getpid()
         self._writer = _Writer(os.path.abspath(run), fields, max_queue_bytes, max_disk_bytes)
         atexit.register(self.close)
+        _sigterm.guard(self._writer)
 
     @property
     def dropped(self) -> int:
@@ -431,9 +562,8 @@ class Probe:
         if os.getpid() != self._process_id:
             return
         atexit.unregister(self.close)
-        if self.flush(timeout) and self._last_job and self._writer.has_unrecorded_drops():
-            self._writer.submit(self._last_job)
-            self.flush(timeout)
+        self._writer.settle(timeout)
+        _sigterm.release(self._writer)
 
     def __enter__(self) -> Probe:
         return self
@@ -465,6 +595,7 @@ class Probe:
         start = os.path.join(phase, self._name_prefix)
         pointer = (f"{start}-last.json", int(step)) if last and self.rank == 0 else None
         # Two saves within a tick of the clock must still have an order.
-        now_ms = max(time.time() * 1000, self._last_job.written_at_ms + 0.01 if self._last_job else 0)
-        self._last_job = _Job(f"{start}-{int(step)}", [], now_ms, None)
-        self._writer.submit(self._last_job._replace(entries=entries, last_pointer=pointer))
+        self._written_at_ms = max(time.time() * 1000, self._written_at_ms + 0.01)
+        self._writer.submit(_Job(f"{start}-{int(step)}", entries, self._written_at_ms, pointer))
+        if os.getpid() == self._process_id and not _sigterm.guard(self._writer):
+            self.flush(_SIGTERM_FLUSH_SECONDS)

@@ -36,6 +36,7 @@ export function KeyCharts({
         series: categories.map(({ name, points }) => ({ name, points, shape: shapeFor(points) })),
       }),
     );
+  const numbers = overview.keys.find((one) => one.key === key)?.numbers ?? 0;
   return (
     <div class="charts">
       {[...scalars, ...shares].slice(0, MAX_CHARTS).map((chart) => (
@@ -44,6 +45,11 @@ export function KeyCharts({
           <div dangerouslySetInnerHTML={{ __html: renderChart(chart).markup }} />
         </div>
       ))}
+      {scalars.length > MAX_CHARTS && (
+        <p class="faint">
+          Charts show {MAX_CHARTS} of {numbers} numbers. All are checked.
+        </p>
+      )}
     </div>
   );
 }

@@ -84,7 +84,8 @@ function Recorded({ scene, merged, labelSearch }: Omit<SectionProps, "name"> & {
       )}
       {missing.length > 0 && (
         <p class="gap">
-          Nothing from {missing.length === 1 ? "rank" : "ranks"} {missing.slice(0, MAX_NAMED_RANKS).join(", ")}
+          Nothing {scene.live && "yet "}from {missing.length === 1 ? "rank" : "ranks"}{" "}
+          {missing.slice(0, MAX_NAMED_RANKS).join(", ")}
           {missing.length > MAX_NAMED_RANKS && ` and ${missing.length - MAX_NAMED_RANKS} more`}
         </p>
       )}
@@ -115,6 +116,7 @@ function rangesOf(scene: Scene, { entries }: MergedKey): string[] {
   const texts = entries.flatMap((entry) =>
     entry.items.flatMap((item, index) => {
       if (item.type === "array") return [];
+      if (item.classes) return `${item.dtype} classes`;
       const range = shownRange(item, layersOf(scene, entry, item, index).range);
       return `${item.dtype} in [${range.join(", ")}]${item.clipped > 0 ? ", clipped" : ""}`;
     }),

@@ -25,12 +25,19 @@ export function Keyboard({
       step === undefined ? undefined : change({ phase, step: String(step) });
     const moveWipe = (by: number): void =>
       change({ wipe: String(Math.max(0, Math.min(100, Number(view.wipe ?? 50) + by))) });
+    const goToNextFinding = (): void => {
+      const step = Number(steps[index]);
+      const places = [...new Map(findings.map((one) => [`${one.phase} ${one.firstStep}`, one])).values()];
+      const here = places.findIndex((one) => one.phase === phase && one.firstStep === step);
+      const next = (here < 0 ? places.find(({ firstStep }) => firstStep >= step) : places[here + 1]) ?? places[0];
+      if (next) change({ phase: next.phase, step: String(next.firstStep) });
+    };
     const actions: Record<string, () => void> = {
       ArrowLeft: () => goTo(steps[index - 1]),
       ArrowRight: () => goTo(steps[index + 1]),
       Home: () => goTo(steps[0]),
       End: () => goTo(steps.at(-1)),
-      n: () => goTo((findings.find(({ firstStep }) => firstStep > Number(steps[index])) ?? findings[0])?.firstStep),
+      n: goToNextFinding,
       w: () => change({ against: view.against ? undefined : String(steps[Math.max(0, index - 1)]) }),
       "[": () => moveWipe(-WIPE_STEP_PERCENT),
       "]": () => moveWipe(WIPE_STEP_PERCENT),

@@ -1,7 +1,6 @@
 import type { JSX } from "preact";
 import type { MergedKey, MergedStep } from "../src/model/merged-step.ts";
 import type { Phase } from "../src/model/record.ts";
-import type { Finding } from "../src/model/results.ts";
 import { dataName, type Overview, type RunIndex, type ViewerPage } from "../src/model/viewer-data.ts";
 import { Controls, type Position, TILE_SIZES } from "./controls.tsx";
 import { KeySection } from "./key-section.tsx";
@@ -9,10 +8,9 @@ import { Keyboard } from "./keyboard.tsx";
 import { useData, useRuns } from "./load.ts";
 import { hasLabel } from "./rank-grid.tsx";
 import type { Scene } from "./scene.ts";
-import { type ChangeView, useView, type View } from "./view-state.ts";
+import { Verdict } from "./verdict.tsx";
+import { useView, type View } from "./view-state.ts";
 import { Zoom } from "./zoom.tsx";
-
-const MAX_LISTED_FINDINGS = 6;
 
 export function Viewer({ page }: { page: ViewerPage }): JSX.Element {
   const { live } = page;
@@ -35,7 +33,7 @@ export function Viewer({ page }: { page: ViewerPage }): JSX.Element {
   if (!position) return <h1>Nothing has been recorded in {runs[0]?.name} yet.</h1>;
 
   const overview = whole.data?.phases[position.phase];
-  const findings = overview?.findings ?? [];
+  const verdict = whole.data?.verdict;
   const scene: Scene | undefined = main.data && {
     ...{ live, overview, change },
     step: main.data,
@@ -47,15 +45,15 @@ export function Viewer({ page }: { page: ViewerPage }): JSX.Element {
   const notes = [
     isCutOff && "The server does not answer, so this page no longer follows the run.",
     view.step && Number(view.step) !== shownStep && `Step ${view.step} was not saved. This is the nearest one.`,
-    whole.data?.unread && `Charts and findings still lack ${whole.data.unread} steps, which are being read.`,
+    whole.error && `The run could not be checked: ${whole.error}`,
     main.data?.dropped && `The writers dropped ${main.data.dropped} values at or before this step.`,
     main.error,
     ...(main.data?.warnings.map(({ message }) => message) ?? []),
   ];
   return (
     <>
-      <Controls {...{ runs, live, position, findings, hasClips, view, change }} />
-      {findings.length > 0 && <Findings findings={findings} change={change} />}
+      <Controls {...{ runs, live, position, hasClips, view, change }} findings={overview?.findings ?? []} />
+      {verdict && <Verdict verdict={verdict} change={change} />}
       {notes.map((note) =>
         note ? (
           <p class="doubt" key={note}>
@@ -71,29 +69,8 @@ export function Viewer({ page }: { page: ViewerPage }): JSX.Element {
       )}
       {scene && <Keys scene={scene} search={(view.search ?? "").trim().toLowerCase()} />}
       {scene && view.zoom && <Zoom scene={scene} id={view.zoom} />}
-      <Keyboard {...{ position, findings, view, change }} />
+      <Keyboard {...{ position, view, change }} findings={verdict?.findings ?? []} />
     </>
-  );
-}
-
-function Findings({ findings, change }: { findings: readonly Finding[]; change: ChangeView }): JSX.Element {
-  return (
-    <div class="findings answer bad">
-      <b>The first bad step is {findings[0]?.firstStep}.</b>
-      <ul>
-        {findings.slice(0, MAX_LISTED_FINDINGS).map(({ phase, firstStep, message }) => (
-          <li key={message}>
-            <button type="button" onClick={() => change({ phase, step: String(firstStep) })}>
-              Step {firstStep}
-            </button>{" "}
-            {message}
-          </li>
-        ))}
-        {findings.length > MAX_LISTED_FINDINGS && (
-          <li>and {findings.length - MAX_LISTED_FINDINGS} more, which diag probe check lists</li>
-        )}
-      </ul>
-    </div>
   );
 }
 

@@ -19,6 +19,7 @@ import { readTensorFile } from "./read/tensor-file.ts";
 import type { ProbeOptions } from "./read/values.ts";
 import { openStore, type StoreOptions } from "./store/open-store.ts";
 import { draftItems } from "./write/draft-entry.ts";
+import { masksLayout } from "./write/draft-media.ts";
 import { Drafting } from "./write/drafting.ts";
 import { withLabels } from "./write/labels.ts";
 
@@ -90,11 +91,13 @@ export async function addFile(run: string, file: string, options: AddFileOptions
   const items = withLabels(await draftItems(input, file, true, drafting), labels.length > 1 ? labels : labels[0], file);
   await ensureRun(store);
   await drafting.commit({ rank, writtenAtMs: Date.now(), dropped: 0 }, [{ ...facts, items }]);
+  const media = items.find((item) => item.type !== "array");
+  const layout = kind === "array" ? null : chooseLayout(tensor.shape, kind, rest.layout, file).layout;
   return {
     schema: { name: "diag.probe.added", version: 1 },
     files: items.map((item) => `${folder}/${item.file}`),
-    layout: kind === "array" ? null : chooseLayout(tensor.shape, kind, rest.layout, file).layout,
-    range: items.find((item) => item.type !== "array")?.range ?? null,
+    layout: layout !== null && media?.classes && rest.layout === undefined ? masksLayout(layout) : layout,
+    range: media?.range ?? null,
     nan: items.reduce((total, { nan }) => total + nan, 0),
     inf: items.reduce((total, { inf }) => total + inf, 0),
     warnings: drafting.warnings,

@@ -2,8 +2,10 @@ import { DiagError, validate } from "@diag/errors";
 import type { TaskOptions } from "@diag/tasks";
 import * as z from "zod";
 import { digestStep, type StepDigest } from "./analyse/digest.ts";
-import { doubtsOf, findingsOf } from "./analyse/findings.ts";
+import { verdictOf } from "./analyse/verdict.ts";
+import { digestRun } from "./digest-run.ts";
 import { type FindingKind, findingKindSchema, type RunCheck } from "./model/results.ts";
+import type { StepLocation } from "./model/run-layout.ts";
 import { listSteps, openRun } from "./read/run.ts";
 import { StepReader } from "./step-reader.ts";
 import type { StoreOptions } from "./store/open-store.ts";
@@ -22,8 +24,9 @@ const optionsSchema = z.object({
 });
 
 /**
- * Finds the first step with NaN or Inf, blank or collapsed pictures, identical samples on different ranks, a rank
- * that drifts from the others, or a silent rank. It looks into raw tensors too, and changes nothing.
+ * Finds the first step with NaN or Inf, exploded, blank or collapsed pictures, identical samples on different ranks, a
+ * rank that drifts from the others, or a silent rank. It looks into raw tensors too, and changes nothing. With no
+ * finding, `status` is "healthy" only if all of the run could be checked.
  *
  * @example
  * const { findings } = await checkRun("runs/fox");
@@ -32,23 +35,23 @@ const optionsSchema = z.object({
 export async function checkRun(run: string, options: CheckRunOptions = {}): Promise<RunCheck> {
   const { ignoreKeys, skip } = validate(optionsSchema, options, "checkRun", "invalid_option");
   const store = await openRun(run, options);
-  const reader = new StepReader(store, { dryRun: true, signal: options.signal });
-  const locations = await listSteps(store);
-  const digests: StepDigest[] = [];
-  const ranks = new Set<number>();
-  for (const location of locations) {
-    options.onProgress?.({ label: "Checking", done: digests.length, total: locations.length });
-    const merged = await reader.read(location);
-    for (const rank of merged.ranks) ranks.add(rank);
-    digests.push(digestStep({ ...merged, keys: merged.keys.filter(({ key }) => !ignoreKeys.includes(key)) }));
-  }
-  const warnings = doubtsOf(digests);
-  if (ranks.size === 0) throw new DiagError("empty_run", warnings[0]?.message ?? `${run}: holds no record yet`);
-  return {
-    schema: { name: "diag.probe.check", version: 1 },
-    steps: digests.length,
-    ranks: [...ranks].sort((a, b) => a - b),
-    findings: findingsOf(digests).filter(({ kind }) => !skip.includes(kind)),
-    warnings,
+  const reader = new StepReader(store, { dryRun: { ranges: [] }, signal: options.signal });
+  const unmatched = new Set(ignoreKeys);
+  const digest = async (location: StepLocation): Promise<StepDigest> => {
+    const { merged, sighting } = await reader.sight(location);
+    for (const { key } of merged.keys) unmatched.delete(key);
+    return digestStep({ ...merged, keys: merged.keys.filter(({ key }) => !ignoreKeys.includes(key)) }, sighting);
   };
+  const awaitsRanks = !skip.includes("silent_rank");
+  const digests = await digestRun(await listSteps(store), digest, { ...options, label: "Checking", awaitsRanks });
+  const result = verdictOf(digests, { skip });
+  if (result.ranks.length === 0) {
+    const unreadable = result.warnings.find(({ code }) => code === "unreadable_record");
+    throw new DiagError("empty_run", unreadable?.message ?? `${run}: holds no record yet`);
+  }
+  const unused = [...unmatched].map((key) => ({
+    code: "unknown_key",
+    message: `The run has no key "${key}" to ignore.`,
+  }));
+  return { ...result, warnings: [...result.warnings, ...unused] };
 }

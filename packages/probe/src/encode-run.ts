@@ -18,8 +18,10 @@ export interface EncodeRunOptions extends StoreOptions, TaskOptions {
   readonly keepRaw?: boolean | undefined;
   /** For tensors whose layout cannot be inferred. */
   readonly layout?: string | undefined;
-  /** For tensors whose range cannot be inferred. */
+  /** For tensors whose range cannot be inferred. One that it would not show stays raw, unless `keys` names it. */
   readonly range?: ValueRange | undefined;
+  /** The keys that `layout` and `range` are for. Default: any that they suit. */
+  readonly keys?: readonly string[] | undefined;
 }
 
 const optionsSchema = z.object({
@@ -27,9 +29,17 @@ const optionsSchema = z.object({
   keepRaw: z.boolean().optional(),
   layout: z.string().optional(),
   range: rangeSchema.optional(),
+  keys: z.array(z.string()).optional(),
 });
 // One record's own faults. Any other, such as a full disk, would fail the next record too.
-const RECORD_FAULTS = new Set(["not_found", "empty_file", "wrong_format", "too_large", "encode_failed"]);
+const RECORD_FAULTS = new Set([
+  "not_found",
+  "empty_file",
+  "wrong_format",
+  "too_large",
+  "encode_failed",
+  "output_exists",
+]);
 
 /**
  * Turns the Python writer's raw tensors into pictures, clips and arrays, and removes them. A tensor that cannot

@@ -6,9 +6,11 @@ import { mapLimited, type TaskOptions } from "@diag/tasks";
 import { digestStep, type StepDigest } from "./analyse/digest.ts";
 import { fewOfEach } from "./analyse/findings.ts";
 import { overviewOf, startingStep } from "./analyse/overview.ts";
+import { digestRun } from "./digest-run.ts";
 import { EXPORT_PAGE, replaceExport } from "./export-folder.ts";
-import { filesOf } from "./model/record.ts";
+import { mediaOf } from "./model/record.ts";
 import { type Transfer, transferOf } from "./model/results.ts";
+import type { StepLocation } from "./model/run-layout.ts";
 import { DATA_CALLBACK, dataName, mediaUrl, type RunIndex, type ViewerData } from "./model/viewer-data.ts";
 import { indexOf, renderViewer } from "./present/viewer-page.ts";
 import { keptPictures, readRawPicture } from "./read/raw-picture.ts";
@@ -69,26 +71,27 @@ async function exportOne(
 
   const reader = new StepReader(store, options);
   const locations = await listSteps(store);
-  const digests: StepDigest[] = [];
-  for (const location of locations) {
-    options.onProgress?.({ label: "Exporting", done: digests.length, total: locations.length });
-    const merged = await reader.read(location);
-    const digest = digestStep(merged);
-    digests.push(digest);
-    result.failed += digest.warnings.length;
-    result.warnings.push(...digest.warnings);
-
+  const copied = new Set<string>();
+  // A step is exported again when a late rank arrives.
+  const isNew = (name: string): boolean => !copied.has(name) && Boolean(copied.add(name));
+  const exportStep = async (location: StepLocation): Promise<StepDigest> => {
+    const { merged, sighting } = await reader.sight(location);
     await writeData(dataName.step(nth, merged.phase, merged.step), merged);
     for (const folder of location.folders) await mkdir(join(draft, mediaUrl(nth, folder)), { recursive: true });
-    const items = merged.keys.flatMap(({ entries }) => entries.flatMap((entry) => entry.items));
-    await mapLimited(filesOf(items.map((item) => ({ ...item, raw: undefined }))), COPIES_AT_ONCE, (file) =>
+    const media = mediaOf(merged.keys.flatMap(({ entries }) => entries));
+    await mapLimited(media.filter(isNew), COPIES_AT_ONCE, (file) =>
       copyOut(store, file, join(draft, mediaUrl(nth, file))).then(() => result.files++, noteMissing),
     );
-    for (const picture of keptPictures(merged)) {
+    for (const picture of keptPictures(merged).filter(({ file }) => isNew(dataName.raw(nth, file)))) {
       await readRawPicture(store, picture).then((raw) => writeData(dataName.raw(nth, picture.file), raw), noteMissing);
     }
-  }
-  await writeData(dataName.overview(nth), overviewOf(digests, 0));
+    return digestStep(merged, sighting);
+  };
+  const digests = await digestRun(locations, exportStep, { ...options, label: "Exporting", awaitsRanks: true });
+  const unread = digests.flatMap(({ warnings }) => warnings);
+  result.failed += unread.length;
+  result.warnings = result.warnings.concat(unread);
+  await writeData(dataName.overview(nth), overviewOf(digests, {}));
   result.steps += locations.length;
   result.warnings.push(...reader.warnings);
   return indexOf(store, locations, startingStep(digests), 0);

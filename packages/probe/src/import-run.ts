@@ -1,15 +1,15 @@
 import { createHash } from "node:crypto";
 import { DiagError, isDiagError } from "@diag/errors";
+import type { Warning } from "@diag/results";
 import type { TaskOptions } from "@diag/tasks";
 import { fewOfEach } from "./analyse/findings.ts";
 import type { ImportedRecord } from "./model/imported.ts";
-import type { Entry, Item } from "./model/record.ts";
+import type { Entry, Item, ProbeRecord } from "./model/record.ts";
 import { type Transfer, transferOf } from "./model/results.ts";
 import { newRecordStem, stepFolder } from "./model/run-layout.ts";
 import { findSources } from "./read/import-sources.ts";
 import { ensureRun } from "./read/run.ts";
 import { openStore, type StoreOptions } from "./store/open-store.ts";
-import type { Store } from "./store/store.ts";
 import { draftImported } from "./write/draft-imported.ts";
 import { Drafting } from "./write/drafting.ts";
 
@@ -26,10 +26,14 @@ const SOURCE_FAULTS = new Set([
   "no_tensor",
   "not_found",
 ]);
+// Warnings of data that the source should have had, and of data that the run lacks though nothing is broken.
+const LOSSES = new Set(["damaged_event", "missing_file"]);
+const OMISSIONS = new Set(["truncated", "not_imported", "not_searched"]);
 
 /**
  * Reads SCEPTER's probe folders and TensorBoard's event files, at or below `source`, into a run. Importing
- * again replaces what the first import wrote. A damaged file is a warning, unless there is nothing else.
+ * again replaces what the first import wrote. A damaged file is a warning, unless there is nothing else. The run
+ * remembers what was left out, so that no later check calls it all well.
  *
  * @example
  * await importRun("work_dir", "runs/fox");
@@ -39,7 +43,9 @@ export async function importRun(source: string, run: string, options: ImportRunO
   const sources = await findSources(source, (warning) => result.warnings.push(warning));
   const store = await openStore(run, options);
   const steps = new Set<string>();
+  const places = new Set<string>();
   const faults: DiagError[] = [];
+  let last: { path: string; record: ProbeRecord } | undefined;
   const skip = (error: unknown): void => {
     if (!isDiagError(error) || !SOURCE_FAULTS.has(error.code)) throw error;
     faults.push(error);
@@ -51,40 +57,64 @@ export async function importRun(source: string, run: string, options: ImportRunO
         options.signal?.throwIfAborted();
         options.onProgress?.({ label: `Importing step ${record.step}`, done, total: sources.length });
         if (steps.size === 0) await ensureRun(store);
-        result.files += await writeImported(store, record, skip, options.signal);
-        steps.add(stepFolder(record.phase, record.step));
+        const folder = stepFolder(record.phase, record.step);
+        let stem = stemOf(record.rank, record.origin);
+        // Two SCEPTER work folders have the same origins.
+        if (places.has(`${folder}/${stem}`)) {
+          const message = `${source}: several sources have ${record.phase} step ${record.step}, and the later one counts. Import each into a run of its own.`;
+          result.warnings.push({ code: "repeated_step", message });
+          stem = stemOf(record.rank, `${record.origin} ${done}`);
+        }
+        places.add(`${folder}/${stem}`);
+        const drafting = new Drafting({ store, folder, stem, format: "png", mayExist: true, signal: options.signal });
+        last = { path: `${folder}/${stem}.json`, record: await writeImported(record, drafting, skip) };
+        result.files += last.record.entries.reduce((total, { items }) => total + items.length, 0);
+        steps.add(folder);
       }
     } catch (error) {
       skip(error);
     }
   }
-  if (steps.size === 0)
-    throw (
-      faults[0] ?? new DiagError("nothing_to_import", `${source}: holds no SCEPTER probes and no TensorBoard summaries`)
-    );
-  const warnings = [
-    ...faults.map(({ message }) => ({ code: "not_imported", message: `${message}.` })),
-    ...result.warnings,
+  if (!last) {
+    const nothing = `${source}: holds no SCEPTER probes and no TensorBoard summaries that can be imported`;
+    const why = result.warnings[0] ? `. ${result.warnings[0].message.replace(/\.$/, "")}` : "";
+    throw faults[0] ?? new DiagError("nothing_to_import", nothing + why);
+  }
+  const asWarning = ({ message }: DiagError): Warning => ({ code: "not_imported", message: `${message}.` });
+  const leftOut = [
+    // A writer that has only just opened its file has put nothing in it.
+    ...faults.filter(({ code, message }) => code !== "empty_file" || !message.includes("tfevents")).map(asWarning),
+    ...result.warnings.filter(({ code }) => LOSSES.has(code) || OMISSIONS.has(code)),
   ];
-  return { ...result, steps: steps.size, failed: faults.length, warnings: fewOfEach(warnings) };
+  // The next import writes this record anew, so a gap that has closed by then is forgotten.
+  if (leftOut.length > 0)
+    await store.write(
+      last.path,
+      JSON.stringify({ ...last.record, leftOut: fewOfEach(leftOut).map(({ message }) => message) }),
+    );
+  return {
+    ...result,
+    steps: steps.size,
+    failed: faults.length + result.warnings.filter(({ code }) => LOSSES.has(code)).length,
+    leftOut: leftOut.length,
+    warnings: fewOfEach([...faults.map(asWarning), ...result.warnings]),
+  };
 }
 
-/** Gives the number of files that it wrote. */
+function stemOf(rank: number, origin: string): string {
+  return newRecordStem(rank, createHash("sha256").update(origin).digest("hex").slice(0, 12));
+}
+
 async function writeImported(
-  store: Store,
   record: ImportedRecord,
+  drafting: Drafting,
   skip: (error: unknown) => void,
-  signal?: AbortSignal,
-): Promise<number> {
-  const { phase, step, rank, writtenAtMs, origin } = record;
-  const stem = newRecordStem(rank, createHash("sha256").update(origin).digest("hex").slice(0, 12));
-  const drafting = new Drafting({ store, folder: stepFolder(phase, step), stem, format: "png", signal });
+): Promise<ProbeRecord> {
   const entries: Entry[] = [];
   for (const { facts, files } of record.entries) {
     const items: Item[] = [];
     for (const file of files) await draftImported(file, facts.key, drafting).then((item) => items.push(item), skip);
     entries.push({ ...facts, items });
   }
-  await drafting.commit({ rank, writtenAtMs, dropped: 0 }, entries);
-  return entries.reduce((total, { items }) => total + items.length, 0);
+  return drafting.commit({ rank: record.rank, writtenAtMs: record.writtenAtMs, dropped: 0 }, entries);
 }

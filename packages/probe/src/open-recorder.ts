@@ -12,11 +12,13 @@ import {
   type PictureFormat,
   phaseSchema,
   pictureFormatSchema,
+  pointerSchema,
 } from "./model/record.ts";
 import { lastPointer, newRecordStem, stepFolder } from "./model/run-layout.ts";
 import { ensureRun } from "./read/run.ts";
 import { inputOf, type Probe, type ProbeTree } from "./read/values.ts";
 import { openStore, type StoreOptions } from "./store/open-store.ts";
+import { replaceableDocument } from "./store/own-files.ts";
 import type { Store } from "./store/store.ts";
 import { draftItems } from "./write/draft-entry.ts";
 import { Drafting } from "./write/drafting.ts";
@@ -108,8 +110,11 @@ class RankRecorder implements Recorder {
 
   async endPass(phase: "eval" | "test", step: number, { last = false } = {}): Promise<MergedStep> {
     const saved = await this.#saveRegistered(phase, step);
-    if (last && !this.#options.rank)
-      await this.#store.write(lastPointer(phase, this.#options.namePrefix), JSON.stringify({ step }));
+    if (last && !this.#options.rank) {
+      const pointer = lastPointer(phase, this.#options.namePrefix);
+      await replaceableDocument(this.#store, pointer, pointerSchema);
+      await this.#store.write(pointer, JSON.stringify({ step }));
+    }
     return saved;
   }
 

@@ -1,16 +1,19 @@
 import { DiagError, validate } from "@diag/errors";
+import type { Warning } from "@diag/results";
 import { mapLimited, type TaskOptions } from "@diag/tasks";
+import { count } from "@diag/terminal";
 import * as z from "zod";
 import { PHASES } from "./model/record.ts";
 import type { Pruning } from "./model/results.ts";
-import { parseRecordName, type StepLocation } from "./model/run-layout.ts";
-import { listSteps, openRun, pointedSteps } from "./read/run.ts";
+import { pointedSteps } from "./read/pointers.ts";
+import { listSteps, openRun } from "./read/run.ts";
+import { linkedFolders, readStepFiles, type StepFiles } from "./read/step-files.ts";
 import type { StoreOptions } from "./store/open-store.ts";
 import type { Store } from "./store/store.ts";
 
 /** The options of `pruneRun`. */
 export interface PruneRunOptions extends StoreOptions, TaskOptions {
-  /** Keep each phase's newest steps, this many. */
+  /** Keep each phase's newest steps, this many by number and this many by the time of writing. */
   readonly keepLast?: number | undefined;
   /** Keep the steps whose number is a multiple of this. */
   readonly keepEvery?: number | undefined;
@@ -29,7 +32,7 @@ const REQUESTS_AT_ONCE = 8;
 
 /**
  * Gives a run's size by step, and thins it. A step stays if either rule keeps it, if it is its phase's newest,
- * or if a "last" pointer names it.
+ * or if a "last" pointer names it. Only records, and the files that they name, are deleted.
  *
  * @example
  * await pruneRun("runs/fox", { keepLast: 10, keepEvery: 5000, apply: true });
@@ -40,49 +43,57 @@ export async function pruneRun(run: string, options: PruneRunOptions = {}): Prom
   if (apply && !hasRule) throw new DiagError("invalid_option", "say what to keep, with --keep-last or --keep-every");
   const store = await openRun(run, options);
   const locations = await listSteps(store);
-
-  const kept = new Set(locations.filter(({ step }) => !hasRule || (keepEvery !== undefined && step % keepEvery === 0)));
-  for (const phase of PHASES) {
-    const own = locations.filter((location) => location.phase === phase);
-    const pointed = await pointedSteps(store, phase);
-    // The newest step may still be being written.
-    for (const location of [...own.slice(-(keepLast ?? 1)), ...own.filter(({ step }) => pointed.includes(step))])
-      kept.add(location);
-  }
-  const steps = await mapLimited(locations, REQUESTS_AT_ONCE, async (location, done) => {
+  const links = (await Promise.all(PHASES.map((phase) => linkedFolders(store, phase)))).flat();
+  const measured = await mapLimited(locations, REQUESTS_AT_ONCE, (location, done) => {
     options.signal?.throwIfAborted();
     options.onProgress?.({ label: "Measuring", done, total: locations.length });
-    const files = (await Promise.all(location.folders.map((folder) => store.sizes(folder)))).flatMap((sizes) => [
-      ...sizes.values(),
-    ]);
-    return {
-      phase: location.phase,
-      step: location.step,
-      bytes: files.reduce((total, { bytes }) => total + bytes, 0),
-      keep: kept.has(location),
-    };
+    return readStepFiles(store, { ...location, folders: location.folders.filter((folder) => !links.includes(folder)) });
   });
-  const plan: Pruning = { schema: { name: "diag.probe.pruning", version: 1 }, steps, deleted: false, warnings: [] };
+  // A folder such as the trainer's "checkpoint-500" is named like a step, and is none.
+  const steps = measured.filter(({ records }) => records.length > 0);
+
+  const warnings: Warning[] = [];
+  const kept = new Set(steps.filter(({ step }) => !hasRule || (keepEvery !== undefined && step % keepEvery === 0)));
+  for (const phase of PHASES) {
+    const own = steps.filter((one) => one.phase === phase);
+    const pointed = await pointedSteps(store, phase);
+    // After a rollback the live attempt has lower numbers than the abandoned one. After a late addition to an old
+    // step it is the other way round, and the records cannot tell which happened.
+    const byTime = own.toSorted((a, b) => a.writtenAtMs - b.writtenAtMs);
+    const newest = [own, byTime].flatMap((order) => order.slice(-(keepLast ?? 1)));
+    for (const one of [...newest, ...own.filter(({ step }) => pointed.includes(step))]) kept.add(one);
+    if (hasRule && byTime.at(-1) !== own.at(-1)) {
+      const order = `${phase} step ${byTime.at(-1)?.step} was written after step ${own.at(-1)?.step}`;
+      const message = `As after a rollback, ${order}. Both the steps written last and the highest stay.`;
+      warnings.push({ code: "rolled_back", message });
+    }
+  }
+  const doomed = steps.filter((one) => !kept.has(one));
+  const others = doomed.flatMap((one) => one.others);
+  if (others.length > 0) {
+    const message = `No record names ${count(others.length, "file")} in those steps, such as ${others[0]}. Such files stay.`;
+    warnings.push({ code: "foreign_files", message });
+  }
+  const plan: Pruning = {
+    schema: { name: "diag.probe.pruning", version: 1 },
+    steps: steps.map((one) => ({ phase: one.phase, step: one.step, bytes: one.bytes, keep: kept.has(one) })),
+    deleted: false,
+    warnings,
+  };
   if (!apply) return plan;
 
   options.onPlan?.(plan);
-  const doomed = locations.filter((location) => !kept.has(location));
-  for (const [done, location] of doomed.entries()) {
+  for (const [done, step] of doomed.entries()) {
     options.signal?.throwIfAborted();
     options.onProgress?.({ label: "Deleting", done, total: doomed.length });
-    await deleteStep(store, location);
+    await deleteStep(store, step);
   }
   return { ...plan, deleted: true };
 }
 
-/** Records go first, so that an interrupted prune leaves none whose media is missing. */
-async function deleteStep(store: Store, { folders }: StepLocation): Promise<void> {
-  for (const folder of folders) {
-    const { files } = await store.list(folder);
-    for (const areRecords of [true, false]) {
-      const names = files.filter((name) => (parseRecordName(name) !== undefined) === areRecords);
-      await mapLimited(names, REQUESTS_AT_ONCE, (name) => store.remove(`${folder}/${name}`));
-    }
-    await store.removeFolder(folder);
-  }
+/** Records go last: a file that none names could never be pruned, while a prune that was cut short is run again. */
+async function deleteStep(store: Store, { folders, records, named }: StepFiles): Promise<void> {
+  for (const paths of [named, records]) await mapLimited(paths, REQUESTS_AT_ONCE, (path) => store.remove(path));
+  for (const folder of folders)
+    if (records.some((path) => path.startsWith(`${folder}/`))) await store.removeFolder(folder);
 }

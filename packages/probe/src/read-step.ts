@@ -3,7 +3,8 @@ import { formatRanges } from "@diag/terminal";
 import * as z from "zod";
 import type { MergedStep } from "./model/merged-step.ts";
 import { countSchema, type Phase, phaseSchema } from "./model/record.ts";
-import { listSteps, openRun, pointedSteps } from "./read/run.ts";
+import { pointedSteps } from "./read/pointers.ts";
+import { listSteps, openRun } from "./read/run.ts";
 import { StepReader } from "./step-reader.ts";
 import type { StoreOptions } from "./store/open-store.ts";
 

@@ -1,9 +1,10 @@
 import type { Warning } from "@diag/results";
+import type { Sighting } from "./analyse/digest.ts";
 import { mergeStep } from "./analyse/merge-step.ts";
 import type { MergedStep } from "./model/merged-step.ts";
 import type { ProbeRecord } from "./model/record.ts";
-import type { StepLocation } from "./model/run-layout.ts";
-import { listRecords, type RecordFiles, readRecords } from "./read/step-records.ts";
+import { rankOfStem, type StepLocation } from "./model/run-layout.ts";
+import { listRecords, missingMedia, type RecordFiles, readRecords } from "./read/step-records.ts";
 import type { Store } from "./store/store.ts";
 import { encodePending, type PendingOptions } from "./write/pending.ts";
 
@@ -20,10 +21,28 @@ export class StepReader {
     this.#options = options;
   }
 
-  async read(location: StepLocation, listed?: readonly RecordFiles[]): Promise<MergedStep> {
+  async read(location: StepLocation): Promise<MergedStep> {
+    return (await this.sight(location)).merged;
+  }
+
+  /** A step, and how it was found. */
+  async sight(
+    location: StepLocation,
+    listed?: readonly RecordFiles[],
+  ): Promise<{ merged: MergedStep; sighting: Sighting }> {
     this.#options.signal?.throwIfAborted();
+    const listedAtMs = Date.now();
     const files = listed ?? (await listRecords(this.store, location));
-    return mergeStep(location, await readRecords(this.store, files, (one) => this.encode(one)));
+    const { records, warnings } = await readRecords(this.store, files, (one) => this.encode(one));
+    const missing = await missingMedia(this.store, files, records);
+    const merged = mergeStep(location, { records, warnings });
+    const savedAtMs = merged.savedAtMs.reduce((a, b) => Math.max(a, b), 0);
+    // A time far ahead is another machine's clock, and must not keep a step young for ever.
+    const quietMs = Math.abs(listedAtMs - savedAtMs);
+    return {
+      merged,
+      sighting: { listedRanks: [...new Set(files.map(({ stem }) => rankOfStem(stem)))], quietMs, missing },
+    };
   }
 
   encode({ folder, stem }: RecordFiles): Promise<ProbeRecord> {

@@ -1,14 +1,16 @@
 import { createHash } from "node:crypto";
 import { mapLimited, type TaskOptions } from "@diag/tasks";
+import type * as z from "zod";
 import { fewOfEach } from "./analyse/findings.ts";
-import { filesOf, PHASES } from "./model/record.ts";
+import { filesOf, PHASES, pointerSchema, rangeNoteSchema, recordSchema } from "./model/record.ts";
 import { type Transfer, transferOf } from "./model/results.ts";
-import { RANGES_FOLDER, type StepLocation } from "./model/run-layout.ts";
+import { isPointerName, RANGES_FOLDER, type StepLocation } from "./model/run-layout.ts";
 import { ensureRun, openRun } from "./read/run.ts";
-import { listRecords, readRecords } from "./read/step-records.ts";
+import { listRecords, readRecords, type StoredRecord } from "./read/step-records.ts";
 import { repeatPasses } from "./repeat-passes.ts";
 import { StepReader } from "./step-reader.ts";
 import { openStore, type StoreOptions } from "./store/open-store.ts";
+import { findDocument, inTheWay } from "./store/own-files.ts";
 import type { Store, StoredFile } from "./store/store.ts";
 
 /** The options of `syncRun`. */
@@ -17,12 +19,20 @@ export interface SyncRunOptions extends StoreOptions, TaskOptions {
   readonly follow?: boolean | undefined;
 }
 
+/** One folder's files on both sides. */
+interface Listing {
+  readonly folder: string;
+  readonly here: ReadonlyMap<string, StoredFile>;
+  readonly there: ReadonlyMap<string, StoredFile>;
+}
+
 const STEPS_AT_ONCE = 3;
 const FILES_AT_ONCE = 6;
 
 /**
  * Copies a run to a bucket, or from one, encoding raw tensors first. Files that are already there are skipped,
- * so a sync that was cut short is simply run again. Nothing is deleted at the destination.
+ * so a sync that was cut short is simply run again. At the destination nothing is deleted, and only probe's own
+ * documents are replaced.
  *
  * @example
  * await syncRun("runs/fox", "s3://experiments/fox");
@@ -58,10 +68,18 @@ class Sync {
       this.#options.onProgress?.({ label: "Copying", done, total: locations.length });
       return this.#copyStep(location);
     });
-    for (const folder of [RANGES_FOLDER, ...PHASES]) {
-      const names = (await this.#from.list(folder)).files.filter((name) => name.endsWith(".json"));
-      if (names.length > 0) await this.#copyFolder(folder, [], names);
-    }
+    await this.#copyNotes(RANGES_FOLDER, (name) => name.endsWith(".json"), rangeNoteSchema);
+    for (const phase of PHASES) await this.#copyNotes(phase, isPointerName, pointerSchema);
+  }
+
+  async #copyNotes(folder: string, isNamedSo: (name: string) => boolean, schema: z.ZodType<object>): Promise<void> {
+    const names = (await this.#from.list(folder)).files.filter(isNamedSo);
+    if (names.length === 0) return;
+    const listing = await this.#list(folder);
+    await mapLimited(names, FILES_AT_ONCE, async (name) => {
+      const isOurs = typeof (await findDocument(this.#from, `${folder}/${name}`, schema)) !== "string";
+      if (isOurs) await this.#copy(listing, name, schema);
+    });
   }
 
   async #copyStep(location: StepLocation): Promise<void> {
@@ -78,37 +96,58 @@ class Sync {
     );
     for (const folder of location.folders) {
       const own = records.filter((stored) => stored.folder === folder);
-      const media = filesOf(own.flatMap(({ record }) => record.entries.flatMap(({ items }) => items)));
-      await this.#copyFolder(
-        folder,
-        media,
-        own.map(({ stem }) => `${stem}.json`),
-      );
+      if (own.length > 0) await this.#copyRecords(await this.#list(folder), own);
     }
     this.copiedSteps.set(id, state);
   }
 
-  /** Media goes before the documents that name it, so that a viewer of the destination never meets a gap. */
-  async #copyFolder(folder: string, media: readonly string[], documents: readonly string[]): Promise<void> {
+  async #list(folder: string): Promise<Listing> {
     const [here, there] = await Promise.all([this.#from.sizes(folder), this.#to.sizes(folder)]);
-    const copy = async (name: string, isDocument: boolean): Promise<void> => {
-      this.#options.signal?.throwIfAborted();
-      const [path, existing] = [`${folder}/${name}`, there.get(name)];
-      if (!here.has(name)) {
-        this.result.failed++;
-        this.result.warnings.push({
-          code: "missing_file",
-          message: `${this.#from.location}: lacks ${path}, which a record names.`,
-        });
-        return;
-      }
-      // Media never changes once written, so its size is enough. A document may be rewritten.
-      const bytes = isDocument || existing?.bytes !== here.get(name)?.bytes ? await this.#from.read(path) : undefined;
-      if (!bytes || (existing && (await this.#holds(path, existing, bytes)))) this.result.skipped++;
-      else await this.#to.write(path, bytes).then(() => this.result.files++);
+    return { folder, here, there };
+  }
+
+  /** Media goes before the records that name it, so that a viewer of the destination never meets a gap. */
+  async #copyRecords(listing: Listing, records: readonly StoredRecord[]): Promise<void> {
+    const { here, there } = listing;
+    const media = records.flatMap(({ stem, record }) =>
+      filesOf(record.entries.flatMap(({ items }) => items)).map((name) => ({ stem, name })),
+    );
+    // A record that named someone else's file would claim it, for a later prune to delete.
+    const blocked = new Set<string>();
+    await mapLimited(media, FILES_AT_ONCE, async ({ stem, name }) => {
+      // Media never changes once written, so where its record has arrived, its size is enough.
+      const hasArrived =
+        there.has(`${stem}.json`) && here.has(name) && there.get(name)?.bytes === here.get(name)?.bytes;
+      if (hasArrived) this.result.skipped++;
+      else if ((await this.#copy(listing, name)) === "blocked") blocked.add(stem);
+    });
+    await mapLimited(
+      records.filter(({ stem }) => !blocked.has(stem)),
+      FILES_AT_ONCE,
+      ({ stem }) => this.#copy(listing, `${stem}.json`, recordSchema),
+    );
+  }
+
+  /** A file of other content is replaced only if it is a document that fits `replaceable`. */
+  async #copy(
+    { folder, here, there }: Listing,
+    name: string,
+    replaceable?: z.ZodType<object>,
+  ): Promise<"blocked" | undefined> {
+    this.#options.signal?.throwIfAborted();
+    const [path, existing] = [`${folder}/${name}`, there.get(name)];
+    const fail = (code: string, message: string): undefined => {
+      this.result.failed++;
+      this.result.warnings.push({ code, message: `${message}.` });
     };
-    await mapLimited(media, FILES_AT_ONCE, (name) => copy(name, false));
-    await mapLimited(documents, FILES_AT_ONCE, (name) => copy(name, true));
+    if (!here.has(name)) return fail("missing_file", `${this.#from.location}: lacks ${path}, which a record names`);
+    const bytes = await this.#from.read(path);
+    if (existing && (await this.#holds(path, existing, bytes))) this.result.skipped++;
+    else if (existing && (!replaceable || (await findDocument(this.#to, path, replaceable)) === "foreign")) {
+      fail("output_exists", inTheWay(this.#to, path));
+      return "blocked";
+    } else await this.#to.write(path, bytes).then(() => this.result.files++);
+    return undefined;
   }
 
   async #holds(path: string, existing: StoredFile, bytes: Uint8Array): Promise<boolean> {

@@ -9,7 +9,11 @@ import { bucketSettings } from "../src/store/s3/settings.ts";
 import { BUCKET, KEYS, startProxy, startServer } from "./s3-servers.ts";
 import { bytes, image, itemsOf, newRun, recordedRun } from "./tensors.ts";
 
-const NO_FILES = { AWS_CONFIG_FILE: "/no/config", AWS_SHARED_CREDENTIALS_FILE: "/no/credentials" };
+const NO_FILES = {
+  AWS_EC2_METADATA_DISABLED: "true",
+  AWS_CONFIG_FILE: "/no/config",
+  AWS_SHARED_CREDENTIALS_FILE: "/no/credentials",
+};
 const WITH_KEYS = { ...NO_FILES, AWS_ACCESS_KEY_ID: KEYS.accessKeyId, AWS_SECRET_ACCESS_KEY: KEYS.secretAccessKey };
 
 // These only work out addresses, and connect to nothing.
@@ -159,9 +163,11 @@ for (const program of ["weed", "rclone"]) {
       ]);
       expect(page + media.url).not.toContain(KEYS.secretAccessKey);
 
+      const store = await openStore(location, direct());
+      await store.write("train/step-0/model.safetensors", "weights");
       await pruneRun(location, { ...direct(), keepLast: 1, apply: true });
       expect((await checkRun(location, direct())).findings).toMatchObject([{ firstStep: 1 }]);
-      expect((await (await openStore(location, direct())).list("train/step-0")).files).toEqual([]);
+      expect((await store.list("train/step-0")).files).toEqual(["model.safetensors"]);
     });
 
     test("a wrong secret is refused, and is not repeated", async () => {

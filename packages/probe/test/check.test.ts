@@ -1,9 +1,10 @@
-import { cpSync, readdirSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { driftFaults } from "../src/analyse/rank-drift.ts";
-import { checkRun, encodeRun, pruneRun, readStep, runCheckSchema } from "../src/index.ts";
-import { bytes, fixture, floats, image, itemsOf, newRun, recordedRun } from "./tensors.ts";
+import { checkRun, encodeRun, formatResult, openRecorder, pruneRun, readStep, runCheckSchema } from "../src/index.ts";
+import { bytes, fixture, floats, image, itemsOf, newRun, pendingRun, ramp, recordedRun } from "./tensors.ts";
 
 const STEPS = [0, 10, 20, 30, 40];
 const SHAPE = [2, 12, 12, 3];
@@ -90,6 +91,100 @@ test.each([
   expect(
     Array.from({ length: 100 }, newDigests).filter((digests) => driftFaults(digests).length > 0).length,
   ).toBeLessThanOrEqual(1);
+});
+
+const outline = ({ findings }) => findings.map(({ kind, key, firstStep, ranks }) => [kind, key, firstStep, ranks]);
+const noise = (seed, scale, offset = 0) =>
+  floats(SHAPE, (index) => offset + (scale * bytes([1], seed + index / 7).data[0]) / 255);
+
+test.each([
+  ["near 10,000", 2e4, -1e4, [["out_of_range", "x", 2, [0]]]],
+  ["as bytes", 255, 0, [["out_of_range", "x", 2, [0]]]],
+  ["a little past the range", 1.3, -0.05, []],
+])("pictures with values %s are judged alike, raw and encoded", async (_, scale, offset, expected) => {
+  const run = pendingRun([0, 1, 2, 3].map((step) => ({ x: step < 2 ? noise(step, 1) : noise(step, scale, offset) })));
+  const raw = await checkRun(run);
+  expect([outline(raw).slice(0, 1), raw.gaps]).toEqual([expected, []]);
+  await encodeRun(run);
+  expect(await checkRun(run)).toEqual(raw);
+});
+
+test("NaN is found in a tensor that cannot be shown, and without it the answer is undecided", async () => {
+  expect(outline(await checkRun(pendingRun([{ x: floats([5, 5], (index) => (index ? 99 : Number.NaN)) }])))).toEqual([
+    ["non_finite", "x", 0, [0]],
+  ]);
+  expect(await checkRun(pendingRun([{ x: ramp(-9, 9), y: ramp(0, 1) }]))).toMatchObject({
+    status: "undecided",
+    summary:
+      "Undecided: nothing was found in 1 picture of 1 step on 1 rank. Not checked: 1 tensor that could not be shown.",
+  });
+});
+
+test("every number of a wide dict is checked, and its noise is no drift", async () => {
+  const norms = (step, rank, high) =>
+    Object.fromEntries(
+      Array.from({ length: 700 }, (_, layer) => [
+        `layer${layer}`,
+        layer === high && rank === 2 ? 9 : 1 + bytes([1], step + 10 * rank + 100 * layer + 1).data[0] / 1000,
+      ]),
+    );
+  const checked = async (high) =>
+    checkRun(await recordedRun([0, 1, 2], 4, (step, rank) => ({ norms: norms(step, rank, high) })));
+  expect((await checked(650)).findings).toMatchObject([
+    { kind: "rank_drift", ranks: [2], message: expect.stringContaining('"norms/layer650" is 9') },
+  ]);
+  expect(await checked()).toMatchObject({ status: "healthy", checked: { numbers: 8400 } });
+});
+
+test("a flat picture in a save that was repeated is told", async () => {
+  const run = await recordedRun([0], 1, () => ({ x: image(floats([5, 5], () => 0)) }));
+  await setTimeout(2);
+  await (await openRecorder(run)).save(0, { x: image(ramp(0, 1)) });
+  expect((await checkRun(run)).warnings).toEqual([
+    {
+      code: "earlier_save",
+      message: '"x" is one flat colour on rank 0 in a save that was repeated, first at train step 0.',
+    },
+  ]);
+});
+
+test("an all-clear says what was checked, and a trainer's own folder is no step", async () => {
+  const run = await recordedRun([0, 10], 3, healthy);
+  mkdirSync(join(run, "train/checkpoint-500"));
+  expect(formatResult(await checkRun(run, { ignoreKeys: ["typo"] }))).toBe(
+    "Nothing is wrong in 2 steps on 3 ranks. Checked 6 numbers, 6 arrays and 12 pictures for non_finite, blank, collapsed, " +
+      'identical_ranks, rank_drift, silent_rank and out_of_range.\nWarning: The run has no key "typo" to ignore.',
+  );
+});
+
+test.each([
+  ["a damaged record", /^rank-1.*json$/, (path) => writeFileSync(path, "{"), "1 unreadable record"],
+  ["missing pictures", /^rank-1.*png$/, rmSync, "2 missing media files"],
+])("with %s, finding nothing is undecided", async (_, pattern, harm, gap) => {
+  const run = await recordedRun([0, 10], 2, healthy);
+  const folder = join(run, "train/step-10");
+  for (const name of readdirSync(folder).filter((one) => pattern.test(one))) harm(join(folder, name));
+  const { status, findings, summary } = await checkRun(run);
+  expect([status, findings, summary.split("Not checked: ")[1]]).toEqual(["undecided", [], `${gap}.`]);
+});
+
+test.each([
+  [{ prompt: "text" }, {}],
+  [{ loss: 1 }, { ignoreKeys: ["loss"] }],
+  [{ loss: 1 }, { skip: ["non_finite"] }],
+])("%j with %j checks nothing, and is undecided", async (values, options) => {
+  expect(await checkRun(await recordedRun([0], 1, () => values), options)).toMatchObject({
+    status: "undecided",
+    summary: "Undecided: nothing was checked in 1 step on 1 rank.",
+  });
+});
+
+test("a rank that saves a second after the others is not silent", async () => {
+  const run = await recordedRun([0], 2, healthy, { worldSize: 3 });
+  const checking = checkRun(run);
+  await setTimeout(1000);
+  await (await openRecorder(run, { rank: 2 })).save(0, healthy(0, 2));
+  expect(await checking).toMatchObject({ status: "healthy", ranks: [0, 1, 2] });
 });
 
 test("a damaged record is named, and the rest is checked", async () => {

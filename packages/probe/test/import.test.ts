@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { scratchDir } from "@diag/testing";
 import sharp from "sharp";
 import { expect, test } from "vitest";
-import { checkRun, importRun, readStep } from "../src/index.ts";
+import { checkRun, formatResult, importRun, readStep } from "../src/index.ts";
 import { maskedCrc } from "../src/read/tensorboard/event-file.ts";
 import { event, eventFile, float, nested, plugin, strings } from "./event-files.ts";
 import { bytes, fixture, itemsOf, newRun } from "./tensors.ts";
@@ -46,6 +46,64 @@ test("event files give scalars, text and pictures, up to where a live file ends,
   expect(logValues(step)).toMatchObject({ "train/loss": 0.1, "train/prompt": "雪" });
   expect(["train/samples", "train/grid"].map((key) => itemsOf(step, key).length)).toEqual([2, 1]);
   expect(readFileSync(join(run, itemsOf(step, "train/grid")[0].file))).toEqual(png);
+});
+
+test("all pictures of a tag at one step are checked", async () => {
+  const black = await sharp(new Uint8Array(48), { raw: { width: 6, height: 8, channels: 1 } })
+    .png()
+    .toBuffer();
+  const [a, b] = [await picture("png", 1), await picture("png", 2)];
+  const steps = [
+    [a, b],
+    [black, a],
+    [black, black],
+  ];
+  const events = steps.flatMap((all, step) => all.map((png) => event(step, "fox", nested(4, nested(4, png)))));
+  const run = newRun();
+  await importRun(folderWith({ "events.out.tfevents.1": eventFile(...events) }), run);
+  expect(await checkRun(run)).toMatchObject({
+    checked: { pictures: 6 },
+    findings: [{ kind: "blank", firstStep: 2 }],
+    warnings: [{ code: "some_blank", message: expect.stringContaining("step 1") }],
+  });
+});
+
+test("what an import leaves out is in its first line, and keeps the run from an all-clear until it is imported", async () => {
+  const losses = [
+    event(0, "_hparams_", plugin("hparams")),
+    event(0, "loss", float(2, 1)),
+    event(1, "loss", float(2, 1)),
+  ];
+  const run = newRun();
+  const imported = async (content) => {
+    const result = await importRun(folderWith({ "events.out.tfevents.1": content }), run);
+    return [formatResult(result).split("\n")[0].split(`${run}.`)[1], (await checkRun(run)).status];
+  };
+  const partial = [" 1 part of the source had to be left out.", "undecided"];
+  expect(await imported(eventFile(...losses).subarray(0, -3))).toEqual(partial);
+  expect(await imported(eventFile(...losses))).toEqual(["", "healthy"]);
+  expect(await imported(eventFile(...losses, event(1, "cloud", plugin("mesh"), strings("x"))))).toEqual(partial);
+});
+
+test("imported clips are not looked into, and the check says so", async () => {
+  const clip = "v_step_1/probe_0_0_[4_8_6_3].mp4";
+  const source = folderWith({
+    "train_probe/step-1/meta.json": JSON.stringify({ loss: 1, v: { ori_file: [[clip]] } }),
+    [`train_probe/step-1/${clip}`]: "....ftypisom",
+  });
+  const run = newRun();
+  await importRun(source, run);
+  expect(await checkRun(run)).toMatchObject({ status: "undecided", gaps: [{ code: "clips_unchecked", count: 1 }] });
+});
+
+test("two work folders with the same step do not replace each other", async () => {
+  const run = newRun();
+  const source = folderWith({
+    "a/train_probe/step-1/meta.json": '{"loss":NaN}',
+    "b/train_probe/step-1/meta.json": '{"loss":1}',
+  });
+  expect((await importRun(source, run)).warnings).toMatchObject([{ code: "repeated_step" }]);
+  expect((await checkRun(run)).findings).toMatchObject([{ kind: "non_finite" }]);
 });
 
 test("SCEPTER's folders keep their ranks, labels, counts and NaN, wherever they have been moved", async () => {

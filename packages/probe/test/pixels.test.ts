@@ -4,10 +4,10 @@ import { join } from "node:path";
 import { describeWith, programPath } from "@diag/testing";
 import * as fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
-import { addFile, openRecorder, probe } from "../src/index.ts";
+import { addFile, checkRun, encodeRun, openRecorder, probe, readStep } from "../src/index.ts";
 import { chooseLayout } from "../src/pixels/layout.ts";
 import { readTensorFile } from "../src/read/tensor-file.ts";
-import { bytes, fixture, floats, image, itemsOf, newRun, pixelsOf, ramp } from "./tensors.ts";
+import { bytes, fixture, floats, image, itemsOf, newRun, pendingRun, pixelsOf, ramp } from "./tensors.ts";
 
 test("PNG round-trips exactly from every layout, stride and offset", async () => {
   const run = newRun();
@@ -155,6 +155,91 @@ describe("ranges", () => {
       [[0, 255], 7, 200],
     ]);
     await expect(saved(image(long(60000n)))).rejects.toMatchObject({ code: "unknown_range" });
+  });
+});
+
+test.each([
+  ["far below it", ramp(-11, -3), [-11, -3]],
+  ["mostly below it", ramp(-11, 2), [-11, 2]],
+  ["in a sliver of it", ramp(1.5, 1.9), [1.5, 1.9]],
+])("encode's range leaves raw a key whose values lie %s", async (_, mel, own) => {
+  const run = pendingRun([{ mel, photo: ramp(-2.1, 2.6) }]);
+  const ranges = async () => (await readStep(run, 0)).keys.map(({ entries }) => entries[0].items[0]?.range);
+  expect([(await encodeRun(run, { range: [-2.2, 2.7] })).failed, await ranges()]).toEqual([
+    1,
+    [undefined, [-2.2, 2.7]],
+  ]);
+  expect([(await encodeRun(run, { range: own })).failed, await ranges()]).toEqual([0, [own, [-2.2, 2.7]]]);
+  expect(readdirSync(join(run, "train/step-0"))).toHaveLength(3);
+});
+
+test("encode's range holds for a key that is named, however it fits, and for no other", async () => {
+  const run = pendingRun([{ a: ramp(-50, 50), b: ramp(-3, 3) }]);
+  await encodeRun(run, { range: [-3, 3], keys: ["a"] });
+  expect((await readStep(run, 0)).keys.map(({ entries }) => entries[0].items[0]?.range)).toEqual([[-3, 3], undefined]);
+});
+
+test("what one encode settled, the next does not undo", async () => {
+  const run = pendingRun([{ a: ramp(0, 1, [3, 8, 3]), b: ramp(-3, 3) }]);
+  expect((await encodeRun(run, { layout: "CHW" })).failed).toBe(1);
+  expect((await encodeRun(run, { range: [-3, 3] })).failed).toBe(0);
+  expect((await checkRun(run)).checked.pictures).toBe(2);
+});
+
+describe("class masks", () => {
+  const ARRAYS = { int64: BigInt64Array, int32: Int32Array, uint8: Uint8Array };
+  /** Masks of 16 by 16 with a band of class 1, 2 or 3 each, and a last pixel of `last`. */
+  const masks = (dtype, shape, last) => {
+    const label = (index) => (index % 256 === 255 ? last : index % 256 < 64 ? 1 + Math.floor(index / 256) : 0);
+    const labels = [...floats(shape, label).data];
+    return { dtype, shape, data: ARRAYS[dtype].from(dtype === "int64" ? labels.map(BigInt) : labels) };
+  };
+
+  test.each([
+    ["int64", [3, 16, 16], -100],
+    ["int32", [3, 1, 16, 16], 255],
+    ["uint8", [3, 16, 16], 255],
+  ])("%s of shape %j get a colour for each class, without loss, and are not blank", async (dtype, shape, ignored) => {
+    const run = newRun();
+    const items = itemsOf(await (await openRecorder(run)).save(0, { x: image(masks(dtype, shape, ignored)) }));
+    const pictures = await Promise.all(items.map(({ file }) => pixelsOf(run, file)));
+    expect(pictures.map(({ data }) => [...data.subarray(0, 3), ...data.subarray(-6)].join())).toEqual([
+      "128,0,0,0,0,0,224,224,192",
+      "0,128,0,0,0,0,224,224,192",
+      "128,128,0,0,0,0,224,224,192",
+    ]);
+    expect((await checkRun(run)).status).toBe("healthy");
+  });
+
+  test("bytes of dark noise are still blank", async () => {
+    const dark = bytes([2, 16, 16]);
+    const run = pendingRun([{ x: { ...dark, data: dark.data.map((byte) => byte % 4) } }]);
+    expect((await checkRun(run)).findings).toMatchObject([{ kind: "blank" }]);
+  });
+});
+
+describe("a video given as a list of frames", () => {
+  const frames = (shape, length = 5) => Array.from({ length }, (_, seed) => bytes(shape, seed));
+  const saved = async (data, layout) =>
+    itemsOf(await (await openRecorder(newRun())).save(0, { x: probe(data, { kind: "video", layout }) })).map(
+      ({ width, height, frames: length }) => `${length} of ${width}x${height}`,
+    );
+
+  test.each([
+    ["HWC frames", frames([8, 12, 3]), undefined, ["5 of 12x8"]],
+    ["CHW frames", frames([3, 8, 12]), undefined, ["5 of 12x8"]],
+    ["grey frames", frames([8, 12]), undefined, ["5 of 12x8"]],
+    ["frames with the clip's layout", frames([8, 12, 3]), "FHWC", ["5 of 12x8"]],
+    ["a batch of lists", [frames([8, 12, 3]), frames([6, 6, 4], 2)], undefined, ["5 of 12x8", "2 of 6x6"]],
+    ["grey clips", frames([7, 8, 12], 2), undefined, ["7 of 12x8", "7 of 12x8"]],
+    ["grey clips of three frames", frames([3, 8, 12], 2), "FHW", ["3 of 12x8", "3 of 12x8"]],
+    ["a lone frame", bytes([8, 12, 3]), undefined, ["1 of 12x8"]],
+  ])("%s", async (_, data, layout, expected) => {
+    expect(await saved(data, layout)).toEqual(expected);
+  });
+
+  test("frames of several sizes are refused", async () => {
+    await expect(saved([bytes([8, 12, 3]), bytes([8, 10, 3])])).rejects.toMatchObject({ code: "bad_layout" });
   });
 });
 

@@ -69,7 +69,76 @@ print(probe.dropped)`,
   });
 });
 
+// A disk slow enough that the queue is never empty when the signal comes.
+const SLOW_JOB = `import ctypes, os, signal, sys, threading, time
+from diag_probe import Probe
+replace = os.replace
+os.replace = lambda *paths: (time.sleep(0.01), replace(*paths))
+def train(probe=None):
+    probe = probe or Probe("run")
+    for step in range(30): probe.save(step, {"loss": float("nan") if step == 29 else 1})
+def stop():
+    os.kill(os.getpid(), signal.SIGTERM); time.sleep(60)
+def handle(handler): return signal.signal(signal.SIGTERM, handler)
+`;
+
+describeWith(["python3"], "the Python writer at SIGTERM", () => {
+  test.each([
+    ["no handler", "train(); stop()", "SIGTERM"],
+    ["an earlier handler", "handle(lambda *_: os._exit(7)); train(); stop()", 7],
+    ["a later handler", 'probe = Probe("run"); handle(lambda *_: os._exit(7)); train(probe); stop()', 7],
+    ["a handler that chains", "train(); old = handle(lambda *args: (old(*args), os._exit(7))); stop()", 7],
+    ["the signal ignored", "handle(signal.SIG_IGN); train(); os.kill(os.getpid(), signal.SIGTERM)", 0],
+    [
+      "training in a thread",
+      "thread = threading.Thread(target=train); thread.start(); thread.join(); stop()",
+      "SIGTERM",
+    ],
+    [
+      "the main thread stuck in C",
+      `train(); libc, mutex = ctypes.CDLL(None), ctypes.create_string_buffer(128)
+threading.Timer(0.05, stop).start(); libc.pthread_mutex_lock(mutex); libc.pthread_mutex_lock(mutex)`,
+      "SIGTERM",
+    ],
+    [
+      "only a forked child stopped",
+      `train(); child = os.fork()
+if not child: stop()
+status = os.waitpid(child, 0)[1]; time.sleep(0.5); sys.exit(os.WTERMSIG(status))`,
+      15,
+    ],
+  ])("with %s, all steps are written and the exit is the trainer's own", async (_, code, exit) => {
+    const cwd = folderWithWriter();
+    const child = spawn(programPath("python3"), ["-c", SLOW_JOB + code], { cwd, stdio: "ignore" });
+    onTestFinished(() => child.kill("SIGKILL"));
+    const [status, signal] = await once(child, "exit");
+    const { steps, findings } = await checkRun(join(cwd, "run"));
+    expect([status ?? signal, steps, findings[0].firstStep]).toEqual([exit, 30, 29]);
+  });
+});
+
 describeWith(["torch"], "the Python writer with PyTorch", () => {
+  test("when torchrun stops the other ranks of a failed job, they lose no step", async () => {
+    const cwd = folderWithWriter();
+    const job = `probe = Probe("run"); train(probe)
+if probe.rank == 0:
+    open("saved", "w").close()
+    os.replace = lambda *paths: (time.sleep(0.1), replace(*paths)); time.sleep(60)
+while not os.path.exists("saved"): time.sleep(0.01)
+sys.exit(3)`;
+    writeFileSync(join(cwd, "job.py"), SLOW_JOB + job);
+    const args = ["--nproc-per-node=2", "--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"];
+    const failure = await promisify(execFile)(
+      programPath("torch"),
+      ["-m", "torch.distributed.run", ...args, "job.py"],
+      { cwd },
+    ).catch((error) => error);
+    expect(failure.stderr).toContain("closing signal SIGTERM");
+    expect((await checkRun(join(cwd, "run"))).findings).toMatchObject([
+      { kind: "non_finite", firstStep: 29, ranks: [0, 1] },
+    ]);
+  });
+
   test("takes torch and NumPy values of any dtype and stride, as they were when registered", async () => {
     const { run } = await python(
       "torch",

@@ -52,9 +52,9 @@ test.each([
   const store = folderStore(run);
   const property = fc.asyncProperty(mutatedTokens(readFileSync(join(run, path), "utf8")), async (text) => {
     const damaged = { ...store, read: async (wanted) => (wanted === path ? Buffer.from(text) : store.read(wanted)) };
-    const merged = await new StepReader(damaged, { dryRun: true }).read({ phase, step, folders: [folder] });
+    const merged = await new StepReader(damaged, { dryRun: { ranges: [] } }).read({ phase, step, folders: [folder] });
     expect(merged.ranks.length + merged.warnings.length).toBe(1);
-    expect(overviewOf([digestStep(merged)], 0).phases).toHaveProperty(phase);
+    expect(overviewOf([digestStep(merged)], {}).phases).toHaveProperty(phase);
   });
   return fc.assert(property, { numRuns });
 });

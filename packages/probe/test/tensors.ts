@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { scratchDir } from "@diag/testing";
@@ -37,6 +37,25 @@ export async function pixelsOf(run, file) {
 
 export const itemsOf = (step, key = step.keys[0].key) =>
   step.keys.find((one) => one.key === key).entries.flatMap(({ items }) => items);
+
+/** A run as the Python writer leaves it: for each step, the raw tensors of its pictures by key. */
+export function pendingRun(steps, kind = "image") {
+  const run = newRun();
+  for (const [step, values] of steps.entries()) {
+    const [folder, stem] = [join(run, `train/step-${step}`), "rank-0.0123456789ab"];
+    mkdirSync(folder, { recursive: true });
+    const entries = Object.entries(values).map(([key, { dtype, shape, data }], index) => {
+      const file = `${stem}.${index}.raw`;
+      writeFileSync(join(folder, file), data);
+      return { key, kind, tensors: [{ path: [], file, dtype, shape }] };
+    });
+    const facts = { rank: 0, writtenAtMs: step, dropped: 0, format: "png", keepRaw: false };
+    const schema = { name: "diag.probe.pending", version: 1 };
+    writeFileSync(join(folder, `${stem}.pending.json`), JSON.stringify({ schema, ...facts, entries }));
+  }
+  writeFileSync(join(run, "probe-run.json"), '{"schema":{"name":"diag.probe.run","version":1}}');
+  return run;
+}
 
 /** A run in which each rank saves `values(step, rank)` at each step, or nothing where that is undefined. */
 export async function recordedRun(steps, ranks, values, options = {}) {

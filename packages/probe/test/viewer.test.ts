@@ -1,10 +1,11 @@
 import { mkdirSync, readdirSync, renameSync, writeFileSync } from "node:fs";
 import { get } from "node:http";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { describeWith, openPage, scratchDir } from "@diag/testing";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { addFile, exportRun, openRecorder, probe, serveRun } from "../src/index.ts";
-import { bytes, fixture, floats, image, newRun, ramp, recordedRun } from "./tensors.ts";
+import { addFile, checkRun, exportRun, openRecorder, probe, serveRun } from "../src/index.ts";
+import { bytes, fixture, floats, image, newRun, pendingRun, ramp, recordedRun } from "./tensors.ts";
 
 const MARKUP = '</script><img src=x onerror="alert(1)"> & "雪"';
 
@@ -69,6 +70,15 @@ test("the server gives ranges of media, and nothing outside the run or to anothe
   await expect(serveRun(run, { port: Number(port) })).rejects.toMatchObject({ code: "cannot_listen" });
 });
 
+test("the server finds exploded pictures as the check does, though it encodes the newest step first", async () => {
+  const run = pendingRun([ramp(0, 1), ramp(0, 1), ramp(-900, 900)].map((x) => ({ x })));
+  const expected = await checkRun(run);
+  const { url } = await served(run);
+  await fetch(url);
+  await eventually(async () => (await (await fetch(`${url}run-0/overview.json`)).json()).verdict, expected);
+  expect(expected.findings).toMatchObject([{ kind: "out_of_range", firstStep: 2 }]);
+});
+
 describeWith(["chromium"], "the probe viewer in Chromium", () => {
   test("an export that was moved shows pictures, gaps, findings and charts, by keyboard and by link, with text as text", async () => {
     const [out, moved] = [join(scratchDir(), "out"), join(scratchDir(), "moved é #1")];
@@ -131,6 +141,50 @@ describeWith(["chromium"], "the probe viewer in Chromium", () => {
       await eventually(() => shownPictures(page), ["0 1 0", "1 1 0"]);
       expect(errors).toEqual([]);
     }
+  });
+
+  test("a finding of another phase is shown, and leads there", async () => {
+    const run = await recordedRun([0, 10], 1, (step) => ({ samples: image(bytes([8, 8], step)) }));
+    await (await openRecorder(run)).save(5, { loss: Number.NaN }, "eval");
+    const out = join(scratchDir(), "out");
+    await exportRun(run, out);
+    for (const address of [join(out, "index.html"), (await served(run)).url]) {
+      const { page, errors } = await openPage(address);
+      await eventually(
+        () => page.textContent(".verdict"),
+        'The first bad step is eval 5.Step eval 5 "loss" has 1 NaN or Inf value on rank 0',
+      );
+      await page.keyboard.press("n");
+      await eventually(() => page.locator("section h2").allTextContents(), ["lossnon_finite"]);
+      expect(errors).toEqual([]);
+    }
+  });
+
+  test("an unreadable record of another step makes the page undecided, as it does the check", async () => {
+    const run = await recordedRun([0, 10], 1, () => ({ loss: 1 }));
+    writeFileSync(join(run, "train/step-0/rank-0.abc.json"), "{");
+    const { summary, warnings } = await checkRun(run);
+    const { page } = await openPage((await served(run)).url);
+    await eventually(() => page.textContent(".verdict.doubt"), summary + warnings[0].message);
+  });
+
+  test("ranks that save a second apart raise no alarm, and one that stops does", async () => {
+    const run = newRun();
+    const recorders = await Promise.all([0, 1, 2].map((rank) => openRecorder(run, { rank, worldSize: 3 })));
+    for (const recorder of recorders) await recorder.save(0, { loss: 1 });
+    const { page } = await openPage((await served(run)).url);
+    const alarms = [];
+    for (const recorder of recorders) {
+      await recorder.save(1, { loss: 1 });
+      for (let look = 0; look < 6; look++) {
+        await setTimeout(200);
+        alarms.push(...(await page.locator(".findings").allTextContents()));
+      }
+    }
+    await eventually(() => page.textContent(".verdict"), (await checkRun(run)).summary);
+    expect(alarms).toEqual([]);
+    for (const recorder of recorders.slice(0, 2)) await recorder.save(2, { loss: 1 });
+    await eventually(() => page.textContent(".verdict"), "The first bad step is 2.Step 2 rank 2 saved nothing");
   });
 
   test("a served run is followed as steps and late ranks arrive", async () => {

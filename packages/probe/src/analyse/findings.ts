@@ -1,6 +1,5 @@
-import { groupBy } from "@diag/collections";
+import { getOrSet, groupBy } from "@diag/collections";
 import type { Warning } from "@diag/results";
-import { count } from "@diag/terminal";
 import { PHASES, type Phase } from "../model/record.ts";
 import { type Finding, findingKindSchema } from "../model/results.ts";
 import type { StepDigest } from "./digest.ts";
@@ -17,14 +16,15 @@ export function findingsOf(digests: readonly StepDigest[]): Finding[] {
     const withinSteps = own.flatMap(({ step, faults }) => faults.map((fault): [number, Fault] => [step, fault]));
     return gather(phase, [...withinSteps, ...driftFaults(own), ...silenceFaults(own)]);
   });
-  const order = findingKindSchema.options;
+  // An explosion also makes pictures flat or alike, and is the cause of that.
+  const order = ["non_finite", "out_of_range", ...findingKindSchema.options];
   return findings.sort((a, b) => a.firstStep - b.firstStep || order.indexOf(a.kind) - order.indexOf(b.kind));
 }
 
 function gather(phase: Phase, faults: [step: number, fault: Fault][]): Finding[] {
   const findings = new Map<string, Finding>();
   for (const [step, { kind, key, ranks, message }] of faults.sort(([a], [b]) => a - b)) {
-    if (kind === "some_blank") continue;
+    if (kind === "some_blank" || kind === "earlier_save") continue;
     const id = JSON.stringify([kind, key]);
     const finding = findings.get(id) ?? { kind, phase, key, firstStep: step, ranks: [...ranks], steps: [], message };
     if (finding.steps.at(-1) !== step) finding.steps.push(step);
@@ -33,29 +33,19 @@ function gather(phase: Phase, faults: [step: number, fault: Fault][]): Finding[]
   return [...findings.values()];
 }
 
-/** What the checks could not see, and what is odd without being a fault. */
-export function doubtsOf(digests: readonly StepDigest[]): Warning[] {
-  const partlyBlank = new Map<string | null, Warning>();
+/** What is odd without being a fault, once for each key. */
+export function odditiesOf(digests: readonly StepDigest[]): Warning[] {
+  const oddities = new Map<string, Warning>();
   for (const { phase, step, faults } of digests) {
     for (const { kind, key, message } of faults) {
-      if (kind === "some_blank" && !partlyBlank.has(key))
-        partlyBlank.set(key, { code: kind, message: `${message}, first at ${phase} step ${step}.` });
+      if (kind === "some_blank" || kind === "earlier_save")
+        getOrSet(oddities, `${kind} ${key}`, () => ({
+          code: kind,
+          message: `${message}, first at ${phase} step ${step}.`,
+        }));
     }
   }
-  const dropping = digests.filter(({ dropped }) => dropped > 0);
-  const dropped = count(
-    dropping.reduce((total, digest) => total + digest.dropped, 0),
-    "value",
-  );
-  const advice = "Run diag probe encode --follow beside the job, or raise the writer's limits.";
-  return [
-    ...dropping.slice(0, 1).map(({ step }) => ({
-      code: "dropped",
-      message: `The writers dropped ${dropped}, from about step ${step}. ${advice}`,
-    })),
-    ...partlyBlank.values(),
-    ...fewOfEach(digests.flatMap(({ warnings }) => warnings)),
-  ];
+  return [...oddities.values()];
 }
 
 /** A fault that repeats at every step is told a few times, and then counted. */

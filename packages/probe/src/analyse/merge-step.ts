@@ -1,7 +1,7 @@
 import { groupBy } from "@diag/collections";
 import { addCounts, totalOf } from "../model/counts.ts";
 import type { MergedKey, MergedStep, RankEntry } from "../model/merged-step.ts";
-import type { Item, Plain } from "../model/record.ts";
+import type { Entry, Item, Plain } from "../model/record.ts";
 import type { StepLocation } from "../model/run-layout.ts";
 import { inRows } from "../model/slots.ts";
 import type { StepRecords } from "../read/step-records.ts";
@@ -18,7 +18,7 @@ export function mergeStep({ phase, step }: StepLocation, { records, warnings }: 
       (a.folder + a.stem < b.folder + b.stem ? -1 : 1),
   );
   const allEntries = ordered.flatMap(({ folder, record }) =>
-    record.entries.map((entry) => ({
+    joinPictures(record.entries).map((entry) => ({
       ...entry,
       rank: record.rank,
       items: entry.items.map((item) => inFolder(item, folder)),
@@ -50,9 +50,20 @@ export function mergeStep({ phase, step }: StepLocation, { records, warnings }: 
   return {
     ...{ phase, step, ranks, worldSize },
     dropped: ordered.reduce((total, { record }) => total + record.dropped, 0),
+    savedAtMs: [...new Map(ordered.map(({ record }) => [record.rank, record.writtenAtMs])).values()],
+    leftOut: ordered.flatMap(({ record }) => record.leftOut ?? []),
     keys: keys.sort((a, b) => (a.key < b.key ? -1 : 1)),
     warnings: warnings.toSorted((a, b) => (a.message < b.message ? -1 : 1)),
   };
+}
+
+/** A loop that logs each sample under one TensorBoard tag has written a batch, not one picture several times. */
+function joinPictures(entries: readonly Entry[]): Entry[] {
+  return [...groupBy(entries, ({ key }) => key).values()].flatMap((same) => {
+    const [first] = same;
+    const areFiles = same.every(({ value, counts }) => value === undefined && counts === undefined);
+    return first && areFiles ? { ...first, items: same.flatMap(({ items }) => items) } : same;
+  });
 }
 
 function inFolder(item: Item, folder: string): Item {

@@ -1,29 +1,41 @@
-import { getOrSet } from "@diag/collections";
+import { getOrSet, groupBy } from "@diag/collections";
 import { addCounts, totalOf } from "../model/counts.ts";
 import { PHASES, type ValueRange } from "../model/record.ts";
 import type { Overview, PhaseOverview, ScalarPoint } from "../model/viewer-data.ts";
-import type { StepDigest } from "./digest.ts";
-import { findingsOf } from "./findings.ts";
+import type { Measure, StepDigest } from "./digest.ts";
+import { type VerdictOptions, verdictOf } from "./verdict.ts";
 
 // About one point for each pixel of a chart.
 const MAX_POINTS = 500;
 const MAX_CATEGORIES = 6;
+const MAX_SCALARS_PER_KEY = 64;
 
 /** The charts and findings of a whole run. `digests` ascend within a phase. */
-export function overviewOf(digests: readonly StepDigest[], unread: number): Overview {
+export function overviewOf(digests: readonly StepDigest[], options: VerdictOptions): Overview {
+  const verdict = verdictOf(digests, options);
   const phases = PHASES.flatMap((phase) => {
     const own = digests.filter((digest) => digest.phase === phase);
     if (own.length === 0) return [];
+    const series = groupBy(
+      byName(own, ({ measures }) => [...measures].filter(([, { source }]) => source !== "brightness")),
+      ([, points]) => points[0]?.found.key,
+    );
+    const findings = verdict.findings.filter((finding) => finding.phase === phase);
+    // Of a wide dict, the number that a finding names is charted first.
+    const isNamed = (name: string): number => Number(findings.some(({ message }) => message.startsWith(`"${name}"`)));
+    const charted = [...series.values()].flatMap((ofKey) =>
+      ofKey.toSorted(([a], [b]) => isNamed(b) - isNamed(a)).slice(0, MAX_SCALARS_PER_KEY),
+    );
     const overview: PhaseOverview = {
-      keys: keysOf(own),
+      keys: keysOf(own).map((one) => ({ ...one, numbers: series.get(one.key)?.length ?? 0 })),
       ranges: rangesOf(own),
-      scalars: scalarsOf(own),
+      scalars: scalarsOf(charted),
       shares: sharesOf(own),
-      findings: findingsOf(own),
+      findings,
     };
     return [[phase, overview] as const];
   });
-  return { phases: Object.fromEntries(phases), unread };
+  return { phases: Object.fromEntries(phases), verdict, unread: options.unreadSteps ?? 0 };
 }
 
 /** For each name, the steps that have it, with what they have. */
@@ -40,7 +52,7 @@ function byName<T>(
   return [...all].sort(([a], [b]) => (a < b ? -1 : 1));
 }
 
-function keysOf(digests: readonly StepDigest[]): PhaseOverview["keys"] {
+function keysOf(digests: readonly StepDigest[]): Omit<PhaseOverview["keys"][number], "numbers">[] {
   return byName(digests, ({ ranksByKey }) => ranksByKey).map(([key, points]) => ({
     key,
     steps: points.map(({ step }) => step),
@@ -56,20 +68,18 @@ function rangesOf(digests: readonly StepDigest[]): PhaseOverview["ranges"] {
   ]);
 }
 
-function scalarsOf(digests: readonly StepDigest[]): PhaseOverview["scalars"] {
-  return byName(digests, ({ measures }) => [...measures].filter(([, { source }]) => source !== "brightness")).map(
-    ([name, points]) => ({
-      key: points[0]?.found.key ?? name,
-      name,
-      // A group keeps its least and its greatest, so thinning hides no spike.
-      points: inGroups(points).map((group): ScalarPoint => {
-        const [step, values] = [Number(group[0]?.step), group.flatMap(({ found }) => found.values)];
-        if (!values.every(Number.isFinite)) return [step, null, null, null];
-        const mean = values.reduce((sum, value) => sum + value / values.length, 0);
-        return [step, mean, values.reduce((a, b) => Math.min(a, b)), values.reduce((a, b) => Math.max(a, b))];
-      }),
+function scalarsOf(series: [string, { step: number; found: Measure }[]][]): PhaseOverview["scalars"] {
+  return series.map(([name, points]) => ({
+    key: points[0]?.found.key ?? name,
+    name,
+    // A group keeps its least and its greatest, so thinning hides no spike.
+    points: inGroups(points).map((group): ScalarPoint => {
+      const [step, values] = [Number(group[0]?.step), group.flatMap(({ found }) => found.values)];
+      if (!values.every(Number.isFinite)) return [step, null, null, null];
+      const mean = values.reduce((sum, value) => sum + value / values.length, 0);
+      return [step, mean, values.reduce((a, b) => Math.min(a, b)), values.reduce((a, b) => Math.max(a, b))];
     }),
-  );
+  }));
 }
 
 function sharesOf(digests: readonly StepDigest[]): PhaseOverview["shares"] {

@@ -1,9 +1,9 @@
-import { getOrSet } from "@diag/collections";
+import { getOrSet, groupBy } from "@diag/collections";
 import type { Measure, StepDigest } from "./digest.ts";
 import { type Fault, onRanks } from "./step-faults.ts";
 
 // With two ranks there is no telling which of them left.
-const MIN_RANKS = 3;
+export const MIN_RANKS = 3;
 // A rank is out when it lies this many of the others' standard deviations from their median, and also by a margin
 // that matters: a tenth of the value, or a fifth of the way from black to white.
 const DEVIATIONS = 6;
@@ -30,12 +30,16 @@ export function driftFaults(digests: readonly StepDigest[]): [step: number, faul
       getOrSet(series, name, () => []).push(farthestRank(step, measure));
     }
   }
+  const keyOf = (outliers: readonly Outlier[]): string | undefined => outliers[0]?.measure.key;
+  const byKey = groupBy([...series.values()], keyOf);
   return [...series].flatMap(([name, outliers]) =>
-    lastingOutliers(outliers).map(({ step, measure, rank, value, median }): [number, Fault] => {
-      const [own, others] = [value, median].map((figure) => Number(figure.toPrecision(3)));
-      const message = `"${name}" is ${own} on ${onRanks([rank])}, against about ${others} on the others`;
-      return [step, { kind: "rank_drift", key: measure.key, ranks: [rank], message }];
-    }),
+    lastingOutliers(outliers, byKey.get(keyOf(outliers))?.length ?? 1).map(
+      ({ step, measure, rank, value, median }): [number, Fault] => {
+        const [own, others] = [value, median].map((figure) => Number(figure.toPrecision(3)));
+        const message = `"${name}" is ${own} on ${onRanks([rank])}, against about ${others} on the others`;
+        return [step, { kind: "rank_drift", key: measure.key, ranks: [rank], message }];
+      },
+    ),
   );
 }
 
@@ -61,7 +65,10 @@ function farthestRank(step: number, measure: Measure): Outlier {
   };
 }
 
-function lastingOutliers(outliers: readonly Outlier[]): Outlier[] {
+/** `siblings` is how many numbers the key has. */
+function lastingOutliers(outliers: readonly Outlier[], siblings: number): Outlier[] {
+  // Each number of a wide dict is a try for chance, so each must lie farther out.
+  const caution = Math.sqrt(Math.max(1, Math.log10(siblings)));
   // Longer runs give chance more tries, so they need longer streaks.
   const needed = Math.max(2, Math.ceil(Math.log10(outliers.length)) + 1);
   const streaks: Outlier[][] = [];
@@ -69,7 +76,7 @@ function lastingOutliers(outliers: readonly Outlier[]): Outlier[] {
     const near = outliers.slice(Math.max(0, index - POOLED_STEPS), index + POOLED_STEPS + 1);
     const pooled = Math.sqrt(near.reduce((sum, { othersVariance }) => sum + othersVariance, 0) / near.length);
     // Leaving out the farthest of a few ranks makes the rest look closer than they are.
-    const deviations = (DEVIATIONS * (outlier.measure.ranks.length - 1)) / (outlier.measure.ranks.length - 2);
+    const deviations = (caution * DEVIATIONS * (outlier.measure.ranks.length - 1)) / (outlier.measure.ranks.length - 2);
     const margin =
       outlier.measure.source === "brightness" ? MIN_BRIGHTNESS_LEVELS : MIN_SHARE * Math.abs(outlier.median);
     if (Math.abs(outlier.value - outlier.median) <= Math.max(deviations * pooled, margin)) continue;

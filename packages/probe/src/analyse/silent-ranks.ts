@@ -1,27 +1,55 @@
-import { getOrSet } from "@diag/collections";
+import { getOrSet, groupBy } from "@diag/collections";
 import type { StepDigest } from "./digest.ts";
 import { type Fault, onRanks } from "./step-faults.ts";
 
-/**
- * The steps at which a rank saved nothing, though others saved a key that is not just one rank's. A rank is expected
- * once it has been seen, or from the start if a writer stated the world size.
- */
+// A rank is only late until its step has been quiet for twice the usual wait between ranks, within these bounds.
+const MIN_PATIENCE_MS = 5000;
+const MAX_PATIENCE_MS = 120_000;
+
+/** Ranks that lack at a step. */
+export interface Absence {
+  readonly digest: StepDigest;
+  readonly ranks: number[];
+  /** The others had only just saved, so these may yet do so. */
+  readonly isLate: boolean;
+}
+
 export function silenceFaults(digests: readonly StepDigest[]): [step: number, fault: Fault][] {
+  return absencesIn(digests)
+    .filter(({ isLate }) => !isLate)
+    .map(({ digest, ranks }) => [
+      digest.step,
+      { kind: "silent_rank", key: null, ranks, message: `${onRanks(ranks)} saved nothing` },
+    ]);
+}
+
+/** The steps of any phase that were read too early to tell whether a rank is silent. */
+export function lateRanks(digests: readonly StepDigest[]): Absence[] {
+  return [...groupBy(digests, ({ phase }) => phase).values()].flatMap(absencesIn).filter(({ isLate }) => isLate);
+}
+
+/**
+ * The steps of one phase at which a rank saved nothing, though others saved a key that is not just one rank's. A rank
+ * is expected once it has been seen, or from the start if a writer stated the world size.
+ */
+function absencesIn(digests: readonly StepDigest[]): Absence[] {
+  const staggers = digests.flatMap(({ ranks, staggerMs }) => (ranks.length > 1 ? staggerMs : [])).sort((a, b) => a - b);
+  const usualMs = staggers[Math.floor(staggers.length / 2)] ?? 0;
+  const patienceMs = Math.min(MAX_PATIENCE_MS, Math.max(MIN_PATIENCE_MS, 2 * usualMs));
   const writersByKey = new Map<string, Set<number>>();
   for (const [key, ranks] of digests.flatMap(({ ranksByKey }) => [...ranksByKey])) {
     const writers = getOrSet(writersByKey, key, () => new Set());
     for (const rank of ranks) writers.add(rank);
   }
   const seen = new Set<number>();
-  return digests.flatMap(({ step, ranks, worldSize, ranksByKey }): [number, Fault][] => {
+  return digests.flatMap((digest): Absence[] => {
+    const { listedRanks: ranks, worldSize, ranksByKey, quietMs } = digest;
     for (const rank of ranks) seen.add(rank);
     const isShared = [...ranksByKey.keys()].some((key) => Number(writersByKey.get(key)?.size) > 1);
     // A job that resumes on fewer ranks says so by its world size.
     const expected = worldSize > 0 ? [...new Array(worldSize).keys()] : [...seen].sort((a, b) => a - b);
     const present = new Set(ranks);
     const silent = isShared ? expected.filter((rank) => !present.has(rank)) : [];
-    return silent.length > 0
-      ? [[step, { kind: "silent_rank", key: null, ranks: silent, message: `${onRanks(silent)} saved nothing` }]]
-      : [];
+    return silent.length > 0 ? [{ digest, ranks: silent, isLate: quietMs < patienceMs }] : [];
   });
 }

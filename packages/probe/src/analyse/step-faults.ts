@@ -1,7 +1,7 @@
 import { getOrSet } from "@diag/collections";
 import { count, formatRanges } from "@diag/terminal";
 import type { MergedKey, RankEntry } from "../model/merged-step.ts";
-import type { Appearance } from "../model/record.ts";
+import type { Appearance, MediaItem } from "../model/record.ts";
 import type { FindingKind } from "../model/results.ts";
 import { slotName } from "../model/slots.ts";
 
@@ -9,10 +9,14 @@ import { slotName } from "../model/slots.ts";
 const ALIKE_SHARE = 0.1;
 // A sample of pixels with less contrast than this, as of a sparse mask, says nothing about likeness.
 const MIN_CONTRAST_LEVELS = 8;
+// Values have exploded if they lie beyond their range by this many of its widths, on average. The most that counts as
+// a slight overshoot is 0.1, and unit noise in [-1, 1] gives 0.08.
+const EXPLODED_OVERSHOOT = 0.25;
+const SATURATED_SHARE = 0.95;
 
-/** Something wrong at one step. `some_blank` is only worth a warning. */
+/** Something wrong at one step. `some_blank` and `earlier_save` are only worth a warning. */
 export interface Fault {
-  readonly kind: FindingKind | "some_blank";
+  readonly kind: FindingKind | "some_blank" | "earlier_save";
   readonly key: string | null;
   readonly ranks: readonly number[];
   readonly message: string;
@@ -22,17 +26,35 @@ type Slot = Map<number, Appearance[]>;
 
 /** What can be seen to be wrong with one key from one step alone. */
 export function stepFaults({ key, entries }: MergedKey): Fault[] {
+  const inPictures = (some: readonly RankEntry[]): Fault[] =>
+    [...slotsOf(key, some)].flatMap(([name, slot]) => pictureFaults(key, name, slot));
+  const inEarlierSaves = entries
+    .filter(({ superseded }) => superseded)
+    .flatMap((entry) => inPictures([entry]))
+    .map(
+      (fault): Fault => ({ ...fault, kind: "earlier_save", message: `${fault.message} in a save that was repeated` }),
+    );
+  const faults = [
+    nonFinite(key, entries),
+    outOfRange(key, entries),
+    ...inPictures(entries.filter(({ superseded }) => !superseded)),
+    ...inEarlierSaves,
+  ];
+  return faults.filter(({ ranks }) => ranks.length > 0);
+}
+
+function slotsOf(key: string, entries: readonly RankEntry[]): Map<string, Slot> {
   const slots = new Map<string, Slot>();
-  for (const { rank, items } of entries.filter(({ superseded }) => !superseded)) {
+  for (const { rank, items } of entries) {
     for (const item of items) {
       // Masks are often empty, or the same everywhere.
       if (item.type === "array" || !item.appearance || item.dtype === "bool") continue;
       const slot = getOrSet(slots, slotName(key, item.path), () => new Map());
-      getOrSet(slot, rank, () => []).push(item.appearance);
+      // Class masks are mostly background, so a sample of their pixels makes them look alike.
+      getOrSet(slot, rank, () => []).push(item.classes ? { ...item.appearance, sample: "" } : item.appearance);
     }
   }
-  const faults = [nonFinite(key, entries), ...[...slots].flatMap(([name, slot]) => pictureFaults(key, name, slot))];
-  return faults.filter(({ ranks }) => ranks.length > 0);
+  return slots;
 }
 
 export function onRanks(ranks: readonly number[]): string {
@@ -51,6 +73,24 @@ function nonFinite(key: string, entries: readonly RankEntry[]): Fault {
     ranks,
     message: `"${key}" has ${count(total, "NaN or Inf value")} on ${onRanks(ranks)}`,
   };
+}
+
+/** As with NaN, an attempt that was later repeated counts too. */
+function outOfRange(key: string, entries: readonly RankEntry[]): Fault {
+  const exploded = entries.flatMap(({ rank, items }) =>
+    items.flatMap((item) => (item.type !== "array" && hasExploded(item) ? { rank, range: item.range } : [])),
+  );
+  const ranks = [...new Set(exploded.map(({ rank }) => rank))];
+  const message = `"${key}" has values far outside its range of [${exploded[0]?.range.join(", ")}] on ${onRanks(ranks)}`;
+  return { kind: "out_of_range", key, ranks, message };
+}
+
+function hasExploded({ overshoot, clipped, width, height, frames, appearance }: MediaItem): boolean {
+  if (overshoot !== undefined) return overshoot > EXPLODED_OVERSHOOT;
+  // Records of the first release say only how many values were clipped: there, nearly all must be.
+  if (clipped === 0 || clipped < SATURATED_SHARE * width * height * frames) return false;
+  const levels = Buffer.from(appearance?.sample ?? "", "base64");
+  return levels.filter((level) => level === 0 || level === 255).length >= SATURATED_SHARE * levels.length;
 }
 
 function pictureFaults(key: string, name: string, slot: Slot): Fault[] {
@@ -93,6 +133,7 @@ function pictureFaults(key: string, name: string, slot: Slot): Fault[] {
 
 function areAlike(a: Appearance, b: Appearance): boolean {
   if (a.hash === b.hash) return true;
+  if (a.sample === "") return false;
   const [first, second] = [Buffer.from(a.sample, "base64"), Buffer.from(b.sample, "base64")];
   const meanOf = (level: (value: number, index: number) => number): number =>
     first.reduce((sum, value, index) => sum + level(value, index), 0) / first.length;

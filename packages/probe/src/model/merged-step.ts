@@ -29,6 +29,10 @@ export interface MergedStep {
   readonly worldSize: number;
   /** How many values the writers had to let go. */
   readonly dropped: number;
+  /** When each of `ranks` last saved, by its own clock. */
+  readonly savedAtMs: readonly number[];
+  /** What an import could not take from its source. */
+  readonly leftOut: readonly string[];
   readonly keys: readonly MergedKey[];
   readonly warnings: readonly Warning[];
 }

@@ -9,6 +9,12 @@ export interface Leaf {
   readonly rawFile?: string | undefined;
 }
 
+export interface OfferedRange {
+  readonly range: ValueRange;
+  /** The user named this key, so the range holds however badly it fits. */
+  readonly isNamed: boolean;
+}
+
 /** One key's value on its way to becoming an entry, whether it came from the API, a file or the Python writer. */
 export interface ProbeInput {
   readonly facts: EntryFacts;
@@ -16,6 +22,8 @@ export interface ProbeInput {
   readonly leaves: readonly Leaf[];
   readonly layout?: string | undefined;
   readonly range?: ValueRange | undefined;
+  /** A range for tensors that have none, from a flag that may be meant for another key. */
+  readonly offeredRange?: OfferedRange | undefined;
   readonly fps?: number | undefined;
   readonly labels?: Plain | undefined;
 }

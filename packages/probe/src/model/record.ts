@@ -68,6 +68,10 @@ const mediaSchema = z.object({
   fps: z.number().positive().optional(),
   range: rangeSchema,
   clipped: countSchema,
+  /** How far the values lay beyond the range: the mean over all of them, in widths of the range. Absent if none did. */
+  overshoot: z.number().optional(),
+  /** The values are class labels, and each has a colour. */
+  classes: z.boolean().optional(),
   /** A transparent picture that marks where the NaN and Inf are. */
   overlay: fileName.optional(),
   appearance: appearanceSchema.optional(),
@@ -96,7 +100,7 @@ const entryBase = {
   key: z.string(),
   /** The plain parts. In a mixed container, `null` stands where a tensor was. */
   value: plainSchema.optional(),
-  /** How many numbers in `value` are NaN or Inf. */
+  /** How many numbers in `value`, or in tensors that are not among the items, are NaN or Inf. */
   nonFinite: countSchema.optional(),
   caption: z.string().optional(),
   gallery: z.boolean().optional(),
@@ -126,6 +130,8 @@ export const recordSchema = z.object({
   schema: schemaName(RECORD_FORMAT.name, RECORD_FORMAT.version),
   ...recordBase,
   entries: z.array(entrySchema),
+  /** What an import could not take from its source, and so no check has seen. */
+  leftOut: z.array(z.string()).optional(),
 });
 export type ProbeRecord = z.infer<typeof recordSchema>;
 export type RecordFacts = Omit<ProbeRecord, "schema" | "entries">;
@@ -149,6 +155,23 @@ export const pendingSchema = z.object({
   ),
 });
 export type PendingRecord = z.infer<typeof pendingSchema>;
+
+/** A "last" pointer. It has no format name, so only this very shape is taken for one. */
+export const pointerSchema = z.strictObject({ step: z.number() });
+
+/** The value range that a slot's pictures use. */
+export const rangeNoteSchema = z.object({
+  slot: z.string(),
+  range: rangeSchema,
+  given: z.boolean(),
+  writtenAtMs: z.number(),
+});
+export type RangeNote = z.infer<typeof rangeNoteSchema>;
+
+/** The pictures, clips and arrays of some entries, without the raw tensors that were kept. */
+export function mediaOf(entries: readonly Entry[]): string[] {
+  return filesOf(entries.flatMap(({ items }) => items.map((item) => ({ ...item, raw: undefined }))));
+}
 
 /** The files that a record's items name. */
 export function filesOf(items: readonly Item[]): string[] {

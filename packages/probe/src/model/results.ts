@@ -31,6 +31,8 @@ export const transferSchema = z.object({
   skipped: z.number(),
   /** Values that could not be turned into media; the warnings say why. */
   failed: z.number(),
+  /** Of an import: the parts of the source that are not in the run, for whatever reason. The warnings name them. */
+  leftOut: z.number().optional(),
   warnings,
 });
 /** What an encoding, export, import or sync did. */
@@ -56,6 +58,7 @@ export const findingKindSchema = z.enum([
   "identical_ranks",
   "rank_drift",
   "silent_rank",
+  "out_of_range",
 ]);
 export type FindingKind = z.infer<typeof findingKindSchema>;
 
@@ -76,6 +79,16 @@ export type Finding = z.infer<typeof findingSchema>;
 /** The result of `checkRun`. */
 export const runCheckSchema = z.object({
   schema: schemaName("diag.probe.check", 1),
+  /** "undecided": nothing was found, but `gaps` is not empty. Absent from the results of the first release, like `summary`, `checked` and `gaps`. */
+  status: z.enum(["healthy", "fault", "undecided"]).optional(),
+  /** The answer in a sentence. */
+  summary: z.string().optional(),
+  /** The values that were looked at, and the kinds of finding that they could have shown. */
+  checked: z
+    .object({ numbers: z.number(), arrays: z.number(), pictures: z.number(), kinds: z.array(findingKindSchema) })
+    .optional(),
+  /** What could not be checked, counted by the code of the warnings that name it. */
+  gaps: z.array(z.object({ code: z.string(), count: z.number(), message: z.string() })).optional(),
   steps: z.number(),
   ranks: z.array(z.number()),
   /** The earliest first. */

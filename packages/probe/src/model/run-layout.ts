@@ -26,7 +26,7 @@ export interface StepLocation {
   readonly folders: readonly string[];
 }
 
-export function stepId({ phase, step }: StepLocation): string {
+export function stepId({ phase, step }: Pick<StepLocation, "phase" | "step">): string {
   return `${phase}/${step}`;
 }
 
@@ -56,6 +56,19 @@ export function newRecordStem(rank: number, id = randomBytes(6).toString("hex"))
 export function parseRecordName(name: string): { stem: string; pending: boolean } | undefined {
   const [, stem, pending] = /^(rank-\d+\.[\da-z]+)(\.pending)?\.json$/.exec(name) ?? [];
   return stem === undefined ? undefined : { stem, pending: pending !== undefined };
+}
+
+export function rankOfStem(stem: string): number {
+  return Number.parseInt(stem.slice("rank-".length), 10);
+}
+
+/** Whether a file that a record names is that record's own, to be removed with it. */
+export function belongsTo(stem: string, file: string): boolean {
+  return file.startsWith(`${stem}.`);
+}
+
+export function isPointerName(name: string): boolean {
+  return name.endsWith("-last.json");
 }
 
 /** Text cut down to what is safe in a file name anywhere. */

@@ -1,7 +1,7 @@
 // What the viewer's page loads, from the server or from an export's script files.
 import type { MergedStep } from "./merged-step.ts";
 import type { Phase, ValueRange } from "./record.ts";
-import type { Finding } from "./results.ts";
+import type { Finding, RunCheck } from "./results.ts";
 
 export interface RunIndex {
   readonly name: string;
@@ -24,9 +24,10 @@ export interface ViewerPage {
 export type ScalarPoint = readonly [step: number, mean: number | null, min: number | null, max: number | null];
 
 export interface PhaseOverview {
-  readonly keys: readonly { key: string; steps: readonly number[]; ranks: readonly number[] }[];
+  readonly keys: readonly { key: string; steps: readonly number[]; ranks: readonly number[]; numbers: number }[];
   /** The widest range of each slot's pictures. */
   readonly ranges: readonly (readonly [slot: string, range: ValueRange])[];
+  /** Only the first numbers of a wide dict, though all are checked. */
   readonly scalars: readonly { key: string; name: string; points: readonly ScalarPoint[] }[];
   readonly shares: readonly {
     key: string;
@@ -37,6 +38,8 @@ export interface PhaseOverview {
 
 export interface Overview {
   readonly phases: Partial<Record<Phase, PhaseOverview>>;
+  /** What `diag probe check` says of the run. */
+  readonly verdict: RunCheck;
   /** The steps that the server has yet to read. */
   readonly unread: number;
 }

@@ -14,7 +14,7 @@ const USUAL: Readonly<Record<"image" | "video", Readonly<Record<number, { colour
     4: { colour: ["BHWC", "BCHW"] },
   },
   video: {
-    3: { colour: [], grey: "FHW" },
+    3: { colour: ["HWC"], grey: "FHW" },
     4: { colour: ["FHWC", "FCHW", "CFHW"], grey: "BFHW" },
     5: { colour: ["BFHWC", "BFCHW", "BCFHW"] },
   },
@@ -70,8 +70,23 @@ export function chooseLayout(
   throw new DiagError("ambiguous_layout", `${about} could be ${readings.join(" or ")}. Choose with --layout`);
 }
 
+/** The axes of a tensor in a video's list, if it is one frame and not a clip. `given` is the clip's layout, or a frame's. */
+export function frameLayout(shape: readonly number[], given: string | undefined): string | undefined {
+  if (given !== undefined) {
+    const axes = spelledOut(given).replace(/^B?F/, "");
+    return axes.length === shape.length && !/[BF]/.test(axes) ? axes : undefined;
+  }
+  if (shape.length !== 3) return shape.length === 2 ? "HW" : undefined;
+  if (CHANNEL_COUNTS.includes(Number(shape[2]))) return "HWC";
+  return shape[0] === 1 || shape[0] === 3 ? "CHW" : undefined;
+}
+
+function spelledOut(layout: string): string {
+  return layout.trim().toUpperCase().replace("N", "B").replace("T", "F");
+}
+
 function checkLayout(shape: readonly number[], kind: "image" | "video", given: string, about: string): string {
-  const layout = given.trim().toUpperCase().replace("N", "B").replace("T", "F");
+  const layout = spelledOut(given);
   const refuse = (cause: string): DiagError =>
     new DiagError("bad_layout", `${about} does not fit --layout ${given}: ${cause}`);
   const letters = kind === "image" ? "BCHW" : "BFCHW";

@@ -14,6 +14,8 @@ export interface Quantized extends Pixels {
   inf: number;
   /** Finite values beyond the range. */
   clipped: number;
+  /** The sum of their distances from it, in widths of the range. */
+  excess: number;
   /** One RGBA frame, opaque wherever any frame has a NaN or an Inf. */
   overlay?: Uint8Array;
 }
@@ -28,7 +30,7 @@ export async function quantize(
   const { width, height, channels, count: frames, frameLength } = source;
   const asTheyAre = range[0] === 0 && range[1] === 255 ? source.denseBytes(item) : undefined;
   const bytes = asTheyAre ?? new Uint8Array(frames * frameLength);
-  const result: Quantized = { width, height, channels, frames, bytes, nan: 0, inf: 0, clipped: 0 };
+  const result: Quantized = { width, height, channels, frames, bytes, nan: 0, inf: 0, clipped: 0, excess: 0 };
   if (asTheyAre) return result;
   const values = new Float64Array(frameLength);
   for (let frame = 0; frame < frames; frame++) {
@@ -48,8 +50,10 @@ function quantizeFrame(values: Float64Array, [low, high]: ValueRange, out: Uint8
       continue;
     }
     out[index] = value > high ? 255 : 0;
-    if (Number.isFinite(value)) result.clipped++;
-    else mark(Number.isNaN(value) ? "nan" : "inf", Math.floor(index / result.channels), result);
+    if (Number.isFinite(value)) {
+      result.clipped++;
+      result.excess += Math.max(low - value, value - high) / width;
+    } else mark(Number.isNaN(value) ? "nan" : "inf", Math.floor(index / result.channels), result);
   }
 }
 

@@ -12,12 +12,17 @@ const RARE_SHARE = 0.001;
 const RARE_OVERSHOOT = 1;
 // Even one value this low is no overshoot of 0.
 const CLEARLY_NEGATIVE = -0.25;
+// A range still shows values if it cuts off at most this share of them, and they span this share of it.
+const MAX_CUT_SHARE = 0.25;
+const MIN_SPAN_SHARE = 0.25;
 
 /** The finite values of some tensors, as far as choosing a range needs them. */
 export interface Spread {
   readonly min: number;
   readonly max: number;
   fits(range: ValueRange): boolean;
+  /** Looser than `fits`, but false too where the range is so wide that the picture would be flat. */
+  shows(range: ValueRange): boolean;
 }
 
 /** The range that a dtype implies, if it does. */
@@ -31,7 +36,7 @@ export function usualRanges(dtype: DType): ValueRange[] {
   return DTYPE_INFO[dtype].kind === "float" ? [UNIT_RANGE, SIGNED_RANGE] : [BYTE_RANGE];
 }
 
-/** Reads the tensors once. `fits` then answers for any of `ranges`. */
+/** Reads the tensors once. The result then answers for any of `ranges`. */
 export async function measureSpread(
   all: readonly Frames[],
   ranges: readonly ValueRange[],
@@ -57,7 +62,10 @@ export async function measureSpread(
     const lowest = range === UNIT_RANGE ? CLEARLY_NEGATIVE : low;
     return min >= lowest && max <= high && Number(farOut[ranges.indexOf(range)]) <= RARE_SHARE * total;
   };
-  return { min, max, fits };
+  const shows = (range: ValueRange): boolean =>
+    Number(farOut[ranges.indexOf(range)]) <= MAX_CUT_SHARE * total &&
+    Math.min(max, range[1]) - Math.max(min, range[0]) >= MIN_SPAN_SHARE * (range[1] - range[0]);
+  return { min, max, fits, shows };
 }
 
 /** The usual range that the values fit. Only negative values make it [-1, 1], never a high overshoot. */

@@ -9,7 +9,8 @@ import {
   shorten,
   type TextOptions,
 } from "@diag/terminal";
-import type { Added, Finding, FindingKind, Pruning, RunCheck, Transfer } from "../model/results.ts";
+import type { Added, FindingKind, Pruning, RunCheck, Transfer } from "../model/results.ts";
+import { stepName } from "../model/step-name.ts";
 import { formatRange } from "../pixels/value-range.ts";
 
 const SHOWN = { files: 8, findings: 10, warnings: 6 } as const;
@@ -17,12 +18,14 @@ const LINE_WIDTH = 400;
 
 const ADVICE: Readonly<Record<FindingKind, string>> = {
   non_finite: "NaN or Inf: look at the loss scale, the learning rate and the inputs just before that step.",
+  out_of_range:
+    "Exploded values: look at the learning rate and the last layer. If they are meant, give the key a range.",
   blank: "Flat pictures: outputs may have saturated, or their range may be wrong (--range).",
   collapsed: "One picture for a whole batch: the model may ignore its noise or its conditioning.",
   identical_ranks:
     "Identical samples: seed each rank differently. If the key is meant to be the same, use --ignore KEY.",
   rank_drift: "A rank that drifts: check that its gradients are synchronised, and look at its share of the data.",
-  silent_rank: "A silent rank: it died or hangs, or, if the job still runs, it is only late.",
+  silent_rank: "A silent rank: it died or hangs, or, if the job still runs, it is far behind.",
 };
 
 /**
@@ -35,7 +38,12 @@ export function formatResult(result: Added | Transfer | RunCheck | Pruning, opti
   const paint = palette(options);
   const [answer = "", ...evidence] = linesOf(result).map((line) => inert(shorten(line, LINE_WIDTH)));
   const isBad = ("findings" in result && result.findings.length > 0) || ("failed" in result && result.failed > 0);
-  return [paint[isBad ? "bad" : "good"](answer), ...evidence, ...warningLines(result.warnings, options)].join("\n");
+  const isPartial = ("findings" in result && result.status === "undecided") || ("action" in result && !!result.leftOut);
+  return [
+    paint[isBad ? "bad" : isPartial ? "doubt" : "good"](answer),
+    ...evidence,
+    ...warningLines(result.warnings, options),
+  ].join("\n");
 }
 
 function linesOf(result: Added | Transfer | RunCheck | Pruning): string[] {
@@ -50,23 +58,25 @@ function addedLines({ files, layout, range }: Added): string[] {
   return [`Added ${count(files.length, noun)}${how}.`, ...firstOf(files, SHOWN.files).map((file) => `  ${file}`)];
 }
 
-function transferLines({ action, destination, steps, files, skipped, failed }: Transfer): string[] {
+function transferLines({ action, destination, steps, files, skipped, failed, leftOut }: Transfer): string[] {
   const what = `${count(steps, "step")} with ${count(files, "file")}`;
   const sentences = {
-    encode: steps > 0 ? `Encoded ${what}.` : `Nothing in ${destination} awaits encoding.`,
+    encode: steps + failed > 0 ? `Encoded ${what}.` : `Nothing in ${destination} awaits encoding.`,
     export: `Exported ${what}. Open ${destination} in a browser.`,
     import: `Imported ${what} into ${destination}.`,
     sync: `Copied ${count(files, "file")} of ${count(steps, "step")} to ${destination}; ${count(skipped, "was", "were")} there already.`,
   };
-  return [sentences[action] + (failed > 0 ? ` ${count(failed, "value")} had to be left out.` : "")];
+  const lost = leftOut ? `${count(leftOut, "part")} of the source` : failed > 0 && count(failed, "value");
+  return [sentences[action] + (lost ? ` ${lost} had to be left out.` : "")];
 }
 
-function checkLines({ findings, steps, ranks, warnings }: RunCheck): string[] {
+function checkLines({ summary, findings, steps, ranks }: RunCheck): string[] {
   const scope = `${count(steps, "step")} on ${count(ranks.length, "rank")}`;
   const [first] = findings;
-  const hasGaps = warnings.some(({ code }) => ["not_encoded", "unreadable_record", "dropped"].includes(code));
-  if (!first) return [`Nothing is wrong in ${hasGaps ? "what could be read of " : ""}${scope}.`];
-  const stepName = ({ phase, firstStep }: Finding): string => `${phase === "train" ? "" : `${phase} `}${firstStep}`;
+  const answer =
+    summary ??
+    (first ? `The first bad step is ${stepName(first)}: ${first.message}.` : `Nothing was found in ${scope}.`);
+  if (!first) return [answer];
   const shown = findings.slice(0, SHOWN.findings);
   const table = formatTable(
     [
@@ -78,7 +88,7 @@ function checkLines({ findings, steps, ranks, warnings }: RunCheck): string[] {
     shown.map((finding) => [stepName(finding), String(finding.steps.length), finding.kind, finding.message]),
   );
   return [
-    `The first bad step is ${stepName(first)}: ${first.message}.`,
+    answer,
     "",
     `${count(findings.length, "finding")} in ${scope}:`,
     ...table,

@@ -1,5 +1,5 @@
-import { readdir } from "node:fs/promises";
-import { basename, dirname, join, resolve } from "node:path";
+import { readdir, realpath, stat } from "node:fs/promises";
+import { basename, dirname, join, resolve, sep } from "node:path";
 import { fileError } from "@diag/errors";
 import { statPath } from "@diag/files";
 import type { ImportedRecord, Warn } from "../model/imported.ts";
@@ -26,6 +26,8 @@ export async function findSources(root: string, warn: Warn): Promise<Source[]> {
     const step = scepterStep(resolve(folder));
     if (step !== undefined && entries.some(({ name }) => name === SCEPTER_FILE))
       return [scepterSource(resolve(folder), step)];
+    if (step !== undefined && basename(dirname(resolve(folder))).endsWith("_probe"))
+      warn({ code: "not_imported", message: `${folder}: has no ${SCEPTER_FILE}, so it was left out.` });
     const sources: Source[] = [];
     const collator = new Intl.Collator("en", { numeric: true });
     for (const entry of entries
@@ -37,8 +39,17 @@ export async function findSources(root: string, warn: Warn): Promise<Source[]> {
         sources.push(...(await walk(path, `${keyPrefix}${entry.name}/`, depth + 1)));
       else if (!entry.isDirectory() && entry.name.includes("tfevents"))
         sources.push(() => readTensorBoard(path, keyPrefix, warn));
+      else if (entry.isDirectory())
+        warn({ code: "not_searched", message: `${path}: lies over ${MAX_DEPTH} folders deep, and was not searched.` });
+      else if (entry.isSymbolicLink() && (await leadsToOtherFolder(path)))
+        warn({ code: "not_searched", message: `${path}: is a link to a folder elsewhere, and was not searched.` });
     }
     return sources;
+  }
+
+  async function leadsToOtherFolder(link: string): Promise<boolean> {
+    const isFolder = (await stat(link).catch(() => undefined))?.isDirectory() ?? false;
+    return isFolder && !`${await realpath(link)}${sep}`.startsWith(`${await realpath(root)}${sep}`);
   }
 
   if ((await statPath(root)).isDirectory()) return walk(root, "", 0);

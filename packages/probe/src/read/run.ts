@@ -56,10 +56,3 @@ export async function listSteps(store: Store): Promise<StepLocation[]> {
   });
   return (await Promise.all(byPhase)).flat();
 }
-
-/** The steps that "last" pointers name. */
-export async function pointedSteps(store: Store, phase: StepLocation["phase"]): Promise<number[]> {
-  const pointers = (await store.list(phase)).files.filter((name) => name.endsWith("-last.json"));
-  const documents = pointers.map((name) => readDocument(store, `${phase}/${name}`, z.object({ step: z.number() })));
-  return (await Promise.all(documents)).map(({ step }) => step);
-}

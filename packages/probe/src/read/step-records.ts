@@ -1,9 +1,10 @@
+import { groupBy } from "@diag/collections";
 import { isDiagError } from "@diag/errors";
 import type { Warning } from "@diag/results";
 import { mapLimited } from "@diag/tasks";
-import { type ProbeRecord, recordSchema } from "../model/record.ts";
+import { mediaOf, type ProbeRecord, recordSchema } from "../model/record.ts";
 import { parseRecordName, type StepLocation } from "../model/run-layout.ts";
-import type { Store } from "../store/store.ts";
+import { locate, type Store } from "../store/store.ts";
 import { readDocument } from "./run.ts";
 
 const READS_AT_ONCE = 16;
@@ -15,6 +16,8 @@ export interface RecordFiles {
   /** There are raw tensors: either not encoded yet or, if `encoded` too, kept because a value was refused. */
   readonly pending: boolean;
   readonly encoded: boolean;
+  /** All names in the folder. */
+  readonly siblings: ReadonlySet<string>;
 }
 
 export interface StoredRecord {
@@ -39,10 +42,36 @@ export async function listRecords(store: Store, { folders }: StepLocation): Prom
       folder,
       stem,
       pending: names.has(`${stem}.pending.json`),
+      siblings: names,
       encoded: names.has(`${stem}.json`),
     }));
   });
   return (await Promise.all(byFolder)).flat();
+}
+
+/** The media that encoded records name, and that is not there. */
+export async function missingMedia(
+  store: Store,
+  listed: readonly RecordFiles[],
+  records: readonly StoredRecord[],
+): Promise<Warning[]> {
+  const listings = new Map(
+    listed.filter(({ encoded }) => encoded).map((one) => [`${one.folder}/${one.stem}`, one.siblings]),
+  );
+  const missing: Warning[] = [];
+  for (const [folder, own] of groupBy(records, (stored) => stored.folder)) {
+    const unlisted = own.flatMap(({ stem, record }) =>
+      mediaOf(record.entries).filter((name) => listings.get(`${folder}/${stem}`)?.has(name) === false),
+    );
+    // A listing is no snapshot, and may have missed a file that arrived meanwhile.
+    const present = new Set(unlisted.length > 0 ? (await store.list(folder)).files : []);
+    for (const name of unlisted.filter((one) => !present.has(one)))
+      missing.push({
+        code: "missing_file",
+        message: `${locate(store, `${folder}/${name}`)}: no such file, though a record names it.`,
+      });
+  }
+  return missing;
 }
 
 /** Reads a step's records. A damaged one is a warning, and the others are still read. */

@@ -2,8 +2,9 @@ import { setTimeout } from "node:timers/promises";
 import { isDiagError } from "@diag/errors";
 import { digestStep, type StepDigest } from "../analyse/digest.ts";
 import { overviewOf, startingStep } from "../analyse/overview.ts";
+import { lateRanks } from "../analyse/silent-ranks.ts";
 import type { MergedStep } from "../model/merged-step.ts";
-import { newestSteps, type StepLocation, stepId } from "../model/run-layout.ts";
+import { newestSteps, RANGES_FOLDER, type StepLocation, stepId } from "../model/run-layout.ts";
 import type { Overview, RunIndex } from "../model/viewer-data.ts";
 import { indexOf } from "../present/viewer-page.ts";
 import { listSteps } from "../read/run.ts";
@@ -22,12 +23,25 @@ const STEPS_SEARCHED_FOR_PICTURES = 20;
 // Making an overview takes at most this share of the server's time.
 const OVERVIEW_TIME_SHARE = 0.1;
 
+interface KnownStep {
+  readonly listing: string;
+  readonly stems: string;
+  /** When its last record arrived. */
+  readonly quietSinceMs: number;
+  readonly digest: StepDigest;
+}
+
 /** A run that may still grow. Single steps are read on request, and the whole in the background for its charts. */
 export class FollowedRun {
   readonly store: Store;
   readonly #reader: StepReader;
   readonly #signal: AbortSignal;
-  readonly #known = new Map<string, { listing: string; digest: StepDigest }>();
+  readonly #known = new Map<string, KnownStep>();
+  /** The steps that were there before we looked, so that only the writers' clocks say how old they are. */
+  #foundSteps: ReadonlySet<string> | undefined;
+  #lateSteps: ReadonlySet<string> = new Set();
+  /** How many range notes there were when a step's refused tensors were last tried. */
+  readonly #triedWith = new Map<string, number>();
   #locations: StepLocation[] = [];
   #revision = 0;
   #nextOlder = 0;
@@ -79,7 +93,8 @@ export class FollowedRun {
     await this.#listSteps();
     const older = this.#locations.slice(this.#nextOlder, this.#nextOlder + OLDER_STEPS_PER_ROUND);
     this.#nextOlder = older.length < OLDER_STEPS_PER_ROUND ? 0 : this.#nextOlder + older.length;
-    for (const location of [...newestSteps(this.#locations), ...older]) {
+    const late = this.#locations.filter((location) => this.#lateSteps.has(stepId(location)));
+    for (const location of new Set([...late, ...newestSteps(this.#locations), ...older])) {
       await this.#giveWay();
       await this.#refresh(location);
     }
@@ -90,7 +105,23 @@ export class FollowedRun {
       await this.#giveWay();
       await this.#refresh(location);
     }
+    await this.#retryRefused();
     return false;
+  }
+
+  /** The newest steps are encoded first, so exploded values may have been met before their key had a range. */
+  async #retryRefused(): Promise<void> {
+    const refused = this.#locations.filter((location) =>
+      this.#known.get(stepId(location))?.digest.warnings.some(({ code }) => code === "not_encoded"),
+    );
+    const notes = refused.length > 0 ? (await this.store.list(RANGES_FOLDER)).files.length : 0;
+    const endMs = performance.now() + READING_SLICE_MS;
+    for (const location of refused.filter((one) => (this.#triedWith.get(stepId(one)) ?? 0) < notes)) {
+      if (performance.now() > endMs) return;
+      this.#triedWith.set(stepId(location), notes);
+      for (const files of await listRecords(this.store, location)) if (files.pending) await this.#reader.encode(files);
+      await this.#refresh(location);
+    }
   }
 
   async #giveWay(): Promise<void> {
@@ -101,18 +132,31 @@ export class FollowedRun {
   async #listSteps(): Promise<void> {
     const before = this.#locations.map(stepId).join();
     this.#locations = await listSteps(this.store);
+    this.#foundSteps ??= new Set(this.#locations.map(stepId));
     if (this.#locations.map(stepId).join() !== before) this.#revision++;
   }
 
   async #refresh(location: StepLocation): Promise<StepDigest> {
+    const [id, listedAtMs] = [stepId(location), Date.now()];
     const listed = await listRecords(this.store, location);
-    const listing = listed.map(({ stem, pending }) => stem + (pending ? "*" : "")).join();
-    const known = this.#known.get(stepId(location));
-    if (known?.listing === listing) return known.digest;
-    const digest = digestStep(await this.#reader.read(location, listed));
-    this.#known.set(stepId(location), { listing, digest });
+    const stems = listed.map(({ stem }) => stem).join();
+    const listing = listed.map(({ stem, pending, siblings }) => `${stem} ${pending} ${siblings.size}`).join();
+    const known = this.#known.get(id);
+    if (known?.listing === listing) {
+      if (!this.#lateSteps.has(id)) return known.digest;
+      return this.#keep(id, { ...known, digest: { ...known.digest, quietMs: listedAtMs - known.quietSinceMs } });
+    }
+    const { merged, sighting } = await this.#reader.sight(location, listed);
+    const wasThere = !known && this.#foundSteps?.has(id);
+    const quietSinceMs = known?.stems === stems ? known.quietSinceMs : listedAtMs - (wasThere ? sighting.quietMs : 0);
+    const digest = digestStep(merged, { ...sighting, quietMs: listedAtMs - quietSinceMs });
+    return this.#keep(id, { listing, stems, quietSinceMs, digest });
+  }
+
+  #keep(id: string, step: KnownStep): StepDigest {
+    this.#known.set(id, step);
     this.#revision++;
-    return digest;
+    return step.digest;
   }
 
   #digests(): StepDigest[] {
@@ -124,7 +168,8 @@ export class FollowedRun {
     if (this.#overview && (this.#overview.revision === this.#revision || startMs < this.#overview.staleAtMs))
       return this.#overview.value;
     const digests = this.#digests();
-    const value = overviewOf(digests, this.#locations.length - digests.length);
+    const value = overviewOf(digests, { unreadSteps: this.#locations.length - digests.length, isFollowed: true });
+    this.#lateSteps = new Set(lateRanks(digests).map(({ digest }) => stepId(digest)));
     this.#overview = {
       value,
       revision: this.#revision,

@@ -1,5 +1,6 @@
 import { DiagError } from "@diag/errors";
 import { DTYPE_INFO, type DType } from "@diag/tensor-files";
+import type { OfferedRange } from "../model/probe-input.ts";
 import type { ValueRange } from "../model/record.ts";
 import type { Frames } from "../pixels/frames.ts";
 import { formatRange, impliedRange, inferRange, measureSpread, usualRanges } from "../pixels/value-range.ts";
@@ -11,17 +12,23 @@ export interface RangeQuestion {
   readonly dtype: DType;
   readonly frames: readonly Frames[];
   readonly given: ValueRange | undefined;
+  readonly offered: OfferedRange | undefined;
   /** Refuse values that outgrow a range which was only inferred. In training they are clipped, so that the bad step is seen. */
   readonly strict: boolean;
 }
 
+/** A slot's floats and its integers have a range each. */
+export function bookSlot(slot: string, dtype: DType): string {
+  return `${slot} ${DTYPE_INFO[dtype].kind}`;
+}
+
 /** The range for a slot's pictures: the given one, the one that it had before, or the usual one that fits. */
 export async function chooseRange(question: RangeQuestion, drafting: Drafting): Promise<ValueRange> {
-  const { subject, dtype, given } = question;
+  const { subject, dtype, given, offered } = question;
   const implied = impliedRange(dtype);
   if (implied && (given === undefined || dtype === "bool")) return implied;
 
-  const slot = `${question.slot} ${DTYPE_INFO[dtype].kind}`;
+  const slot = bookSlot(question.slot, dtype);
   const known = await drafting.ranges.lookUp(slot);
   const adopt = (range: ValueRange, isGiven: boolean): ValueRange => {
     const differs = known !== undefined && formatRange(known.range) !== formatRange(range);
@@ -36,7 +43,7 @@ export async function chooseRange(question: RangeQuestion, drafting: Drafting): 
 
   const spread = await measureSpread(
     question.frames,
-    [...usualRanges(dtype), ...(known ? [known.range] : [])],
+    [...usualRanges(dtype), ...[known, offered].flatMap((one) => (one ? [one.range] : []))],
     drafting.pace,
   );
   const inferred = inferRange(dtype, spread);
@@ -48,6 +55,11 @@ export async function chooseRange(question: RangeQuestion, drafting: Drafting): 
   if (known && (known.given || !question.strict)) {
     drafting.warn("clipped", `${values}, and were clipped to its range of ${formatRange(known.range)}.`);
     return known.range;
+  }
+  if (offered && (offered.isNamed || spread.shows(offered.range))) return adopt(offered.range, true);
+  if (offered) {
+    const advice = "Give it a range of its own, or name it with --key to use this one";
+    throw new DiagError("unknown_range", `${values}, which ${formatRange(offered.range)} would not show. ${advice}`);
   }
   const usual = usualRanges(dtype).map(formatRange).join(" or ");
   throw new DiagError(

@@ -44,13 +44,14 @@ async function describePicture(
   drafting: Drafting,
 ): Promise<Pick<MediaItem, "type" | "frames" | "width" | "height" | "appearance">> {
   const sharp = await loadSharp();
-  const { data, info } = await sharp(bytes)
+  const { data, info } = await sharp(bytes, { animated: true })
     .raw()
     .toBuffer({ resolveWithObject: true })
     .catch((cause: unknown) =>
       Promise.reject(new DiagError("wrong_format", `${name}: the picture is damaged`, { cause })),
     );
-  const { width, height, channels } = info;
-  const appearance = await appearanceOf({ width, height, channels, frames: 1, bytes: data }, drafting.pace);
+  // An animation comes as one strip of all its frames, and is judged by all of them.
+  const { width, channels, pages: frames = 1, pageHeight: height = info.height } = info;
+  const appearance = await appearanceOf({ width, height, channels, frames, bytes: data }, drafting.pace);
   return { type: "picture", frames: 1, width, height, appearance };
 }

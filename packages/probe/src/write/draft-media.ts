@@ -1,16 +1,19 @@
+import { groupBy } from "@diag/collections";
 import { count } from "@diag/terminal";
-import type { Leaf, ProbeInput } from "../model/probe-input.ts";
+import type { ProbeInput } from "../model/probe-input.ts";
 import type { MediaItem, ValueRange } from "../model/record.ts";
 import { slotOf } from "../model/slots.ts";
 import { appearanceOf } from "../pixels/appearance.ts";
+import { holdsClasses, paintClasses } from "../pixels/class-masks.ts";
 import { Frames } from "../pixels/frames.ts";
 import { chooseLayout } from "../pixels/layout.ts";
 import { type Quantized, quantize } from "../pixels/quantize.ts";
-import { formatRange } from "../pixels/value-range.ts";
-import { chooseRange } from "./choose-range.ts";
+import { BYTE_RANGE, formatRange } from "../pixels/value-range.ts";
+import { bookSlot, chooseRange } from "./choose-range.ts";
 import type { Drafting } from "./drafting.ts";
 import { encodeH264, findFfmpeg } from "./h264.ts";
 import { encodePicture } from "./pictures.ts";
+import { type LaidOutLeaf, stackFrames } from "./stack-frames.ts";
 import { encodeWebm } from "./webm.ts";
 
 const DEFAULT_FPS = 8;
@@ -23,68 +26,111 @@ export interface MediaRequest {
   readonly strict: boolean;
 }
 
-interface Source extends Leaf {
+interface Source extends LaidOutLeaf {
   readonly layout: string;
   readonly frames: Frames;
-  /** Sources of one group share a range. */
-  readonly group: string;
 }
+
+/** How values become colours: as levels in a range, or as class labels. */
+type Colouring = ValueRange | "classes";
 
 /** The pictures and clips of one key, in the order of its tensors and their batches. */
 export async function draftMedia(request: MediaRequest, drafting: Drafting): Promise<MediaItem[]> {
-  const { input, kind, subject, strict } = request;
-  const sources = input.leaves.map((leaf): Source => {
-    const { layout, warning } = chooseLayout(leaf.tensor.shape, kind, input.layout, subject);
+  const { input, kind, subject } = request;
+  const leaves =
+    kind === "video"
+      ? stackFrames(input, subject, drafting)
+      : input.leaves.map((leaf) => ({ ...leaf, layout: input.layout }));
+  const sources = leaves.map((leaf): Source => {
+    const { layout, warning } = chooseLayout(leaf.tensor.shape, kind, leaf.layout, subject);
     if (warning) drafting.warn(warning.code, warning.message);
-    const group = slotOf(input.facts.key, leaf.path) + leaf.tensor.dtype;
-    return { ...leaf, layout, group, frames: new Frames(leaf.tensor, layout, subject) };
+    return { ...leaf, layout, frames: new Frames(leaf.tensor, layout, subject) };
   });
 
-  const ranges = new Map<string, ValueRange>();
+  const groupOf = ({ path, tensor }: Source): string => slotOf(input.facts.key, path) + tensor.dtype;
+  const groups = groupBy(sources, groupOf);
+  const colourings = new Map<string, Colouring>();
   const items: MediaItem[] = [];
   for (const source of sources) {
-    const { group, path, tensor } = source;
-    const range =
-      ranges.get(group) ??
-      (await chooseRange(
-        {
-          slot: slotOf(input.facts.key, path),
-          dtype: tensor.dtype,
-          frames: sources.filter((other) => other.group === group).map(({ frames }) => frames),
-          given: input.range,
-          ...{ subject, strict },
-        },
-        drafting,
-      ));
-    ranges.set(group, range);
-    for (let index = 0; index < source.frames.batch; index++)
-      items.push(await draftItem(source, index, range, request, drafting));
+    const group = groupOf(source);
+    const colouring =
+      colourings.get(group) ?? (await chooseColouring(source, groups.get(group) ?? [], request, drafting));
+    colourings.set(group, colouring);
+    const shown = colouring === "classes" ? asMasks(source, request) : source;
+    for (let index = 0; index < shown.frames.batch; index++)
+      items.push(await draftItem(shown, index, colouring, request, drafting));
   }
   warnOfLostValues(items, subject, drafting);
   return items;
 }
 
+/** One colouring for all sources of `group`, which share the slot and the dtype of its `first`. */
+async function chooseColouring(
+  first: Source,
+  group: readonly Source[],
+  request: MediaRequest,
+  drafting: Drafting,
+): Promise<Colouring> {
+  const { input, subject, strict } = request;
+  const [slot, { dtype }] = [slotOf(input.facts.key, first.path), first.tensor];
+  const mayBeMasks = input.range === undefined && dtype.includes("int");
+  const masks = mayBeMasks ? group.map((source) => asMasks(source, request).frames) : [];
+  if (
+    (await holdsClasses(masks, dtype, drafting.pace)) &&
+    !(await drafting.ranges.lookUp(bookSlot(slot, dtype)))?.given
+  ) {
+    const message = `${subject}: its small integers were read as classes, with a colour each. If they are levels, give a range.`;
+    drafting.warn("classes_assumed", message);
+    return "classes";
+  }
+  const frames = group.map((source) => source.frames);
+  return chooseRange(
+    { slot, dtype, frames, given: input.range, offered: input.offeredRange, subject, strict },
+    drafting,
+  );
+}
+
+function asMasks(source: Source, { input, subject }: MediaRequest): Source {
+  const layout = input.layout === undefined ? masksLayout(source.layout) : source.layout;
+  return layout === source.layout ? source : { ...source, layout, frames: new Frames(source.tensor, layout, subject) };
+}
+
+/** Labels have no channels, so three planes of them are a batch. */
+export function masksLayout(inferred: string): string {
+  return inferred === "CHW" ? "BHW" : inferred;
+}
+
 async function draftItem(
   source: Source,
   index: number,
-  range: ValueRange,
+  colouring: Colouring,
   request: MediaRequest,
   drafting: Drafting,
 ): Promise<MediaItem> {
   const { path, layout, rawFile, tensor } = source;
   const { key } = request.input.facts;
-  const pixels = await quantize(source.frames, index, range, drafting.pace);
-  const { width, height, frames, nan, inf, clipped, overlay } = pixels;
+  const classes = colouring === "classes";
+  const pixels = classes
+    ? await paintClasses(source.frames, index, drafting.pace)
+    : await quantize(source.frames, index, colouring, drafting.pace);
+  const { width, height, frames, nan, inf, clipped, excess, overlay } = pixels;
   const fps = frames > 1 ? (request.input.fps ?? DEFAULT_FPS) : undefined;
+  const appearance = await appearanceOf(pixels, drafting.pace);
+  // Integers that look flat may still be labels, which only a lossless file keeps.
+  const isLossless = classes || (appearance.blank && tensor.dtype.includes("int"));
   return {
     type: fps === undefined ? "picture" : "clip",
-    file: fps === undefined ? pictureFile(pixels, request, drafting) : await clipFile(pixels, fps, request, drafting),
-    ...{ path, dtype: tensor.dtype, width, height, frames, fps, nan, inf, clipped },
-    range: [...range],
+    file:
+      fps === undefined
+        ? pictureFile(pixels, isLossless, request, drafting)
+        : await clipFile(pixels, fps, request, drafting),
+    ...{ path, dtype: tensor.dtype, width, height, frames, fps, nan, inf, clipped, appearance },
+    range: [...(classes ? BYTE_RANGE : colouring)],
+    overshoot: clipped > 0 ? Math.min(excess / pixels.bytes.length, Number.MAX_VALUE) : undefined,
+    classes: classes || undefined,
     overlay:
       overlay &&
       drafting.addFile(key, "overlay.png", () => encodePicture(overlay, { width, height, channels: 4 }, "png")),
-    appearance: await appearanceOf(pixels, drafting.pace),
     raw:
       rawFile === undefined
         ? undefined
@@ -92,10 +138,15 @@ async function draftItem(
   };
 }
 
-function pictureFile(pixels: Quantized, { input, subject }: MediaRequest, drafting: Drafting): string {
+function pictureFile(
+  pixels: Quantized,
+  isLossless: boolean,
+  { input, subject }: MediaRequest,
+  drafting: Drafting,
+): string {
   const needsAlpha = pixels.channels === 4 && drafting.options.format === "jpg";
   if (needsAlpha) drafting.warn("alpha_needs_png", `${subject}: JPEG has no transparency, so it was saved as PNG.`);
-  const format = needsAlpha ? "png" : drafting.options.format;
+  const format = needsAlpha || isLossless ? "png" : drafting.options.format;
   return drafting.addFile(input.facts.key, format, () => encodePicture(pixels.bytes, pixels, format));
 }
 

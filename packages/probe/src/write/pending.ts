@@ -1,6 +1,6 @@
 import { isDiagError } from "@diag/errors";
 import type { Warning } from "@diag/results";
-import { storeTensor, type Tensor } from "@diag/tensor-files";
+import { storeTensor, type Tensor, toNumbers } from "@diag/tensor-files";
 import type { Leaf, ProbeInput } from "../model/probe-input.ts";
 import {
   type Entry,
@@ -8,9 +8,11 @@ import {
   type PendingRecord,
   type ProbeRecord,
   pendingSchema,
+  type RangeNote,
   RECORD_FORMAT,
   type ValueRange,
 } from "../model/record.ts";
+import { belongsTo } from "../model/run-layout.ts";
 import { readDocument } from "../read/run.ts";
 import { locate, type Store } from "../store/store.ts";
 import { draftEntry } from "./draft-entry.ts";
@@ -22,8 +24,10 @@ export interface PendingOptions {
   /** For tensors whose layout or range cannot be inferred. */
   readonly layout?: string | undefined;
   readonly range?: ValueRange | undefined;
-  /** Work out the record, and change nothing. */
-  readonly dryRun?: boolean | undefined;
+  /** The keys that `layout` and `range` are for. Default: any that they suit. */
+  readonly keys?: readonly string[] | undefined;
+  /** Work out the record, and change nothing. The ranges that would be saved pass from record to record in here. */
+  readonly dryRun?: { readonly ranges: RangeNote[] } | undefined;
   readonly signal?: AbortSignal | undefined;
 }
 
@@ -58,16 +62,30 @@ export async function encodePending(
     entries: pending,
     ...facts
   } = await readDocument(store, pendingPath, pendingSchema);
-  const drafting = new Drafting({ store, folder, stem, format, filePrefix, signal: options.signal });
+  const drafting = new Drafting({
+    store,
+    folder,
+    stem,
+    format,
+    filePrefix,
+    mayExist: true,
+    imaginedRanges: options.dryRun?.ranges,
+    signal: options.signal,
+  });
   const entries: Entry[] = [];
   for (const entry of pending)
     entries.push(await encodeEntry(entry, drafting, { ...options, keepRaw: options.keepRaw || keepRaw }));
-  if (options.dryRun) return { record: { schema: RECORD_FORMAT, ...facts, entries }, warnings: drafting.warnings };
+  if (options.dryRun) {
+    drafting.ranges.imagineSaved();
+    return { record: { schema: RECORD_FORMAT, ...facts, entries }, warnings: drafting.warnings };
+  }
 
   const record = await drafting.commit(facts, entries);
-  if (entries.every(({ problem }) => problem === undefined)) {
-    const kept = new Set(filesOf(entries.flatMap(({ items }) => items)));
-    const spent = pending.flatMap(({ tensors }) => tensors.map(({ file }) => file)).filter((file) => !kept.has(file));
+  if (record.entries.every(({ problem }) => problem === undefined)) {
+    const kept = new Set(filesOf(record.entries.flatMap(({ items }) => items)));
+    const spent = pending
+      .flatMap(({ tensors }) => tensors.map(({ file }) => file))
+      .filter((file) => belongsTo(stem, file) && !kept.has(file));
     await store.remove(pendingPath);
     await Promise.all(spent.map((file) => store.remove(`${folder}/${file}`)));
   }
@@ -78,6 +96,8 @@ async function encodeEntry(pending: PendingEntry, drafting: Drafting, options: P
   const { kind, layout, range, fps, labels, tensors, ...facts } = pending;
   const { store, folder, stem } = drafting.options;
   const subject = `"${facts.key}" of ${folder}/${stem.split(".")[0]}`;
+  const isNamed = options.keys?.includes(facts.key) ?? false;
+  const offered: PendingOptions = isNamed || !options.keys?.length ? options : {};
   const attempt = async (input: ProbeInput): Promise<Entry> => {
     try {
       for (const [index, { tensor }] of input.leaves.entries())
@@ -85,11 +105,13 @@ async function encodeEntry(pending: PendingEntry, drafting: Drafting, options: P
       return await draftEntry(input, subject, drafting);
     } catch (error) {
       if (!isDiagError(error) || !VALUE_FAULTS.has(error.code)) throw error;
-      if (error.code.endsWith("_layout") && options.layout !== undefined && input.layout !== options.layout) {
-        return attempt({ ...input, layout: options.layout });
+      if (error.code.endsWith("_layout") && offered.layout !== undefined && input.layout !== offered.layout) {
+        return attempt({ ...input, layout: offered.layout });
       }
-      if (error.code === "unknown_range" && options.range) return attempt({ ...input, range: options.range });
-      return { ...facts, items: [], problem: error.message };
+      // What cannot be shown can still be seen to hold NaN.
+      const isReadable = error.code.endsWith("_layout") || error.code === "unknown_range";
+      const nonFinite = (facts.nonFinite ?? 0) + (isReadable ? countNonFinite(input.leaves) : 0);
+      return { ...facts, ...(nonFinite > 0 && { nonFinite }), items: [], problem: error.message };
     }
   };
   const leaves = await Promise.all(
@@ -98,5 +120,12 @@ async function encodeEntry(pending: PendingEntry, drafting: Drafting, options: P
       return { path, tensor, rawFile: options.keepRaw ? file : undefined };
     }),
   );
-  return attempt({ facts, kind, layout, range, fps, labels, leaves });
+  const offeredRange = offered.range && { range: offered.range, isNamed };
+  return attempt({ facts, kind, layout, range, offeredRange, fps, labels, leaves });
+}
+
+function countNonFinite(leaves: readonly Leaf[]): number {
+  let found = 0;
+  for (const { tensor } of leaves) for (const value of toNumbers(tensor)) if (!Number.isFinite(value)) found++;
+  return found;
 }

@@ -1,13 +1,10 @@
 import { createHash } from "node:crypto";
 import { isDiagError } from "@diag/errors";
-import * as z from "zod";
-import { rangeSchema, type ValueRange } from "../model/record.ts";
+import { type RangeNote, rangeNoteSchema, type ValueRange } from "../model/record.ts";
 import { RANGES_FOLDER } from "../model/run-layout.ts";
 import { readDocument } from "../read/run.ts";
+import { replaceableDocument } from "../store/own-files.ts";
 import type { Store } from "../store/store.ts";
-
-const noteSchema = z.object({ slot: z.string(), range: rangeSchema, given: z.boolean(), writtenAtMs: z.number() });
-type Note = z.infer<typeof noteSchema>;
 
 export interface KnownRange {
   readonly range: ValueRange;
@@ -18,10 +15,13 @@ export interface KnownRange {
 /** Remembers each slot's range from step to step. Ranks add files of their own, and only when a range changes. */
 export class RangeBook {
   readonly #store: Store;
-  readonly #unsaved = new Map<string, Note>();
+  readonly #unsaved = new Map<string, RangeNote>();
+  readonly #imagined: RangeNote[];
   #names: Promise<string[]> | undefined;
 
-  constructor(store: Store) {
+  /** `imagined` holds the notes that a dry run would have saved so far. */
+  constructor(store: Store, imagined: RangeNote[] = []) {
+    this.#imagined = imagined;
     this.#store = store;
   }
 
@@ -31,22 +31,30 @@ export class RangeBook {
     const names = (await this.#names).filter((name) => name.startsWith(idOf(slot)));
     const notes = await Promise.all(
       names.map((name) =>
-        readDocument(this.#store, `${RANGES_FOLDER}/${name}`, noteSchema).catch((error) =>
+        readDocument(this.#store, `${RANGES_FOLDER}/${name}`, rangeNoteSchema).catch((error) =>
           isDiagError(error) ? [] : Promise.reject(error),
         ),
       ),
     );
-    const rank = ({ given, writtenAtMs, range }: Note): number => (given ? writtenAtMs : range[1] - range[0]);
-    return notes.flat().sort((a, b) => Number(b.given) - Number(a.given) || rank(b) - rank(a))[0];
+    const rank = ({ given, writtenAtMs, range }: RangeNote): number => (given ? writtenAtMs : range[1] - range[0]);
+    return [...notes.flat(), ...this.#imagined.filter((note) => note.slot === slot)].sort(
+      (a, b) => Number(b.given) - Number(a.given) || rank(b) - rank(a),
+    )[0];
   }
 
   note(slot: string, { range, given }: KnownRange): void {
     this.#unsaved.set(slot, { slot, range: [...range], given, writtenAtMs: Date.now() });
   }
 
+  imagineSaved(): void {
+    this.#imagined.push(...this.#unsaved.values());
+  }
+
   async save(stem: string): Promise<void> {
     for (const [slot, note] of this.#unsaved) {
-      await this.#store.write(`${RANGES_FOLDER}/${idOf(slot)}.${stem}.json`, JSON.stringify(note));
+      const path = `${RANGES_FOLDER}/${idOf(slot)}.${stem}.json`;
+      await replaceableDocument(this.#store, path, rangeNoteSchema);
+      await this.#store.write(path, JSON.stringify(note));
     }
   }
 }

@@ -6,7 +6,15 @@ import type { Host } from "../../host.ts";
 import { addBucketFlags, addRunFlags, printResult, RUN_HELP, type RunFlags, runOptions } from "./shared-flags.ts";
 
 const AGAINST_HELP = "a second run, for the wipe between two runs";
-const FINDING_KINDS = ["non_finite", "blank", "collapsed", "identical_ranks", "rank_drift", "silent_rank"];
+const FINDING_KINDS = [
+  "non_finite",
+  "out_of_range",
+  "blank",
+  "collapsed",
+  "identical_ranks",
+  "rank_drift",
+  "silent_rank",
+];
 
 /** The commands that show what a run holds. */
 export function addLookingCommands(probe: Command, host: Host): void {
@@ -50,7 +58,7 @@ export function addLookingCommands(probe: Command, host: Host): void {
   const check = probe
     .command("check")
     .description(
-      "find the first bad step: NaN, blank or collapsed pictures, and ranks that repeat, drift or fall silent",
+      "find the first bad step: NaN, exploded, blank or collapsed pictures, and ranks that repeat, drift or fall silent",
     )
     .argument("<run>", RUN_HELP)
     .option("--ignore <key>", "leave this key out; may repeat", repeated)

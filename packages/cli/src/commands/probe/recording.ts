@@ -53,12 +53,17 @@ export function addRecordingCommands(probe: Command, host: Host): void {
     .option("--follow", "go on while the run grows, until Ctrl-C")
     .option("--keep-raw", "keep the tensors, so that the viewer shows the value under the pointer")
     .option("--layout <axes>", "for tensors whose layout cannot be inferred")
-    .option("--range <low,high>", "for tensors whose range cannot be inferred", valueRange);
+    .option("--range <low,high>", "for tensors whose range cannot be inferred", valueRange)
+    .option(
+      "--key <key>",
+      "the key that --layout and --range are for; may repeat (default: any that they suit)",
+      repeated,
+    );
   addRunFlags(encode)
     .addHelpText("after", examples("diag probe encode runs/fox --follow"))
-    .action(async (run: string, flags: EncodeRunOptions & RunFlags) => {
+    .action(async (run: string, flags: EncodeRunOptions & RunFlags & { key?: string[] }) => {
       const { encodeRun } = await import("@diag/probe");
-      await printResult(await encodeRun(run, { ...flags, ...runOptions(flags, host) }), flags, host);
+      await printResult(await encodeRun(run, { ...flags, ...runOptions(flags, host), keys: flags.key }), flags, host);
     });
 
   const importCommand = probe

@@ -28,7 +28,7 @@ export function runOptions(
   return { ...host.task, bucket: { endpoint, region, profile, pathStyle } };
 }
 
-/** Prints a result, and exits 1 if it holds a finding or a value that failed. */
+/** Prints a result, and exits 1 if it holds a finding or a value that failed, or is undecided. */
 export async function printResult(
   result: Parameters<typeof formatResult>[0],
   flags: RunFlags,
@@ -36,7 +36,7 @@ export async function printResult(
 ): Promise<void> {
   if (flags.json) host.printJson(result);
   else host.print((await import("@diag/probe")).formatResult(result, host.text));
-  if (("findings" in result && result.findings.length > 0) || ("failed" in result && result.failed > 0))
+  if (("findings" in result && result.status !== "healthy") || ("failed" in result && result.failed > 0))
     host.markFinding();
 }
 

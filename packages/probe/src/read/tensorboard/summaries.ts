@@ -13,6 +13,9 @@ const IMAGE = { encoded: 4 } as const;
 const HISTOGRAM = { min: 1, max: 2, count: 3, sum: 4, limits: 6, buckets: 7 } as const;
 const TENSOR = { dtype: 1, content: 4, floats: 5, doubles: 6, strings: 8 } as const;
 const DTYPE = { float: 1, double: 2, string: 7 } as const;
+// These plug-ins hold a run's settings and the board's layout, and nothing that the model produced.
+const SETTINGS_PLUGINS = new Set(["hparams", "custom_scalars"]);
+const MAX_NAMED_TAGS = 5;
 
 /** One record for each run of events that share a step. Event files know no ranks, so all is rank 0. */
 export async function* readTensorBoard(path: string, keyPrefix: string, warn: Warn): AsyncGenerator<ImportedRecord> {
@@ -20,12 +23,18 @@ export async function* readTensorBoard(path: string, keyPrefix: string, warn: Wa
   const plugins = new Map<string, string>();
   const skipped = new Set<string>();
   let open: (ImportedRecord & { entries: ImportedEntry[] }) | undefined;
+  const repeated = new Set<string>();
+  const lastSteps = new Map<string, number>();
   let events = 0;
   for await (const payload of readEventFile(path, warn)) {
     events++;
     const event = parseEvent(payload, plugins, keyPrefix, skipped);
     if (!event) warn({ code: "damaged_event", message: `${path}: event ${events} is not valid, and was left out.` });
     if (!event || event.entries.length === 0) continue;
+    for (const { facts } of event.entries.filter(({ files }) => files.length === 0)) {
+      if (lastSteps.get(facts.key) === event.step) repeated.add(facts.key);
+      lastSteps.set(facts.key, event.step);
+    }
     if (open && open.step !== event.step) yield open;
     if (open?.step === event.step) open.entries.push(...event.entries);
     else open = { ...event, origin: `${keyPrefix}${basename(path)} ${events}`, phase: "train", rank: 0 };
@@ -34,9 +43,18 @@ export async function* readTensorBoard(path: string, keyPrefix: string, warn: Wa
   if (skipped.size > 0) {
     warn({
       code: "not_imported",
-      message: `${path}: audio and other plug-ins' data are not imported: ${[...skipped].slice(0, 5).join(", ")}.`,
+      message: `${path}: audio and other plug-ins' data are not imported: ${someOf(skipped)}.`,
     });
   }
+  if (repeated.size > 0) {
+    const message = `${path}: several values share one step under ${someOf(repeated)}. All are kept, and charts show the last.`;
+    warn({ code: "repeated_step", message });
+  }
+}
+
+function someOf(tags: ReadonlySet<string>): string {
+  const more = tags.size - MAX_NAMED_TAGS;
+  return [...tags].slice(0, MAX_NAMED_TAGS).join(", ") + (more > 0 ? ` and ${more} more` : "");
 }
 
 export function parseEvent(
@@ -55,7 +73,7 @@ export function parseEvent(
       const plugin = value.messages(VALUE.metadata)[0]?.messages(1)[0]?.text(1) ?? plugins.get(tag) ?? "";
       plugins.set(tag, plugin);
       const entry = entryOf(keyPrefix + tag.replace(/\/text_summary$/, ""), value, plugin);
-      if (!entry) skipped.add(tag);
+      if (!entry && !SETTINGS_PLUGINS.has(plugin)) skipped.add(tag);
       return entry ?? [];
     });
     return step >= 0 && Number.isSafeInteger(step) && Number.isFinite(writtenAtMs)

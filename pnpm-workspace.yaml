@@ -1,7 +1,12 @@
 packages: [packages/*]
 
 catalog:
+  "@exodus/bytes": ^1.16.0
+  "@zip.js/zip.js": ^2.25.1
+  fastest-levenshtein: ^1.0.16
   fflate: ^0.8.4
+  modern-tar: ^0.8.7
+  pako: ^3.0.3
   zod: ^4.6.7
 
 allowBuilds:

@@ -5,7 +5,16 @@ import { buildAssets, bundledPackages } from "../packages/assets/src/build.ts";
 export default defineConfig({
   entry: ["src/index.ts", "src/*.worker.ts"],
   // `paths` inlines the private packages' types, which users could not install.
-  dts: { entry: "src/index.ts", compilerOptions: { paths: { "@diag/*": ["../*/src/index.ts"] } } },
+  dts: {
+    entry: "src/index.ts",
+    compilerOptions: {
+      paths: {
+        "@diag/*": ["../*/src/index.ts", "../*/index.ts"],
+        "@diag/io/node": ["../io/src/node/index.ts"],
+        "@diag/page/node": ["../page/src/node/index.ts"],
+      },
+    },
+  },
   format: "esm",
   target: "node20",
   clean: true,

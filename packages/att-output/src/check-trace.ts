@@ -1,6 +1,5 @@
-import { isDiagError, validate } from "@diag/errors";
-import { schemaName, type Warning, warningSchema } from "@diag/results";
-import type { TaskOptions } from "@diag/tasks";
+import type { TaskOptions } from "@diag/calls";
+import { isDiagError, schemaName, validate, type Warning, warningSchema } from "@diag/calls";
 import { count } from "@diag/terminal";
 import * as z from "zod";
 import { noteCaptureFaults } from "./analyse/capture-faults.ts";

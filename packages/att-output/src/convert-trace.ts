@@ -1,8 +1,7 @@
 import { realpath } from "node:fs/promises";
 import { join } from "node:path";
-import { groupBy } from "@diag/collections";
-import { DiagError, validate } from "@diag/errors";
-import { schemaName, warningSchema } from "@diag/results";
+import { DiagError, schemaName, validate, warningSchema } from "@diag/calls";
+import { groupBy } from "@diag/stats";
 import * as z from "zod";
 import { type InputOptions, inputShape, pathSchema } from "./input-options.ts";
 import type { Run } from "./model/run.ts";

@@ -1,7 +1,6 @@
 import { join } from "node:path";
-import { validate } from "@diag/errors";
-import { claimFile, type FileKind, fileStart, replaceFile } from "@diag/files";
-import { schemaName, warningSchema } from "@diag/results";
+import { schemaName, validate, warningSchema } from "@diag/calls";
+import { claimFile, type FileKind, fileStart, replaceFile } from "@diag/io/node";
 import * as z from "zod";
 import { CaptureLog } from "./analyse/capture-log.ts";
 import { type InputOptions, inputShape, pathSchema } from "./input-options.ts";

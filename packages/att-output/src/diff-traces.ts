@@ -1,4 +1,4 @@
-import { DiagError, validate } from "@diag/errors";
+import { DiagError, validate } from "@diag/calls";
 import * as z from "zod";
 import { compareRuns } from "./analyse/compare-runs.ts";
 import { type InputOptions, inputShape } from "./input-options.ts";

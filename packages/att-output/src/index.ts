@@ -1,6 +1,4 @@
-export type { CodedError as DiagError } from "@diag/errors";
-export type { Warning } from "@diag/results";
-export type { Progress, TaskOptions } from "@diag/tasks";
+export type { CodedError as DiagError, Progress, TaskOptions, Warning } from "@diag/calls";
 export type { TextOptions } from "@diag/terminal";
 export { type Check, checkSchema, checkTrace } from "./check-trace.ts";
 export { type Conversion, type ConvertOptions, conversionSchema, convertTrace } from "./convert-trace.ts";

@@ -1,4 +1,4 @@
-import type { TaskOptions } from "@diag/tasks";
+import type { TaskOptions } from "@diag/calls";
 import * as z from "zod";
 
 /** How to read a folder of raw traces, a record stream or a viewer directory, and which of its runs. */

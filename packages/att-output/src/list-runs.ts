@@ -1,5 +1,4 @@
-import { validate } from "@diag/errors";
-import { schemaName, warningSchema } from "@diag/results";
+import { schemaName, validate, warningSchema } from "@diag/calls";
 import * as z from "zod";
 import { type InputOptions, inputShape } from "./input-options.ts";
 import { eachRun } from "./read/each-run.ts";

@@ -1,4 +1,4 @@
-import { createPacer, type TaskOptions } from "@diag/tasks";
+import { createPacer, type TaskOptions } from "@diag/calls";
 import * as z from "zod";
 import { splitByCause } from "./analyse/causes.ts";
 import { shiftsByEngine } from "./analyse/clocks.ts";

@@ -1,4 +1,4 @@
-import { validate } from "@diag/errors";
+import { validate } from "@diag/calls";
 import * as z from "zod";
 import { type InputOptions, inputShape } from "./input-options.ts";
 import type { Report } from "./model/report.ts";

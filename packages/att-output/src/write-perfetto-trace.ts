@@ -1,7 +1,6 @@
-import { validate } from "@diag/errors";
-import { claimFile, TRACE_FILE } from "@diag/files";
-import type { Warning } from "@diag/results";
-import type { TaskOptions } from "@diag/tasks";
+import type { TaskOptions, Warning } from "@diag/calls";
+import { validate } from "@diag/calls";
+import { claimFile, TRACE_FILE } from "@diag/io/node";
 import { count } from "@diag/terminal";
 import * as z from "zod";
 import { CaptureLog } from "./analyse/capture-log.ts";

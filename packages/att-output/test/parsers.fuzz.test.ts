@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
-import { isDiagError } from "@diag/errors";
+import { isDiagError } from "@diag/calls";
 import { describeWith, scratchDir } from "@diag/testing";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";

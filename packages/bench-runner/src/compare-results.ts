@@ -1,5 +1,5 @@
-import { DiagError, validate } from "@diag/errors";
-import type { Warning } from "@diag/results";
+import type { Warning } from "@diag/calls";
+import { DiagError, validate } from "@diag/calls";
 import * as z from "zod";
 import { buildReport } from "./analyse/build-report.ts";
 import { joinSides } from "./analyse/join-sides.ts";

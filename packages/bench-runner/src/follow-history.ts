@@ -1,9 +1,8 @@
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
-import { DiagError, fileError, isDiagError, validate } from "@diag/errors";
-import { statPath } from "@diag/files";
-import type { Warning } from "@diag/results";
-import type { TaskOptions } from "@diag/tasks";
+import type { TaskOptions, Warning } from "@diag/calls";
+import { DiagError, fileError, isDiagError, validate } from "@diag/calls";
+import { statPath } from "@diag/io/node";
 import * as z from "zod";
 import { buildHistory } from "./analyse/build-history.ts";
 import type { Side } from "./analyse/join-sides.ts";

@@ -1,6 +1,4 @@
-export type { CodedError as DiagError } from "@diag/errors";
-export type { Warning } from "@diag/results";
-export type { Progress, TaskOptions } from "@diag/tasks";
+export type { CodedError as DiagError, Progress, TaskOptions, Warning } from "@diag/calls";
 export { type CompareResultsOptions, compareResults } from "./compare-results.ts";
 export { type FollowHistoryOptions, followHistory } from "./follow-history.ts";
 export { type BenchHistory, benchHistorySchema } from "./model/history.ts";

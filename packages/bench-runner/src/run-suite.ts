@@ -1,4 +1,4 @@
-import { DiagError, validate } from "@diag/errors";
+import { DiagError, validate } from "@diag/calls";
 import * as z from "zod";
 import { type InterpreterOptions, resolveInterpreter } from "./measure/interpreters.ts";
 import { javascript } from "./measure/languages/javascript.ts";

@@ -1,4 +1,4 @@
-import { validate } from "@diag/errors";
+import { validate } from "@diag/calls";
 import * as z from "zod";
 import { CommandFailure } from "./launch/runner.ts";
 import { type CommandOptions, expandCommands } from "./measure/command-lines.ts";

@@ -1,5 +1,5 @@
 // The JSON documents that belong to no library. Commands import only their types, which keeps zod out of start-up.
-import { schemaName, warningSchema } from "@diag/results";
+import { schemaName, warningSchema } from "@diag/calls";
 import * as z from "zod";
 
 export const doctorSchema = z.object({

@@ -1,4 +1,4 @@
-import type { TaskOptions } from "@diag/tasks";
+import type { TaskOptions } from "@diag/calls";
 import type { TextOptions } from "@diag/terminal";
 import type { ReportFlag } from "./output-flags.ts";
 import { createProgressLine } from "./progress-line.ts";

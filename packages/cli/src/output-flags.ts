@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
-import { DiagError } from "@diag/errors";
-import { claimFile, type FileKind, PAGE_FILE, PICTURE_FILE, TRACE_FILE, writeFileOfKind } from "@diag/files";
+import { DiagError } from "@diag/calls";
+import { claimFile, type FileKind, PAGE_FILE, PICTURE_FILE, TRACE_FILE, writeFileOfKind } from "@diag/io/node";
 import type { Command } from "commander";
 
 const FLIGHT_TABLES: FileKind = {

@@ -1,4 +1,4 @@
-import type { Progress } from "@diag/tasks";
+import type { Progress } from "@diag/calls";
 import { inert, shorten } from "@diag/terminal";
 
 const REDRAW_MS = 100;

@@ -1,4 +1,4 @@
-import { isDiagError } from "@diag/errors";
+import { isDiagError } from "@diag/calls";
 import { inert } from "@diag/terminal";
 import { CommanderError } from "commander";
 import { type Host, Interrupted } from "./host.ts";

@@ -1,4 +1,4 @@
-import { createPacer } from "@diag/tasks";
+import { createPacer } from "@diag/calls";
 import type { Analysis } from "./analyse/analysis-schema.ts";
 import { diagnose } from "./analyse/diagnose.ts";
 import { type DumpSources, type LoadOptions, loadJob } from "./load-dumps.ts";

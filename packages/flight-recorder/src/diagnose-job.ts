@@ -1,4 +1,4 @@
-import { validate } from "@diag/errors";
+import { validate } from "@diag/calls";
 import * as z from "zod";
 import type { Analysis } from "./analyse/analysis-schema.ts";
 import { type ConnectOptions, durationSchema, JobConnection } from "./live/job-connection.ts";

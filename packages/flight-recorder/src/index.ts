@@ -1,7 +1,5 @@
-export type { CodedError as DiagError } from "@diag/errors";
+export type { CodedError as DiagError, Progress, TaskOptions, Warning } from "@diag/calls";
 export type { Html } from "@diag/page";
-export type { Warning } from "@diag/results";
-export type { Progress, TaskOptions } from "@diag/tasks";
 export { type Analysis, analysisSchema, type Finding } from "./analyse/analysis-schema.ts";
 export { type EntryList, entryListSchema, type Tables, tablesSchema } from "./analyse/tables-schema.ts";
 export { analyzeDumps } from "./analyze-dumps.ts";

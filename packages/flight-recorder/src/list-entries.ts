@@ -1,4 +1,4 @@
-import { createPacer } from "@diag/tasks";
+import { createPacer } from "@diag/calls";
 import { buildEntryList } from "./analyse/entry-list.ts";
 import { type GroupSelection, select } from "./analyse/selection.ts";
 import type { EntryList } from "./analyse/tables-schema.ts";

@@ -1,5 +1,4 @@
-import { validate } from "@diag/errors";
-import { createPacer, type TaskOptions } from "@diag/tasks";
+import { createPacer, type TaskOptions, validate } from "@diag/calls";
 import * as z from "zod";
 import { buildJob } from "./model/build-job.ts";
 import { MAX_WORLD_SIZE } from "./model/evidence.ts";

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { DiagError } from "@diag/errors";
-import { statPath } from "@diag/files";
+import { DiagError } from "@diag/calls";
+import { statPath } from "@diag/io/node";
 import { checkHandlers, type Handler } from "./handlers/handler.ts";
 
 /**

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { availableParallelism } from "node:os";
 import { extname } from "node:path";
 import { Worker } from "node:worker_threads";
-import { createPacer, mapLimited, type TaskOptions } from "@diag/tasks";
+import { createPacer, mapLimited, type TaskOptions } from "@diag/calls";
 import type { ReadBatch } from "./flight-read.worker.ts";
 import { DumpFileReader, MAX_DUMP_BYTES, mapRankLists, type ReadResult } from "./read/dump-file.ts";
 import type { FoundFile } from "./read/find-files.ts";

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { validate } from "@diag/errors";
-import { listen } from "@diag/serving";
+import { validate } from "@diag/calls";
+import { listen } from "@diag/page/node";
 import * as z from "zod";
 import { defaultHandlers } from "./default-handlers.ts";
 import { checkHandlers, type Handler } from "./handlers/handler.ts";

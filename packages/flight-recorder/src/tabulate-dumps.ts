@@ -1,4 +1,4 @@
-import { createPacer } from "@diag/tasks";
+import { createPacer } from "@diag/calls";
 import { type GroupSelection, select } from "./analyse/selection.ts";
 import { buildTables } from "./analyse/tables.ts";
 import type { Tables } from "./analyse/tables-schema.ts";

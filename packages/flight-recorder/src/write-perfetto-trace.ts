@@ -1,6 +1,6 @@
-import { TRACE_FILE, writeFileOfKind } from "@diag/files";
-import type { Warning } from "@diag/results";
-import { createPacer } from "@diag/tasks";
+import type { Warning } from "@diag/calls";
+import { createPacer } from "@diag/calls";
+import { TRACE_FILE, writeFileOfKind } from "@diag/io/node";
 import { type DumpSources, type LoadOptions, loadJob } from "./load-dumps.ts";
 import { entriesPerDump, traceChunks } from "./present/perfetto.ts";
 

@@ -1,6 +1,6 @@
 // A pickle is a program for a stack machine: one opcode byte, then its operand, little-endian but for floats.
 // This knows the binary opcodes of protocols 2 to 5, as CPython's `pickletools` documents them.
-import { DiagError } from "@diag/errors";
+import { DiagError } from "@diag/calls";
 import { BARE_OPCODES, Token } from "./token.ts";
 
 const HIGHEST_PROTOCOL = 5;

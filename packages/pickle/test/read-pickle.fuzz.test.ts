@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { isDiagError } from "@diag/errors";
+import { isDiagError } from "@diag/calls";
 import * as fc from "fast-check";
 import { test } from "vitest";
 import { readPickle } from "../src/index.ts";

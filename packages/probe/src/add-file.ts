@@ -1,4 +1,4 @@
-import { validate } from "@diag/errors";
+import { validate } from "@diag/calls";
 import { denseBytes } from "@diag/tensor-files";
 import * as z from "zod";
 import type { ProbeInput } from "./model/probe-input.ts";

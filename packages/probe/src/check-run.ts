@@ -1,5 +1,5 @@
-import { DiagError, validate } from "@diag/errors";
-import type { TaskOptions } from "@diag/tasks";
+import type { TaskOptions } from "@diag/calls";
+import { DiagError, validate } from "@diag/calls";
 import * as z from "zod";
 import { digestStep, type StepDigest } from "./analyse/digest.ts";
 import { verdictOf } from "./analyse/verdict.ts";

@@ -1,5 +1,5 @@
 import { setTimeout } from "node:timers/promises";
-import type { TaskOptions } from "@diag/tasks";
+import type { TaskOptions } from "@diag/calls";
 import type { StepDigest } from "./analyse/digest.ts";
 import { lateRanks } from "./analyse/silent-ranks.ts";
 import { type StepLocation, stepId } from "./model/run-layout.ts";

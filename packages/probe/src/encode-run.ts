@@ -1,5 +1,5 @@
-import { isDiagError, validate } from "@diag/errors";
-import type { TaskOptions } from "@diag/tasks";
+import type { TaskOptions } from "@diag/calls";
+import { isDiagError, validate } from "@diag/calls";
 import * as z from "zod";
 import { fewOfEach } from "./analyse/findings.ts";
 import { filesOf, rangeSchema, type ValueRange } from "./model/record.ts";

@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { join, posix } from "node:path";
-import { DiagError } from "@diag/errors";
-import { fileStart, listFiles, PAGE_FILE, replaceOwnFiles } from "@diag/files";
+import { DiagError } from "@diag/calls";
+import { fileStart, listFiles, PAGE_FILE, replaceOwnFiles } from "@diag/io/node";
 import { DATA_CALLBACK } from "./model/viewer-data.ts";
 
 export const EXPORT_PAGE = "index.html";

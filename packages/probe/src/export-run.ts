@@ -1,8 +1,7 @@
 import { constants } from "node:fs";
 import { copyFile, mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { fileError, isDiagError, systemCode } from "@diag/errors";
-import { mapLimited, type TaskOptions } from "@diag/tasks";
+import { fileError, isDiagError, mapLimited, systemCode, type TaskOptions } from "@diag/calls";
 import { digestStep, type StepDigest } from "./analyse/digest.ts";
 import { fewOfEach } from "./analyse/findings.ts";
 import { overviewOf, startingStep } from "./analyse/overview.ts";

@@ -1,7 +1,6 @@
 import { createHash } from "node:crypto";
-import { DiagError, isDiagError } from "@diag/errors";
-import type { Warning } from "@diag/results";
-import type { TaskOptions } from "@diag/tasks";
+import type { TaskOptions, Warning } from "@diag/calls";
+import { DiagError, isDiagError } from "@diag/calls";
 import { fewOfEach } from "./analyse/findings.ts";
 import type { ImportedRecord } from "./model/imported.ts";
 import type { Entry, Item, ProbeRecord } from "./model/record.ts";

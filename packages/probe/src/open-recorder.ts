@@ -1,4 +1,4 @@
-import { validate } from "@diag/errors";
+import { validate } from "@diag/calls";
 import * as z from "zod";
 import { mergeStep } from "./analyse/merge-step.ts";
 import { addCounts } from "./model/counts.ts";

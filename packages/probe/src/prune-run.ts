@@ -1,6 +1,5 @@
-import { DiagError, validate } from "@diag/errors";
-import type { Warning } from "@diag/results";
-import { mapLimited, type TaskOptions } from "@diag/tasks";
+import type { Warning } from "@diag/calls";
+import { DiagError, mapLimited, type TaskOptions, validate } from "@diag/calls";
 import { count } from "@diag/terminal";
 import * as z from "zod";
 import { PHASES } from "./model/record.ts";

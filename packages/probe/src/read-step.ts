@@ -1,4 +1,4 @@
-import { DiagError, validate } from "@diag/errors";
+import { DiagError, validate } from "@diag/calls";
 import { formatRanges } from "@diag/terminal";
 import * as z from "zod";
 import type { MergedStep } from "./model/merged-step.ts";

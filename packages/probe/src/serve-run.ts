@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
-import { isDiagError, validate } from "@diag/errors";
-import { hostOfHeader, isLoopback, listen } from "@diag/serving";
+import { isDiagError, validate } from "@diag/calls";
+import { hostOfHeader, isLoopback, listen } from "@diag/page/node";
 import * as z from "zod";
 import { openRun } from "./read/run.ts";
 import { FollowedRun } from "./serve/followed-run.ts";

@@ -1,4 +1,4 @@
-import type { Warning } from "@diag/results";
+import type { Warning } from "@diag/calls";
 import type { Sighting } from "./analyse/digest.ts";
 import { mergeStep } from "./analyse/merge-step.ts";
 import type { MergedStep } from "./model/merged-step.ts";

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { mapLimited, type TaskOptions } from "@diag/tasks";
+import { mapLimited, type TaskOptions } from "@diag/calls";
 import type * as z from "zod";
 import { fewOfEach } from "./analyse/findings.ts";
 import { filesOf, PHASES, pointerSchema, rangeNoteSchema, recordSchema } from "./model/record.ts";

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { mapLimited } from "@diag/tasks";
+import { mapLimited } from "@diag/calls";
 import { describeWith, scratchDir } from "@diag/testing";
 import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { checkRun, openRecorder, pruneRun, serveRun, syncRun } from "../src/index.ts";

@@ -2,7 +2,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { groupBy } from "@diag/collections";
+import { groupBy } from "@diag/stats";
 import { formatTable } from "@diag/terminal";
 import { peerPython } from "@diag/testing/benchmarks";
 import { isKnownKind, isWrongKind, type Outcome, scoreFaults } from "./score-faults.ts";

@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
-import { readJson } from "@diag/files";
+import { readJson } from "@diag/io/node";
 import * as z from "zod";
 import { compareDumps } from "../src/index.ts";
 

@@ -1,4 +1,4 @@
-import { DiagError, validate } from "@diag/errors";
+import { DiagError, validate } from "@diag/calls";
 import { DTYPE_INFO, type DType, elementCount, partDtype, type Tensor } from "@diag/tensor-files";
 import * as z from "zod";
 import { formatNumber } from "./model/format-number.ts";

@@ -1,5 +1,4 @@
-import { validate } from "@diag/errors";
-import { createPacer } from "@diag/tasks";
+import { createPacer, validate } from "@diag/calls";
 import { compareBundle } from "./analyse/compare-bundle.ts";
 import { conclude } from "./analyse/conclude.ts";
 import { describeSetup } from "./analyse/describe-setup.ts";

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { extname } from "node:path";
 import { Worker } from "node:worker_threads";
-import { DiagError } from "@diag/errors";
+import { DiagError } from "@diag/calls";
 import type { Pair } from "./model/pair.ts";
 import type { TensorResult } from "./model/tensor-result.ts";
 import type { Config } from "./options/compare-options.ts";

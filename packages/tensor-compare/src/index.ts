@@ -1,6 +1,4 @@
-export type { CodedError as DiagError } from "@diag/errors";
-export type { Warning } from "@diag/results";
-export type { Progress, TaskOptions } from "@diag/tasks";
+export type { CodedError as DiagError, Progress, TaskOptions, Warning } from "@diag/calls";
 export type { DType, Tensor } from "@diag/tensor-files";
 export { type AllowedNames, exitCodeFor } from "./analyse/exit-code.ts";
 export { assertClose, type CloseOptions } from "./assert-close.ts";

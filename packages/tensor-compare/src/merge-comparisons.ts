@@ -1,5 +1,5 @@
-import { DiagError, validate } from "@diag/errors";
-import { readJson } from "@diag/files";
+import { DiagError, validate } from "@diag/calls";
+import { readJson } from "@diag/io/node";
 import { formatRanges } from "@diag/terminal";
 import { dropLatePercentiles } from "./analyse/add-percentiles.ts";
 import { conclude } from "./analyse/conclude.ts";

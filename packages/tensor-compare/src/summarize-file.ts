@@ -1,5 +1,4 @@
-import { toJsonNumber } from "@diag/results";
-import { createPacer, type TaskOptions } from "@diag/tasks";
+import { createPacer, type TaskOptions, toJsonNumber } from "@diag/calls";
 import { DTYPE_INFO, isSaved, openTensorFile, type SavedValue, type StoredTensor, typedData } from "@diag/tensor-files";
 import { shorten } from "@diag/terminal";
 import { describeStatistics } from "./analyse/describe.ts";

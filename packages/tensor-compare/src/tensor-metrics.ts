@@ -1,5 +1,5 @@
 // The building blocks of a comparison, for tensors in memory.
-import { DiagError } from "@diag/errors";
+import { DiagError } from "@diag/calls";
 import type { DType, Tensor } from "@diag/tensor-files";
 import { extraLeadingOnes } from "./align/align-axes.ts";
 import { downcastType } from "./analyse/compare-tensors.ts";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import { DiagError, validate } from "@diag/errors";
-import { isReplaceable, PICTURE_FILE, writeFileOfKind } from "@diag/files";
-import type { TaskOptions } from "@diag/tasks";
+import type { TaskOptions } from "@diag/calls";
+import { DiagError, validate } from "@diag/calls";
+import { isReplaceable, PICTURE_FILE, writeFileOfKind } from "@diag/io/node";
 import * as z from "zod";
 import type { Comparison } from "./model/comparison.ts";
 import { labeller } from "./model/tensor-result.ts";

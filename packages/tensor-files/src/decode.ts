@@ -1,4 +1,4 @@
-import { DiagError } from "@diag/errors";
+import { DiagError } from "@diag/calls";
 import { DTYPE_INFO, type DType, partDtype } from "./dtype.ts";
 import { elementCount, isRowMajor, rowMajorStrides } from "./shape.ts";
 import { type SmallFloat, valuesByCode } from "./small-floats.ts";

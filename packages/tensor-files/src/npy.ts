@@ -1,7 +1,7 @@
 // "\x93NUMPY", major, minor, the header's length (u16 in version 1, else u32), a Python dict literal, the data:
 //   {'descr': '<f4', 'fortran_order': False, 'shape': (2, 3), }
 // An npz is a zip of such files, named `<key>.npy`.
-import { DiagError, isDiagError } from "@diag/errors";
+import { DiagError, isDiagError } from "@diag/calls";
 import { type ByteSource, byteSwapped, readRange, sliceOf } from "./bytes/byte-source.ts";
 import { DTYPE_INFO, type DType, isDType } from "./dtype.ts";
 import type { SavedValue } from "./saved-value.ts";

@@ -1,4 +1,4 @@
-import { DiagError } from "@diag/errors";
+import { DiagError } from "@diag/calls";
 import { type ByteSource, readRange } from "./bytes/byte-source.ts";
 import { FileSource } from "./bytes/file-source.ts";
 import { Inflater } from "./bytes/inflater.ts";

@@ -1,7 +1,7 @@
 // A u64 header length, a JSON header, the data. The header maps each name to
 //   { "dtype": "F32", "shape": [2, 3], "data_offsets": [begin, end] }
 // with offsets from the data's start. Writers sort the names, so their order says nothing.
-import { DiagError, isDiagError, validate } from "@diag/errors";
+import { DiagError, isDiagError, validate } from "@diag/calls";
 import * as z from "zod";
 import { type ByteSource, readRange, sliceOf } from "./bytes/byte-source.ts";
 import { DTYPE_INFO, type DType } from "./dtype.ts";

@@ -1,4 +1,4 @@
-import type { DiagError } from "@diag/errors";
+import type { DiagError } from "@diag/calls";
 import type { StoredTensor } from "./stored-tensor.ts";
 
 /** What a file holds, without cycles. `None` is `null`, and an `int` is a number, or a bigint beyond 2^53. */

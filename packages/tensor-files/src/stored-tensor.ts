@@ -1,4 +1,4 @@
-import { DiagError } from "@diag/errors";
+import { DiagError } from "@diag/calls";
 import type { ByteSource } from "./bytes/byte-source.ts";
 import { DTYPE_INFO, type DType } from "./dtype.ts";
 import { elementCount, elementSpan } from "./shape.ts";

@@ -1,4 +1,4 @@
-import { DiagError } from "@diag/errors";
+import { DiagError } from "@diag/calls";
 import { memorySource } from "./bytes/byte-source.ts";
 import { DTYPE_INFO, type DType, isDType, partDtype } from "./dtype.ts";
 import { elementSpan, rowMajorStrides } from "./shape.ts";

@@ -1,7 +1,7 @@
 // Zip and zip64 (PKWARE's APPNOTE, section 4.3). Only the central directory is trusted: PyTorch writes zero
 // sizes into local headers, NumPy writes 0xFFFFFFFF, and either may leave the CRC out. The zip libraries
 // read asynchronously or whole, and tensors need synchronous reads at any offset.
-import { DiagError } from "@diag/errors";
+import { DiagError } from "@diag/calls";
 import { type ByteSource, readRange, sliceOf } from "./bytes/byte-source.ts";
 import type { Inflater } from "./bytes/inflater.ts";
 

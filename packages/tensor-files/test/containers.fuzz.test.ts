@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { isDiagError } from "@diag/errors";
+import { isDiagError } from "@diag/calls";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { Inflater } from "../src/bytes/inflater.ts";

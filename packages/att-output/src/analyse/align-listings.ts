@@ -1,4 +1,4 @@
-import { groupBy } from "@diag/collections";
+import { groupBy } from "@diag/stats";
 import { diffArrays } from "diff";
 import type { AlignedInstruction } from "../model/diff.ts";
 import type { ListedInstruction } from "../model/pictures.ts";

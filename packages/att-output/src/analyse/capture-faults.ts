@@ -1,5 +1,5 @@
 // Why a capture may be of little use, judged from its records alone.
-import type { Warning } from "@diag/results";
+import type { Warning } from "@diag/calls";
 import { count } from "@diag/terminal";
 import { rowsOfActiveFunctions } from "../model/kernel-rows.ts";
 import { percent, whole } from "../model/number-text.ts";

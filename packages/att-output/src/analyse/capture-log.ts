@@ -1,4 +1,4 @@
-import type { Warning } from "@diag/results";
+import type { Warning } from "@diag/calls";
 import type { CodeIndex } from "../model/code-index.ts";
 import { Launches } from "../model/launches.ts";
 import type { Batch } from "../model/records.ts";

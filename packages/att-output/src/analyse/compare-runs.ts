@@ -1,4 +1,4 @@
-import type { Warning } from "@diag/results";
+import type { Warning } from "@diag/calls";
 import { count } from "@diag/terminal";
 import type { AlignedInstruction, Change, Diff } from "../model/diff.ts";
 import { whole } from "../model/number-text.ts";

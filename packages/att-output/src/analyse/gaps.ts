@@ -1,5 +1,5 @@
 // What a result does not cover. Every answer names these in its first lines.
-import type { Warning } from "@diag/results";
+import type { Warning } from "@diag/calls";
 import { count } from "@diag/terminal";
 import { percent } from "../model/number-text.ts";
 import type { CaptureLog } from "./capture-log.ts";

@@ -1,6 +1,6 @@
 // A stall costs little if another wave keeps the SIMD busy meanwhile. These are the rules of ROCprof Compute Viewer:
 // an instruction's idle, stall and issue windows are hidden where they overlap the better of two sets of pipes.
-import { DiagError } from "@diag/errors";
+import { DiagError } from "@diag/calls";
 import type { CodeIndex } from "../model/code-index.ts";
 import { classify } from "../model/isa.ts";
 import { COLUMNS } from "../model/records.ts";

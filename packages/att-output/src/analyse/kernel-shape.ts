@@ -1,4 +1,4 @@
-import { groupBy } from "@diag/collections";
+import { groupBy } from "@diag/stats";
 import type { InstructionReport } from "../model/report.ts";
 import type { Shape, WaveSpan } from "../model/shape.ts";
 import { State } from "../model/wave.ts";

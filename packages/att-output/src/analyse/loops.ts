@@ -1,7 +1,7 @@
 // Natural loops of the code that ran. A backward branch alone is no loop: compilers also put rare blocks out of
 // line, which then jump back. So an edge closes a loop only if a depth-first search is still inside its target.
 
-import { groupBy } from "@diag/collections";
+import { groupBy } from "@diag/stats";
 import type { CodeIndex } from "../model/code-index.ts";
 import { buildControlFlow, NOWHERE } from "../model/control-flow.ts";
 import type { RowCounters } from "./row-counters.ts";

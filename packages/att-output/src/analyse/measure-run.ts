@@ -1,5 +1,5 @@
-import { groupBy } from "@diag/collections";
-import { createPacer, type TaskOptions } from "@diag/tasks";
+import { createPacer, type TaskOptions } from "@diag/calls";
+import { groupBy } from "@diag/stats";
 import { LineNumbers } from "../model/line-numbers.ts";
 import type { Batch } from "../model/records.ts";
 import type { Capture } from "../model/run.ts";

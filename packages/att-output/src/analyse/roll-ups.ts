@@ -1,5 +1,5 @@
 // Every instruction that ran is in exactly one entry of each roll-up, so all have the same total.
-import { groupBy } from "@diag/collections";
+import { groupBy } from "@diag/stats";
 import type { Cost, InstructionReport, LoopReport, RunReport } from "../model/report.ts";
 import { type FrameChoice, pickFrame } from "../model/source-chain.ts";
 import type { Loop } from "./loops.ts";

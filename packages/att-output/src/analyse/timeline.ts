@@ -1,4 +1,4 @@
-import { groupBy } from "@diag/collections";
+import { groupBy } from "@diag/stats";
 import type { Pictures } from "../model/pictures.ts";
 import { STATE_RADIX } from "../model/timeline-data.ts";
 import { STATE_NAMES, type Wave } from "../model/wave.ts";

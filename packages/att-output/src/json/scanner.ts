@@ -1,7 +1,7 @@
 // JSON.parse rounds 64-bit integers, reorders numeric keys and makes an array for each instruction.
 // This scanner does none of that: it reads rows of integers straight from bytes into a table.
-import { DiagError } from "@diag/errors";
-import { decodeText } from "@diag/files";
+import { DiagError } from "@diag/calls";
+import { decodeText } from "@diag/io/node";
 import { type Int64, toInt64 } from "../model/int64.ts";
 import type { Table } from "../model/table.ts";
 import { parsePlainRows } from "./rows-kernel.ts";

@@ -1,4 +1,4 @@
-import { schemaName, type Warning, warningSchema } from "@diag/results";
+import { schemaName, type Warning, warningSchema } from "@diag/calls";
 import * as z from "zod";
 
 /** Our own file in a viewer directory, which the viewer ignores. */

@@ -1,4 +1,4 @@
-import { schemaName, warningSchema } from "@diag/results";
+import { schemaName, warningSchema } from "@diag/calls";
 import * as z from "zod";
 import { runReportSchema } from "./report.ts";
 

@@ -1,4 +1,4 @@
-import type { Warning } from "@diag/results";
+import type { Warning } from "@diag/calls";
 import { Table } from "./table.ts";
 import type { Wave } from "./wave.ts";
 

@@ -1,4 +1,4 @@
-import type { TaskOptions } from "@diag/tasks";
+import type { TaskOptions } from "@diag/calls";
 import type { JsonObject } from "../json/value.ts";
 import type { CodeIndex } from "./code-index.ts";
 import type { Sink } from "./records.ts";

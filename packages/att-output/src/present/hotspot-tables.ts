@@ -1,5 +1,5 @@
 // The tables of a report as plain cells, for the terminal and the page alike.
-import { groupBy } from "@diag/collections";
+import { groupBy } from "@diag/stats";
 import type { Column } from "@diag/terminal";
 import { percent, whole } from "../model/number-text.ts";
 import type { Cost, InstructionReport, RunReport } from "../model/report.ts";

@@ -1,5 +1,5 @@
-import { groupBy } from "@diag/collections";
-import type { Warning } from "@diag/results";
+import type { Warning } from "@diag/calls";
+import { groupBy } from "@diag/stats";
 import { count, formatTable, inert, type Palette } from "@diag/terminal";
 import type { Totals } from "../model/totals.ts";
 import type { TextTable } from "./hotspot-tables.ts";

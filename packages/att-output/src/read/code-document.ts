@@ -1,7 +1,7 @@
 // code.json is {"code": rows, "kernels": [{address, codeobj, name, demangled}], ...}, where a row is
 // [isa, 0, line, source, code object id, address, hits, latency, stall, idle, ...].
 // In spring 2025, rocprofv3 ended every row after the latency.
-import { DiagError, validate } from "@diag/errors";
+import { DiagError, validate } from "@diag/calls";
 import * as z from "zod";
 import { parseLossless } from "../json/scanner.ts";
 import { isJsonArray, isJsonObject, type JsonValue, toPlain } from "../json/value.ts";

@@ -1,5 +1,5 @@
-import { isDiagError } from "@diag/errors";
-import type { Warning } from "@diag/results";
+import type { Warning } from "@diag/calls";
+import { isDiagError } from "@diag/calls";
 
 /** Turns the error of one bad input file into a warning, so that the others are still read. Rethrows all else. */
 export function asDamage(error: unknown, consequence: string, code = "damaged_file"): Warning {

@@ -1,5 +1,5 @@
-import { isDiagError } from "@diag/errors";
-import type { Warning } from "@diag/results";
+import type { Warning } from "@diag/calls";
+import { isDiagError } from "@diag/calls";
 import type { Run } from "../model/run.ts";
 import { asDamage } from "./damage.ts";
 

@@ -1,4 +1,4 @@
-import type { TaskOptions } from "@diag/tasks";
+import type { TaskOptions } from "@diag/calls";
 import type { Pc } from "../model/code-index.ts";
 import { Launches } from "../model/launches.ts";
 import type { Capture } from "../model/run.ts";

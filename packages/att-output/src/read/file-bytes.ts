@@ -1,5 +1,5 @@
 import { closeSync, constants, fstatSync, openSync, readSync } from "node:fs";
-import { DiagError, fileError } from "@diag/errors";
+import { DiagError, fileError } from "@diag/calls";
 
 /** The limit on a JSON file, and on a line of a record stream. */
 export const MAX_JSON_BYTES = 2 ** 30;

@@ -1,8 +1,8 @@
 import type { Dirent } from "node:fs";
 import { readdir, realpath } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
-import { DiagError, fileError } from "@diag/errors";
-import { statPath } from "@diag/files";
+import { DiagError, fileError } from "@diag/calls";
+import { statPath } from "@diag/io/node";
 import { listSome } from "@diag/terminal";
 import type { InputOptions } from "../input-options.ts";
 import type { Run } from "../model/run.ts";

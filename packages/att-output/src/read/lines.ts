@@ -1,7 +1,7 @@
 import { createReadStream } from "node:fs";
 import { pipeline, type Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
-import { DiagError, fileError, systemCode } from "@diag/errors";
+import { DiagError, fileError, systemCode } from "@diag/calls";
 import { MAX_JSON_BYTES, readHead } from "./file-bytes.ts";
 
 const NEWLINE = 0x0a;

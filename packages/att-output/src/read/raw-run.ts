@@ -1,8 +1,7 @@
 import { dirname } from "node:path";
-import { isDiagError } from "@diag/errors";
-import { statPath } from "@diag/files";
-import type { Warning } from "@diag/results";
-import { createPacer, type TaskOptions } from "@diag/tasks";
+import type { Warning } from "@diag/calls";
+import { createPacer, isDiagError, type TaskOptions } from "@diag/calls";
+import { statPath } from "@diag/io/node";
 import { decodeWithAmd } from "../amd-decoder.ts";
 import type { InputOptions } from "../input-options.ts";
 import { CodeIndex, NO_CODE } from "../model/code-index.ts";

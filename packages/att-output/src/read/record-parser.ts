@@ -1,5 +1,4 @@
-import { DiagError, validate } from "@diag/errors";
-import { warningSchema } from "@diag/results";
+import { DiagError, validate, warningSchema } from "@diag/calls";
 import * as z from "zod";
 import { JsonScanner } from "../json/scanner.ts";
 import { outlivesConversion } from "../model/capture-notes.ts";

@@ -1,8 +1,7 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { DiagError, isDiagError } from "@diag/errors";
-import { statPath } from "@diag/files";
-import { createPacer } from "@diag/tasks";
+import { createPacer, DiagError, isDiagError } from "@diag/calls";
+import { statPath } from "@diag/io/node";
 import { CodeIndex, NO_CODE } from "../model/code-index.ts";
 import { type Sink, warningBatch } from "../model/records.ts";
 import type { ReadOptions, Run } from "../model/run.ts";

@@ -2,9 +2,9 @@
 //   by default   DIR/<host>/<pid>_<agent>_shader_engine_<se>_<n>.att   DIR/ui_output_agent_<agent>_dispatch_<n>/
 //   with -o X    DIR/X_<agent>_shader_engine_<se>_<n>.att              the same
 import { basename, dirname, resolve } from "node:path";
-import { groupBy } from "@diag/collections";
-import { isDiagError } from "@diag/errors";
-import type { TaskOptions } from "@diag/tasks";
+import type { TaskOptions } from "@diag/calls";
+import { isDiagError } from "@diag/calls";
+import { groupBy } from "@diag/stats";
 import type { InputOptions } from "../input-options.ts";
 import { COLUMNS } from "../model/records.ts";
 import type { Run } from "../model/run.ts";

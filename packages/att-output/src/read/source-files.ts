@@ -2,7 +2,7 @@
 // or from the copies in a viewer directory: snapshots.json is a tree of path parts whose leaves name those copies.
 import { existsSync, lstatSync, realpathSync, statSync } from "node:fs";
 import { basename, join, posix, resolve, sep } from "node:path";
-import { DiagError, fileError } from "@diag/errors";
+import { DiagError, fileError } from "@diag/calls";
 import { parseLossless } from "../json/scanner.ts";
 import { isJsonObject, type JsonValue } from "../json/value.ts";
 import type { CodeRow } from "../model/code-index.ts";

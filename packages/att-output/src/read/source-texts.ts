@@ -1,5 +1,5 @@
-import { isDiagError } from "@diag/errors";
-import { readText } from "@diag/files";
+import { isDiagError } from "@diag/calls";
+import { readText } from "@diag/io/node";
 import type { Pictures } from "../model/pictures.ts";
 import { findSource, readSnapshotNames, snapshotFinder } from "./source-files.ts";
 

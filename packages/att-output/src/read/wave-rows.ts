@@ -1,4 +1,4 @@
-import { DiagError } from "@diag/errors";
+import { DiagError } from "@diag/calls";
 import * as z from "zod";
 import type { Table } from "../model/table.ts";
 import type { Wave } from "../model/wave.ts";

@@ -1,7 +1,7 @@
 import { closeSync, readvSync, writeSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { DiagError } from "@diag/errors";
-import { openNamelessFile } from "@diag/files";
+import { DiagError } from "@diag/calls";
+import { openNamelessFile } from "@diag/io/node";
 
 const MEMORY_BYTES = 8 * 2 ** 20;
 // Most captures are small, and claiming all the memory at once would set off a full garbage collection for each.

@@ -1,5 +1,5 @@
 // code.json and the statistics CSV: the code index with this run's counters.
-import type { FileKind } from "@diag/files";
+import type { FileKind } from "@diag/io/node";
 import { csvLine } from "@diag/terminal";
 import type { RowCounters } from "../analyse/row-counters.ts";
 import type { Writable } from "../json/output.ts";

@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { fileStart, listFiles, replaceOwnFiles } from "@diag/files";
+import { fileStart, listFiles, replaceOwnFiles } from "@diag/io/node";
 import { NOTES_NAME } from "../model/capture-notes.ts";
 import { SNAPSHOTS_NAME } from "../read/source-files.ts";
 import { MANIFEST_NAME } from "../read/viewer/manifest.ts";

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, writeFileSync } from "node:fs";
 import { join, posix } from "node:path";
-import type { Warning } from "@diag/results";
+import type { Warning } from "@diag/calls";
 import { count, listSome } from "@diag/terminal";
 import type { JsonOutput } from "../json/output.ts";
 import type { Capture } from "../model/run.ts";

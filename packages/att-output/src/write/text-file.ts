@@ -1,6 +1,6 @@
 import { closeSync, openSync, writeFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
-import { type FileKind, replaceFile } from "@diag/files";
+import { type FileKind, replaceFile } from "@diag/io/node";
 
 const PIECE_CHARACTERS = 2 ** 20;
 

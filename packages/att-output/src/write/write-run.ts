@@ -1,7 +1,6 @@
 import { basename, dirname, join, parse, resolve } from "node:path";
-import { claimFile, isReplaceable, removeOwnFiles, writeFileOfKind } from "@diag/files";
-import { warningSchema } from "@diag/results";
-import { createPacer, type TaskOptions } from "@diag/tasks";
+import { createPacer, type TaskOptions, warningSchema } from "@diag/calls";
+import { claimFile, isReplaceable, removeOwnFiles, writeFileOfKind } from "@diag/io/node";
 import * as z from "zod";
 import { pathSchema } from "../input-options.ts";
 import type { Capture } from "../model/run.ts";

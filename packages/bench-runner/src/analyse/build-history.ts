@@ -1,6 +1,6 @@
 import { basename } from "node:path";
-import { getOrSet } from "@diag/collections";
-import type { Warning } from "@diag/results";
+import type { Warning } from "@diag/calls";
+import { getOrSet } from "@diag/stats";
 import { listSome } from "@diag/terminal";
 import { DEFAULT_CONFIDENCE, isCompared, marginPercentOf, type VerdictOptions } from "../model/criteria.ts";
 import { keyOf, seriesName } from "../model/experiment.ts";

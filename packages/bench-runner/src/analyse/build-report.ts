@@ -1,4 +1,4 @@
-import type { Warning } from "@diag/results";
+import type { Warning } from "@diag/calls";
 import { listSome } from "@diag/terminal";
 import { DEFAULT_CONFIDENCE, isCompared } from "../model/criteria.ts";
 import { type Experiment, keyOf, type Series, seriesName } from "../model/experiment.ts";

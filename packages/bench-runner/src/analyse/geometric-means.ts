@@ -1,4 +1,4 @@
-import { getOrSet, groupBy } from "@diag/collections";
+import { getOrSet, groupBy } from "@diag/stats";
 import type { Comparison, GeometricMean } from "../model/report.ts";
 import { mean } from "./moments.ts";
 

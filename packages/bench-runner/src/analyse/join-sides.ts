@@ -1,5 +1,5 @@
-import { DiagError } from "@diag/errors";
-import type { Warning } from "@diag/results";
+import type { Warning } from "@diag/calls";
+import { DiagError } from "@diag/calls";
 import { listSome } from "@diag/terminal";
 import { distinctNames, type Experiment, type Series, SOLE_BENCHMARK, seriesName } from "../model/experiment.ts";
 import type { Machine } from "../model/saved-run.ts";

@@ -1,4 +1,4 @@
-import type { Warning } from "@diag/results";
+import type { Warning } from "@diag/calls";
 import { listSome } from "@diag/terminal";
 import { type Experiment, seriesName } from "../model/experiment.ts";
 import { METRIC } from "../model/metric.ts";

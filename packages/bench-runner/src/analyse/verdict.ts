@@ -1,4 +1,4 @@
-import { toJsonNumber } from "@diag/results";
+import { toJsonNumber } from "@diag/calls";
 import { marginPercentOf, type VerdictOptions } from "../model/criteria.ts";
 import type { Series } from "../model/experiment.ts";
 import type { Metric } from "../model/metric.ts";

@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync } from "node:fs";
-import { getOrSet } from "@diag/collections";
+import { getOrSet } from "@diag/stats";
 
 // A process may fork between the listing and its end, so we look again until nothing is left.
 const MAX_PASSES = 50;

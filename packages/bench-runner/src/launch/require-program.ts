@@ -1,5 +1,5 @@
-import { DiagError } from "@diag/errors";
-import { findProgram } from "@diag/files";
+import { DiagError } from "@diag/calls";
+import { findProgram } from "@diag/io/node";
 
 /** Refuses early, before any time is spent on measuring. */
 export function requireProgram(name: string, purpose: string, debianPackage: string): void {

@@ -1,5 +1,5 @@
-import { DiagError } from "@diag/errors";
-import { findProgram } from "@diag/files";
+import { DiagError } from "@diag/calls";
+import { findProgram } from "@diag/io/node";
 import { combinations, fillIn, type ParameterValues } from "./parameters.ts";
 import { splitWords } from "./split-words.ts";
 

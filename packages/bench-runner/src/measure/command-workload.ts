@@ -1,5 +1,5 @@
-import { findProgram } from "@diag/files";
-import type { Warning } from "@diag/results";
+import type { Warning } from "@diag/calls";
+import { findProgram } from "@diag/io/node";
 import { CommandFailure } from "../launch/runner.ts";
 import { distinctNames, keyOf, SOLE_BENCHMARK } from "../model/experiment.ts";
 import type { Command, Measurement, PluginContext, Subject, Tool } from "../model/plugins.ts";

@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { arch, availableParallelism, cpus, release, totalmem, type } from "node:os";
 import { setTimeout } from "node:timers/promises";
-import type { Warning } from "@diag/results";
+import type { Warning } from "@diag/calls";
 import type { Machine } from "../model/saved-run.ts";
 
 // The kernel counts in ticks of 10 ms, so a shorter look is too coarse.

@@ -1,8 +1,7 @@
 import { createHash } from "node:crypto";
 import { availableParallelism } from "node:os";
-import { DiagError } from "@diag/errors";
-import type { Warning } from "@diag/results";
-import { mapLimited } from "@diag/tasks";
+import type { Warning } from "@diag/calls";
+import { DiagError, mapLimited } from "@diag/calls";
 import { buildReport } from "../analyse/build-report.ts";
 import { requireProgram } from "../launch/require-program.ts";
 import { checkMetricNames, criteriaSchema, DEFAULT_CONFIDENCE, isCompared } from "../model/criteria.ts";

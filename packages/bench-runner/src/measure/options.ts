@@ -1,4 +1,4 @@
-import type { TaskOptions } from "@diag/tasks";
+import type { TaskOptions } from "@diag/calls";
 import * as z from "zod";
 import { criteriaSchema, type VerdictOptions } from "../model/criteria.ts";
 import { unitSchema } from "../model/metric.ts";

@@ -1,4 +1,4 @@
-import { DiagError } from "@diag/errors";
+import { DiagError } from "@diag/calls";
 
 /** A parameter's values: a list, or the numbers from `min` to `max` in steps of `step` (default 1). */
 export type ParameterValues =

@@ -1,4 +1,4 @@
-import type { TaskOptions } from "@diag/tasks";
+import type { TaskOptions } from "@diag/calls";
 import { planProgress } from "../analyse/stopping.ts";
 import type { Contest } from "./rounds.ts";
 

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { appendFileSync, existsSync } from "node:fs";
 import { basename, dirname } from "node:path";
-import { DiagError, fileError } from "@diag/errors";
-import { claimFile, type FileKind, removeOwnFiles, writeWhole } from "@diag/files";
+import { DiagError, fileError } from "@diag/calls";
+import { claimFile, type FileKind, removeOwnFiles, writeWhole } from "@diag/io/node";
 import { journalPath, type RunEvent, type SavedRun } from "../model/saved-run.ts";
 import { readResultsJson } from "../read/results-file.ts";
 import { isSavedRun, readSavedRun } from "../read/saved-run.ts";

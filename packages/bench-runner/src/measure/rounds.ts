@@ -1,4 +1,4 @@
-import { mapLimited } from "@diag/tasks";
+import { mapLimited } from "@diag/calls";
 import { type SamplingPlan, stoppingShare } from "../analyse/stopping.ts";
 import { compareSeries, isComparable } from "../analyse/verdict.ts";
 import { CommandFailure } from "../launch/runner.ts";

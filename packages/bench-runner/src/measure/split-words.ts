@@ -1,4 +1,4 @@
-import { DiagError } from "@diag/errors";
+import { DiagError } from "@diag/calls";
 import { split } from "shlex";
 
 /** Splits text by a POSIX shell's quoting, with no expansion. */

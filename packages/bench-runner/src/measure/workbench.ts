@@ -1,4 +1,4 @@
-import { makeScratchFolder, withScratchFolder } from "@diag/files";
+import { makeScratchFolder, withScratchFolder } from "@diag/io/node";
 import { Runner } from "../launch/runner.ts";
 import type { MeasureOptions } from "./options.ts";
 

@@ -1,5 +1,5 @@
-import { getOrSet } from "@diag/collections";
-import type { Warning } from "@diag/results";
+import type { Warning } from "@diag/calls";
+import { getOrSet } from "@diag/stats";
 import type { VerdictOptions } from "./criteria.ts";
 import type { Metric } from "./metric.ts";
 import type { Candidate, Commit, Failure, Machine, RunEvent, SavedRun } from "./saved-run.ts";

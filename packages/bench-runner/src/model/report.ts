@@ -1,4 +1,4 @@
-import { jsonNumberSchema, schemaName, warningSchema } from "@diag/results";
+import { jsonNumberSchema, schemaName, warningSchema } from "@diag/calls";
 import * as z from "zod";
 import { unitSchema } from "./metric.ts";
 import { failureSchema, machineSchema } from "./saved-run.ts";

@@ -1,5 +1,5 @@
 // The wording that the terminal, Markdown and HTML share. Names are not escaped here: each medium does that.
-import { fromJsonNumber } from "@diag/results";
+import { fromJsonNumber } from "@diag/calls";
 import { count, listSome, shorten } from "@diag/terminal";
 import { METRIC } from "../model/metric.ts";
 import type { BenchReport, BenchResult, Comparison, GeometricMean, MetricSummary, Verdict } from "../model/report.ts";

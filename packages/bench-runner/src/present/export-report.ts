@@ -1,4 +1,4 @@
-import { validate } from "@diag/errors";
+import { validate } from "@diag/calls";
 import * as z from "zod";
 import type { BenchReport } from "../model/report.ts";
 import { resultsCsv } from "./csv.ts";

@@ -1,4 +1,4 @@
-import { fromJsonNumber } from "@diag/results";
+import { fromJsonNumber } from "@diag/calls";
 import { formatBytes } from "@diag/terminal";
 import type { Unit } from "../model/metric.ts";
 import type { Comparison } from "../model/report.ts";

@@ -1,6 +1,6 @@
-import { groupBy } from "@diag/collections";
+import { fromJsonNumber, type Warning } from "@diag/calls";
 import { type ChartSeries, type Html, html, renderChart, renderPage } from "@diag/page";
-import { fromJsonNumber, type Warning } from "@diag/results";
+import { groupBy } from "@diag/stats";
 import { formatBytes } from "@diag/terminal";
 import { ascending } from "../analyse/moments.ts";
 import type { BenchReport, BenchResult, Comparison } from "../model/report.ts";

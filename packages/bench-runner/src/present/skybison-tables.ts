@@ -1,4 +1,4 @@
-import { DiagError } from "@diag/errors";
+import { DiagError } from "@diag/calls";
 import { mean } from "../analyse/moments.ts";
 import { METRIC, perfEventUnit } from "../model/metric.ts";
 import { plainText } from "./markdown.ts";

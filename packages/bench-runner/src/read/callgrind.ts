@@ -1,7 +1,7 @@
 // A callgrind file is `key: value` lines around a body. In the body, `fn=(7) name` sets the current function and
 // defines an id that later stands alone; a cost line is positions, then one count for each name in `events:`.
 // The cost line after `calls=` belongs to the callee. Cachegrind's files are the same without ids and calls.
-import { DiagError } from "@diag/errors";
+import { DiagError } from "@diag/calls";
 
 export interface Profile {
   readonly instructions: number;

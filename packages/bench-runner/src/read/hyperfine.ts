@@ -1,4 +1,4 @@
-import { validate } from "@diag/errors";
+import { validate } from "@diag/calls";
 import * as z from "zod";
 import { distinctNames, type Experiment, emptySeries, SOLE_BENCHMARK } from "../model/experiment.ts";
 import { METRIC, metricOf } from "../model/metric.ts";

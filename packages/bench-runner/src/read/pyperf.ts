@@ -1,4 +1,4 @@
-import { DiagError, validate } from "@diag/errors";
+import { DiagError, validate } from "@diag/calls";
 import * as z from "zod";
 import { mean } from "../analyse/moments.ts";
 import { distinctNames, type Experiment, emptySeries } from "../model/experiment.ts";

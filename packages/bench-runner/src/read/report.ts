@@ -1,4 +1,4 @@
-import { validate } from "@diag/errors";
+import { validate } from "@diag/calls";
 import { type Experiment, emptySeries } from "../model/experiment.ts";
 import { METRIC, type Metric, metricOf } from "../model/metric.ts";
 import { benchReportSchema } from "../model/report.ts";

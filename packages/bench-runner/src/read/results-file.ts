@@ -1,7 +1,7 @@
 import { promisify } from "node:util";
 import { gunzip } from "node:zlib";
-import { DiagError, systemCode } from "@diag/errors";
-import { decodeText, parseJson, readBytes } from "@diag/files";
+import { DiagError, systemCode } from "@diag/calls";
+import { decodeText, parseJson, readBytes } from "@diag/io/node";
 import * as z from "zod";
 import { type Experiment, experimentOf } from "../model/experiment.ts";
 import { REPORT } from "../model/report.ts";

@@ -1,8 +1,8 @@
 // While a run goes on, its file holds all but the newest events, and those are appended to FILE.journal:
 // a first line with the file's id, then one event a line.
 import { existsSync } from "node:fs";
-import { DiagError, validate } from "@diag/errors";
-import { parseJson, readText } from "@diag/files";
+import { DiagError, validate } from "@diag/calls";
+import { parseJson, readText } from "@diag/io/node";
 import * as z from "zod";
 import {
   journalPath,

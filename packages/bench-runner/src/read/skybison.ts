@@ -1,5 +1,5 @@
-import { getOrSet } from "@diag/collections";
-import { validate } from "@diag/errors";
+import { validate } from "@diag/calls";
+import { getOrSet } from "@diag/stats";
 import * as z from "zod";
 import { addEvent, type Experiment, emptySeries, keyOf, type Series } from "../model/experiment.ts";
 import { METRIC, type Metric, metricOf, perfEventUnit } from "../model/metric.ts";

@@ -1,7 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { extname, join } from "node:path";
-import { fileError } from "@diag/errors";
+import { fileError } from "@diag/calls";
 import type { Language } from "../model/plugins.ts";
 
 /** The file of each benchmark that `language` finds in a suite, in the order of their names. */

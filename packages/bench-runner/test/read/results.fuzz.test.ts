@@ -1,5 +1,5 @@
 import { writeFileSync } from "node:fs";
-import { isDiagError } from "@diag/errors";
+import { isDiagError } from "@diag/calls";
 import { mutatedTokens } from "@diag/testing";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";

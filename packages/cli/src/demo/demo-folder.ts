@@ -1,8 +1,8 @@
 import { readdir, readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { assetPath } from "@diag/assets";
-import { DiagError } from "@diag/errors";
-import { Ledger, listFiles, replaceOwnFiles } from "@diag/files";
+import { DiagError } from "@diag/calls";
+import { Ledger, listFiles, replaceOwnFiles } from "@diag/io/node";
 
 /** Some demo folders have this in place of a ledger. It lists only their top-level names, and was written last. */
 const NAMES_FILE = ".diag-demo";

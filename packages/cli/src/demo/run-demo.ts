@@ -4,7 +4,7 @@ import { cp } from "node:fs/promises";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { text } from "node:stream/consumers";
 import { assetPath } from "@diag/assets";
-import { DiagError } from "@diag/errors";
+import { DiagError } from "@diag/calls";
 import { inert, palette, shellWords } from "@diag/terminal";
 import type { Host } from "../host.ts";
 import { attExample } from "./att.ts";

@@ -1,4 +1,4 @@
-import { findProgram } from "@diag/files";
+import { findProgram } from "@diag/io/node";
 import { count, formatTable } from "@diag/terminal";
 import type { Doctor } from "../documents.ts";
 import type { Host } from "../host.ts";

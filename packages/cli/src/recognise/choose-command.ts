@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { DiagError } from "@diag/errors";
+import { DiagError } from "@diag/calls";
 import { shellWords } from "@diag/terminal";
 import { type Content, sniff } from "./sniff.ts";
 

@@ -1,8 +1,8 @@
 import { open, readdir } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { constants, gunzipSync } from "node:zlib";
-import { fileError } from "@diag/errors";
-import { decodeText, statPath } from "@diag/files";
+import { fileError } from "@diag/calls";
+import { decodeText, statPath } from "@diag/io/node";
 
 /** What a path holds, as far as names and first bytes tell. */
 export type Content = "flight" | "tensors" | "att" | "bench" | "probe" | "probe-import";

@@ -1,4 +1,4 @@
-import { schemaName, warningSchema } from "@diag/results";
+import { schemaName, warningSchema } from "@diag/calls";
 import * as z from "zod";
 import { SILENCES } from "../model/evidence.ts";
 import { CAUSES, QUESTIONS } from "./verdict.ts";

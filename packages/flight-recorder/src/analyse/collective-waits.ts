@@ -1,4 +1,4 @@
-import { getOrSet } from "@diag/collections";
+import { getOrSet } from "@diag/stats";
 import { callAt } from "../model/dump.ts";
 import type { HiddenMembers } from "./hidden-members.ts";
 import { type Mismatch, ranksIn } from "./mismatches.ts";

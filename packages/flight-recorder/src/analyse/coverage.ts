@@ -1,5 +1,5 @@
 // Finding nothing is an all-clear only where the evidence covers every rank.
-import { groupBy } from "@diag/collections";
+import { groupBy } from "@diag/stats";
 import { count, listSome } from "@diag/terminal";
 import { isBlank, usualPauseBefore } from "../model/dump.ts";
 import { type Job, lastEntries, type Rank } from "../model/job.ts";

@@ -1,5 +1,5 @@
-import { distinctAscending, groupBy } from "@diag/collections";
-import type { Warning } from "@diag/results";
+import type { Warning } from "@diag/calls";
+import { distinctAscending, groupBy } from "@diag/stats";
 import { SILENCES } from "../model/evidence.ts";
 import type { Job } from "../model/job.ts";
 import type { Analysis } from "./analysis-schema.ts";

@@ -1,4 +1,4 @@
-import { getOrSet } from "@diag/collections";
+import { getOrSet } from "@diag/stats";
 import { type Column, valueAt } from "../model/column.ts";
 import {
   callAt,

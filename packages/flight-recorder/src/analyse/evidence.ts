@@ -1,5 +1,5 @@
 // The entries behind a finding, as data and as sentences.
-import { distinctAscending } from "@diag/collections";
+import { distinctAscending } from "@diag/stats";
 import { callAt, type EntryRef, type Frame, seqAt } from "../model/dump.ts";
 import type { Job, Rank } from "../model/job.ts";
 import type { Finding, OperationSummary } from "./analysis-schema.ts";

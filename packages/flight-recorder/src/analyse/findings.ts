@@ -1,4 +1,4 @@
-import { distinctAscending, groupBy, minBy } from "@diag/collections";
+import { distinctAscending, groupBy, minBy } from "@diag/stats";
 import { compareNames } from "../model/compare-names.ts";
 import { createdAtMs, type EntryRef } from "../model/dump.ts";
 import { type Group, type Job, lastEntries } from "../model/job.ts";

@@ -1,4 +1,4 @@
-import { groupBy, minBy } from "@diag/collections";
+import { groupBy, minBy } from "@diag/stats";
 import { callAt, type EntryRef, Flag, hasFlag, seqAt } from "../model/dump.ts";
 import { findCollective, type Group, operationAt, type Rank } from "../model/job.ts";
 import type { Situation } from "./collective-waits.ts";

@@ -1,6 +1,6 @@
 // Gloo dumps don't list a group's members, so a member shows only through its entries. One is invisible when it has
 // no dump, has not yet used the group, or has lost the group from its ring: just when it may be the culprit.
-import { getOrSet } from "@diag/collections";
+import { getOrSet } from "@diag/stats";
 import { type Group, recordingFor } from "../model/job.ts";
 import type { RankState } from "./rank-states.ts";
 import type { RollCall } from "./roll-call.ts";

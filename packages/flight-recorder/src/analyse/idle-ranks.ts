@@ -1,4 +1,4 @@
-import { groupBy } from "@diag/collections";
+import { groupBy } from "@diag/stats";
 import { valueAt } from "../model/column.ts";
 import { compareNames } from "../model/compare-names.ts";
 import { seqAt } from "../model/dump.ts";

@@ -1,6 +1,6 @@
 // Ranks that habitually reach a collective after their peers. Hosts' clocks differ by unknown offsets, so a rank's
 // lag behind its peers is its lateness plus its offset, and the offset has to be found first.
-import { groupBy } from "@diag/collections";
+import { groupBy } from "@diag/stats";
 import { valueAt } from "../model/column.ts";
 import { callAt, createdAtMs, seqAt } from "../model/dump.ts";
 import { findCollective, type Group, type Job, type Lane } from "../model/job.ts";

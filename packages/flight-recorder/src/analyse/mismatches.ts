@@ -1,4 +1,4 @@
-import { groupBy } from "@diag/collections";
+import { groupBy } from "@diag/stats";
 import { seqAt } from "../model/dump.ts";
 import { findCollective, type Group, type Job, type Lane, operationAt } from "../model/job.ts";
 import { elementCount, type Operation } from "../model/operation.ts";

@@ -1,6 +1,6 @@
 // What each rank waits for. NCCL calls return before they finish, so a blocked rank has many unfinished entries,
 // and only the oldest shows what holds it up.
-import { getOrSet, minBy } from "@diag/collections";
+import { getOrSet, minBy } from "@diag/stats";
 import { valueAt } from "../model/column.ts";
 import { createdAtMs, type EntryRef, Flag, hasFlag, isBlank, seqAt } from "../model/dump.ts";
 import {

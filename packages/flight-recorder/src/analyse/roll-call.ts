@@ -1,4 +1,4 @@
-import { getOrSet } from "@diag/collections";
+import { getOrSet } from "@diag/stats";
 import { type GroupStatus, isBlank, seqAt } from "../model/dump.ts";
 import { findCollective, type Group, type Job, type Lane, type Recording, recordingFor } from "../model/job.ts";
 import { rowsInCreationOrder, statusOf, surelyHasRow, unnamedRows } from "./status-rows.ts";

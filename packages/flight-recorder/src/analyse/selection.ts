@@ -1,4 +1,4 @@
-import { DiagError, validate } from "@diag/errors";
+import { DiagError, validate } from "@diag/calls";
 import { count, listSome } from "@diag/terminal";
 import * as z from "zod";
 import type { Job } from "../model/job.ts";

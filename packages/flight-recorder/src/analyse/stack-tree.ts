@@ -1,4 +1,4 @@
-import { distinctAscending, groupBy } from "@diag/collections";
+import { distinctAscending, groupBy } from "@diag/stats";
 import type { Frame } from "../model/dump.ts";
 
 /** A run of frames that the same ranks share, and where they part. */

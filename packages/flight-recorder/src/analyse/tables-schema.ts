@@ -1,5 +1,5 @@
 // The columns keep torchfrtrace's names, so that scripts written for its tables carry over.
-import { schemaName, warningSchema } from "@diag/results";
+import { schemaName, warningSchema } from "@diag/calls";
 import * as z from "zod";
 import { frameSchema } from "./analysis-schema.ts";
 

@@ -1,4 +1,4 @@
-import { distinctAscending, getOrSet, groupBy } from "@diag/collections";
+import { distinctAscending, getOrSet, groupBy } from "@diag/stats";
 import { findChannels } from "../model/channels.ts";
 import { valueAt } from "../model/column.ts";
 import { callAt, type Frame, seqAt, stateAt } from "../model/dump.ts";

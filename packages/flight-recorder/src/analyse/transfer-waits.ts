@@ -1,4 +1,4 @@
-import { getOrSet, groupBy } from "@diag/collections";
+import { getOrSet, groupBy } from "@diag/stats";
 import { type Channel, type ChannelEnd, findChannels } from "../model/channels.ts";
 import { valueAt } from "../model/column.ts";
 import { callAt } from "../model/dump.ts";

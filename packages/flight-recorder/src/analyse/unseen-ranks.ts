@@ -1,4 +1,4 @@
-import { groupBy } from "@diag/collections";
+import { groupBy } from "@diag/stats";
 import type { Group } from "../model/job.ts";
 import type { Situation } from "./collective-waits.ts";
 import { type Blame, type Doubt, type Judgement, placeOf } from "./verdict.ts";

@@ -1,4 +1,4 @@
-import { getOrSet } from "@diag/collections";
+import { getOrSet } from "@diag/stats";
 import type { EntryRef } from "../model/dump.ts";
 import type { Group } from "../model/job.ts";
 import type { Census } from "./roll-call.ts";

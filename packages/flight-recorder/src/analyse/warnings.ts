@@ -1,5 +1,5 @@
-import { distinctAscending } from "@diag/collections";
-import type { Warning } from "@diag/results";
+import type { Warning } from "@diag/calls";
+import { distinctAscending } from "@diag/stats";
 import { listSome } from "@diag/terminal";
 import type { Job } from "../model/job.ts";
 import { ranksOf } from "../model/runs.ts";

@@ -1,4 +1,4 @@
-import { DiagError, validate } from "@diag/errors";
+import { DiagError, validate } from "@diag/calls";
 import type { Html, HtmlValue } from "@diag/page";
 import * as z from "zod";
 import type { Analysis } from "../analyse/analysis-schema.ts";

@@ -1,4 +1,4 @@
-import { DiagError } from "@diag/errors";
+import { DiagError } from "@diag/calls";
 import { html } from "@diag/page";
 import { formatBytes } from "@diag/terminal";
 import type { Handler } from "./handler.ts";

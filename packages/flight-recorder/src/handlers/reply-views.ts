@@ -1,8 +1,8 @@
 // What the built-in handlers share: workers' replies as a page, as JSON and as PyTorch's text layout.
 
-import { groupBy } from "@diag/collections";
-import { DiagError } from "@diag/errors";
+import { DiagError } from "@diag/calls";
 import { type Html, html } from "@diag/page";
+import { groupBy } from "@diag/stats";
 import { count, inert, shorten } from "@diag/terminal";
 import { capitalize, nameRanks } from "../analyse/wording.ts";
 import type { WorkerReply } from "../live/worker-reply.ts";

@@ -1,4 +1,4 @@
-import { isDiagError } from "@diag/errors";
+import { isDiagError } from "@diag/calls";
 import { type Html, html } from "@diag/page";
 import { count } from "@diag/terminal";
 import type { Tables } from "../analyse/tables-schema.ts";

@@ -1,4 +1,4 @@
-import type { TaskOptions } from "@diag/tasks";
+import type { TaskOptions } from "@diag/calls";
 import { fanOut, type JobConnection } from "./job-connection.ts";
 import type { WorkerReply } from "./worker-reply.ts";
 

@@ -1,7 +1,7 @@
 import * as http from "node:http";
 import * as https from "node:https";
 import type { LookupFunction } from "node:net";
-import { systemCode } from "@diag/errors";
+import { systemCode } from "@diag/calls";
 import type { Target } from "./worker-address.ts";
 
 /** A profile of a busy rank can be this large. A dump has about 1 MB. */

@@ -1,6 +1,5 @@
-import { DiagError, isDiagError, validate } from "@diag/errors";
-import type { Warning } from "@diag/results";
-import { mapLimited, type TaskOptions } from "@diag/tasks";
+import type { Warning } from "@diag/calls";
+import { DiagError, isDiagError, mapLimited, type TaskOptions, validate } from "@diag/calls";
 import * as z from "zod";
 import { MAX_WORLD_SIZE } from "../model/evidence.ts";
 import { parseStoreAddress, type StoreAddress } from "./store-connection.ts";

@@ -1,5 +1,5 @@
-import { groupBy } from "@diag/collections";
-import { DiagError } from "@diag/errors";
+import { DiagError } from "@diag/calls";
+import { groupBy } from "@diag/stats";
 import { listSome } from "@diag/terminal";
 import { judge } from "../analyse/judge.ts";
 import { nameRanks } from "../analyse/wording.ts";

@@ -5,7 +5,7 @@ import { createHash } from "node:crypto";
 import { mkdir, readFile, stat, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
-import { removeOwnFiles } from "@diag/files";
+import { removeOwnFiles } from "@diag/io/node";
 import type { Exchange } from "./exchange.ts";
 import { TIMED_OUT, within } from "./timing.ts";
 

@@ -1,4 +1,4 @@
-import { createPacer, type TaskOptions } from "@diag/tasks";
+import { createPacer, type TaskOptions } from "@diag/calls";
 import type { Analysis } from "../analyse/analysis-schema.ts";
 import { diagnose } from "../analyse/diagnose.ts";
 import { buildJob } from "../model/build-job.ts";

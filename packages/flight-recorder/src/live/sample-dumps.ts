@@ -1,5 +1,5 @@
 import { setImmediate } from "node:timers/promises";
-import type { TaskOptions } from "@diag/tasks";
+import type { TaskOptions } from "@diag/calls";
 import { shorten } from "@diag/terminal";
 import { type Dump, isBlank } from "../model/dump.ts";
 import type { RankDump, Silence } from "../model/evidence.ts";

@@ -2,7 +2,7 @@
 // a u64 length and its bytes, and replies keep their order. Only the opcodes below are ever sent, and none writes.
 import { once } from "node:events";
 import { connect, type Socket } from "node:net";
-import { DiagError, systemCode } from "@diag/errors";
+import { DiagError, systemCode } from "@diag/calls";
 import { TIMED_OUT, within } from "./timing.ts";
 
 const VALIDATE = Buffer.from([0, 0xce, 0xf7, 0x85, 0x3c]);

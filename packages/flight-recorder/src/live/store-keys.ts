@@ -1,5 +1,5 @@
 // On the wire each user key starts with "/", and each PrefixStore adds "<prefix>/".
-import { DiagError, isDiagError } from "@diag/errors";
+import { DiagError, isDiagError } from "@diag/calls";
 import { MAX_WORLD_SIZE } from "../model/evidence.ts";
 import { type StoreAddress, StoreConnection } from "./store-connection.ts";
 

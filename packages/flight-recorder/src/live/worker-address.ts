@@ -2,7 +2,7 @@
 // at anything but a debug server's handlers: not at another path, another protocol or a cloud's metadata service.
 import type { LookupAddress } from "node:dns";
 import { BlockList, isIP } from "node:net";
-import { DiagError, systemCode } from "@diag/errors";
+import { DiagError, systemCode } from "@diag/calls";
 
 const REFUSED = new BlockList();
 REFUSED.addSubnet("169.254.0.0", 16);

@@ -1,6 +1,6 @@
 import { lookup } from "node:dns/promises";
-import { getOrSet } from "@diag/collections";
-import { isDiagError } from "@diag/errors";
+import { isDiagError } from "@diag/calls";
+import { getOrSet } from "@diag/stats";
 import { formatBytes } from "@diag/terminal";
 import { progressMark } from "../model/recordings.ts";
 import { attemptRead } from "../read/dump-file.ts";

@@ -1,6 +1,6 @@
-import { distinctAscending, getOrSet, groupBy } from "@diag/collections";
-import { DiagError } from "@diag/errors";
-import type { Warning } from "@diag/results";
+import type { Warning } from "@diag/calls";
+import { DiagError } from "@diag/calls";
+import { distinctAscending, getOrSet, groupBy } from "@diag/stats";
 import { listSome } from "@diag/terminal";
 import { compareNames } from "./compare-names.ts";
 import type { Call } from "./dump.ts";

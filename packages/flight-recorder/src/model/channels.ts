@@ -1,6 +1,6 @@
 // Sends and receives carry no common number: `p2p_seq_id` counts a rank's transfers with all its peers. They pair
 // by order for each group, source and destination, and a ring that has wrapped loses the start of that order.
-import { getOrSet } from "@diag/collections";
+import { getOrSet } from "@diag/stats";
 import { valueAt } from "./column.ts";
 import { callAt, seqAt } from "./dump.ts";
 import { findCollective, type Group, type Job, type Lane, type Recording, recordingFor } from "./job.ts";

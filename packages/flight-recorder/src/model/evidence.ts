@@ -1,4 +1,4 @@
-import type { Warning } from "@diag/results";
+import type { Warning } from "@diag/calls";
 import type { Dump, Frame } from "./dump.ts";
 
 /** Far above the largest jobs, and below the dates and job ids that other files end in. */

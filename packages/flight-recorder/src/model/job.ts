@@ -1,4 +1,4 @@
-import type { Warning } from "@diag/results";
+import type { Warning } from "@diag/calls";
 import { callAt, type Dump, type EntryRef, type GroupStatus, isBlank, seqAt } from "./dump.ts";
 import type { Era, Observation, Sighting, UnusableDump } from "./evidence.ts";
 import type { Operation } from "./operation.ts";

@@ -1,4 +1,4 @@
-import { getOrSet } from "@diag/collections";
+import { getOrSet } from "@diag/stats";
 import type { GroupConfig } from "./dump.ts";
 import { type Evidence, MAX_WORLD_SIZE } from "./evidence.ts";
 

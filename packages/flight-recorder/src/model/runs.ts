@@ -6,7 +6,7 @@
 //   ranks 0-2   12:00-12:01   issued #1-12
 //   rank 3      10:00-10:02   finished #25    an earlier run's: #25 needs the others, who never issued it
 //   rank 3      10:00-10:01   issued #1-11    this run's: a straggler whose clock is behind
-import { distinctAscending, getOrSet } from "@diag/collections";
+import { distinctAscending, getOrSet } from "@diag/stats";
 import { createdAtMs, Flag, hasFlag, isBlank, seqAt } from "./dump.ts";
 import type { Era, Evidence, RankDump } from "./evidence.ts";
 import { findCollective, type LaneEntries, operationAt, type Recording } from "./job.ts";

@@ -1,4 +1,4 @@
-import { distinctAscending, groupBy } from "@diag/collections";
+import { distinctAscending, groupBy } from "@diag/stats";
 import type { ChainLink } from "../analyse/analysis-schema.ts";
 import { nameOperation } from "../analyse/wording.ts";
 

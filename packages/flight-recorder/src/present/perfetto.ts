@@ -1,6 +1,6 @@
 // The Trace Event Format: times are microseconds, "M" events name things, "X" is a slice and "i" an instant.
 
-import { getOrSet, minBy } from "@diag/collections";
+import { getOrSet, minBy } from "@diag/stats";
 import { formatFrame, userFrame } from "../analyse/frames.ts";
 import { nameGroup, nameTensors } from "../analyse/wording.ts";
 import { valueAt } from "../model/column.ts";

@@ -1,5 +1,5 @@
-import { groupBy } from "@diag/collections";
 import { type Html, html } from "@diag/page";
+import { groupBy } from "@diag/stats";
 import { formatRanges, listSome } from "@diag/terminal";
 import type { Analysis } from "../analyse/analysis-schema.ts";
 import { nameRanks } from "../analyse/wording.ts";

@@ -1,5 +1,5 @@
-import { distinctAscending, groupBy } from "@diag/collections";
 import { type Html, html } from "@diag/page";
+import { distinctAscending, groupBy } from "@diag/stats";
 import { count, shorten } from "@diag/terminal";
 import type { ChainLink } from "../analyse/analysis-schema.ts";
 import { nameRanks } from "../analyse/wording.ts";

@@ -2,9 +2,9 @@
 // the verdict of the time as `verdict.json`, `.txt` and `.html`. Only the first two are read back.
 import { readdir, stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
-import { DiagError, validate } from "@diag/errors";
-import { readJson } from "@diag/files";
-import type { Warning } from "@diag/results";
+import type { Warning } from "@diag/calls";
+import { DiagError, validate } from "@diag/calls";
+import { readJson } from "@diag/io/node";
 import * as z from "zod";
 import { frameSchema } from "../analyse/analysis-schema.ts";
 import { type Evidence, MAX_WORLD_SIZE, SILENCES } from "../model/evidence.ts";

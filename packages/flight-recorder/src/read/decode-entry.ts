@@ -1,4 +1,4 @@
-import { validate } from "@diag/errors";
+import { validate } from "@diag/calls";
 import { type Call, type Columns, Flag } from "../model/dump.ts";
 import { entrySchema } from "./dump-fields.ts";
 import type { Interner } from "./interner.ts";

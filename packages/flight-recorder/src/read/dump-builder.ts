@@ -1,5 +1,5 @@
-import { getOrSet } from "@diag/collections";
-import { DiagError } from "@diag/errors";
+import { DiagError } from "@diag/calls";
+import { getOrSet } from "@diag/stats";
 import { packColumn } from "../model/column.ts";
 import { type Call, COLUMN_NAMES, type Columns, type Dump, NOT_RECORDED } from "../model/dump.ts";
 import { type DecodedEntry, decodeEntry, type Fields, isNumeric } from "./decode-entry.ts";

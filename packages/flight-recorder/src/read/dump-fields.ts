@@ -1,6 +1,6 @@
 // The fields of formats 2.1 (PyTorch 2.4) to 2.10. Releases and vendors add and drop fields, so only three
 // are required of an entry, and unknown ones are ignored.
-import { DiagError, validate } from "@diag/errors";
+import { DiagError, validate } from "@diag/calls";
 import * as z from "zod";
 import type { Dump } from "../model/dump.ts";
 

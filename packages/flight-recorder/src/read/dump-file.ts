@@ -1,6 +1,6 @@
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import { constants, gunzipSync } from "node:zlib";
-import { DiagError, fileError, isDiagError } from "@diag/errors";
+import { DiagError, fileError, isDiagError } from "@diag/calls";
 import type { Dump } from "../model/dump.ts";
 import { notADump } from "./dump-fields.ts";
 import { Interner } from "./interner.ts";

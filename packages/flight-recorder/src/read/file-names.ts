@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { groupBy } from "@diag/collections";
+import { groupBy } from "@diag/stats";
 import { MAX_WORLD_SIZE } from "../model/evidence.ts";
 
 // An extension starts with a letter, so that "rank.3" keeps its rank.

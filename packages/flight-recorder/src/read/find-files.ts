@@ -1,8 +1,7 @@
 import { readdir, realpath, stat } from "node:fs/promises";
 import { basename, join, sep } from "node:path";
-import { DiagError, fileError, systemCode } from "@diag/errors";
-import { statPath } from "@diag/files";
-import { mapLimited } from "@diag/tasks";
+import { DiagError, fileError, mapLimited, systemCode } from "@diag/calls";
+import { statPath } from "@diag/io/node";
 import { parseDumpName } from "./file-names.ts";
 
 const MAX_FOLDER_DEPTH = 8;

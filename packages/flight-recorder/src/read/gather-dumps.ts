@@ -1,6 +1,5 @@
-import { DiagError } from "@diag/errors";
-import type { Warning } from "@diag/results";
-import { createPacer, type TaskOptions } from "@diag/tasks";
+import type { Warning } from "@diag/calls";
+import { createPacer, DiagError, type TaskOptions } from "@diag/calls";
 import { listSome } from "@diag/terminal";
 import { isBlank } from "../model/dump.ts";
 import type { Evidence, RankDump, UnusableDump } from "../model/evidence.ts";

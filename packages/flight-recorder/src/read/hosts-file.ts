@@ -1,5 +1,5 @@
-import { DiagError } from "@diag/errors";
-import { parseJson, readText } from "@diag/files";
+import { DiagError } from "@diag/calls";
+import { parseJson, readText } from "@diag/io/node";
 import * as z from "zod";
 import { MAX_WORLD_SIZE } from "../model/evidence.ts";
 

@@ -1,7 +1,7 @@
 // PyTorch sorts a JSON dump's keys, so `entries` comes first and a cut file loses `pg_config` and `pg_status`.
 // `JSON.parse` would reject that file, round the timestamps and build an object for each entry. So this finds
 // where each value ends, and parses only the small ones and the entries whose layout is new.
-import { DiagError, isDiagError } from "@diag/errors";
+import { DiagError, isDiagError } from "@diag/calls";
 import type { Dump } from "../model/dump.ts";
 import type { DumpBuilder, EntryNumbers, EntryTemplate } from "./dump-builder.ts";
 import { isRecord } from "./dump-fields.ts";

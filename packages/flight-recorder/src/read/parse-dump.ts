@@ -1,5 +1,5 @@
-import { DiagError } from "@diag/errors";
-import { decodeText } from "@diag/files";
+import { DiagError } from "@diag/calls";
+import { decodeText } from "@diag/io/node";
 import type { Dump } from "../model/dump.ts";
 import { DumpBuilder } from "./dump-builder.ts";
 import { isRecord, notADump } from "./dump-fields.ts";

@@ -1,7 +1,7 @@
 // PyTorch writes a dump as one plain-data pickle: `version`, `pg_config`, `pg_status`, then `entries`, so a cut
 // file still gives its groups, their progress and the oldest entries. Every string and stack frame is written once
 // and then fetched from the memo, which makes the opcodes of a repeated call equal but for its numbers.
-import { DiagError, isDiagError } from "@diag/errors";
+import { DiagError, isDiagError } from "@diag/calls";
 import { PickleMachine, PickleScanner, type PyDict, PyFloat, PyTuple, type PyValue, Token } from "@diag/pickle";
 import type { Dump } from "../model/dump.ts";
 import type { DumpBuilder, EntryNumbers } from "./dump-builder.ts";

@@ -2,7 +2,7 @@ import { createHash, randomBytes, timingSafeEqual } from "node:crypto";
 import type { IncomingHttpHeaders } from "node:http";
 import { isIP } from "node:net";
 import { hostname } from "node:os";
-import { hostOfHeader, isLoopback } from "@diag/serving";
+import { hostOfHeader, isLoopback } from "@diag/page/node";
 
 export interface AccessPolicy {
   /** Absent only on loopback. */

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
-import { fileError } from "@diag/errors";
-import { fileStart, Ledger, listFiles, makeFolder, removeOwnFiles, writeWhole } from "@diag/files";
+import { fileError } from "@diag/calls";
+import { fileStart, Ledger, listFiles, makeFolder, removeOwnFiles, writeWhole } from "@diag/io/node";
 import { BUNDLE_NAME, MANIFEST_NAME } from "../read/bundle.ts";
 
 const TEXT_DUMP_NAME = /^(.*)_\d{8}_\d{6}\.txt$/;

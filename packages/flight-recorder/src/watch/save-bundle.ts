@@ -1,7 +1,7 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { replaceOwnFiles } from "@diag/files";
-import { createPacer } from "@diag/tasks";
+import { createPacer } from "@diag/calls";
+import { replaceOwnFiles } from "@diag/io/node";
 import type { Analysis } from "../analyse/analysis-schema.ts";
 import { diagnose } from "../analyse/diagnose.ts";
 import { askWorkers } from "../live/ask-workers.ts";

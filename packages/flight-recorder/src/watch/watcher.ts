@@ -1,5 +1,4 @@
-import { DiagError, isDiagError } from "@diag/errors";
-import { createPacer } from "@diag/tasks";
+import { createPacer, DiagError, isDiagError } from "@diag/calls";
 import { nameDuration, nameRanks } from "../analyse/wording.ts";
 import { type Handler, openLiveJob } from "../handlers/handler.ts";
 import type { JobConnection } from "../live/job-connection.ts";

@@ -1,5 +1,5 @@
 import { createServer } from "node:net";
-import { isDiagError } from "@diag/errors";
+import { isDiagError } from "@diag/calls";
 import { expect, test } from "vitest";
 import { readPublishedWorkers } from "../../src/live/store-keys.ts";
 import { listen } from "../support/mock-job.ts";

@@ -1,6 +1,6 @@
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { isDiagError } from "@diag/errors";
+import { isDiagError } from "@diag/calls";
 import { scratchDir } from "@diag/testing";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";

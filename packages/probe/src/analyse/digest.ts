@@ -1,5 +1,5 @@
-import { getOrSet } from "@diag/collections";
-import { fromJsonNumber, type Warning } from "@diag/results";
+import { fromJsonNumber, type Warning } from "@diag/calls";
+import { getOrSet } from "@diag/stats";
 import { addCounts } from "../model/counts.ts";
 import type { MergedStep, RankEntry } from "../model/merged-step.ts";
 import type { Counts, Item, Phase, Plain, ValueRange } from "../model/record.ts";

@@ -1,5 +1,5 @@
-import { getOrSet, groupBy } from "@diag/collections";
-import type { Warning } from "@diag/results";
+import type { Warning } from "@diag/calls";
+import { getOrSet, groupBy } from "@diag/stats";
 import { PHASES, type Phase } from "../model/record.ts";
 import { type Finding, findingKindSchema } from "../model/results.ts";
 import type { StepDigest } from "./digest.ts";

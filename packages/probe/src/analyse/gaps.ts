@@ -1,4 +1,4 @@
-import type { Warning } from "@diag/results";
+import type { Warning } from "@diag/calls";
 import { count } from "@diag/terminal";
 import type { StepDigest } from "./digest.ts";
 import type { Absence } from "./silent-ranks.ts";

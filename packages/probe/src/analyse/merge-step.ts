@@ -1,4 +1,4 @@
-import { groupBy } from "@diag/collections";
+import { groupBy } from "@diag/stats";
 import { addCounts, totalOf } from "../model/counts.ts";
 import type { MergedKey, MergedStep, RankEntry } from "../model/merged-step.ts";
 import type { Entry, Item, Plain } from "../model/record.ts";

@@ -1,4 +1,4 @@
-import { getOrSet, groupBy } from "@diag/collections";
+import { getOrSet, groupBy } from "@diag/stats";
 import { addCounts, totalOf } from "../model/counts.ts";
 import { PHASES, type ValueRange } from "../model/record.ts";
 import type { Overview, PhaseOverview, ScalarPoint } from "../model/viewer-data.ts";

@@ -1,4 +1,4 @@
-import { getOrSet, groupBy } from "@diag/collections";
+import { getOrSet, groupBy } from "@diag/stats";
 import type { Measure, StepDigest } from "./digest.ts";
 import { type Fault, onRanks } from "./step-faults.ts";
 

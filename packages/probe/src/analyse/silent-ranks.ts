@@ -1,4 +1,4 @@
-import { getOrSet, groupBy } from "@diag/collections";
+import { getOrSet, groupBy } from "@diag/stats";
 import type { StepDigest } from "./digest.ts";
 import { type Fault, onRanks } from "./step-faults.ts";
 

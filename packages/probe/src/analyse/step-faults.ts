@@ -1,4 +1,4 @@
-import { getOrSet } from "@diag/collections";
+import { getOrSet } from "@diag/stats";
 import { count, formatRanges } from "@diag/terminal";
 import type { MergedKey, RankEntry } from "../model/merged-step.ts";
 import type { Appearance, MediaItem } from "../model/record.ts";

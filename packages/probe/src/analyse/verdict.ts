@@ -1,4 +1,4 @@
-import type { Warning } from "@diag/results";
+import type { Warning } from "@diag/calls";
 import { count } from "@diag/terminal";
 import { type FindingKind, findingKindSchema, type RunCheck } from "../model/results.ts";
 import { stepName } from "../model/step-name.ts";

@@ -1,4 +1,4 @@
-import type { Warning } from "@diag/results";
+import type { Warning } from "@diag/calls";
 import type { EntryFacts, LeafPath, Phase } from "./record.ts";
 
 /** A picture, clip or array that another tool has already encoded. */

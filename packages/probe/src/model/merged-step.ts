@@ -1,4 +1,4 @@
-import type { Warning } from "@diag/results";
+import type { Warning } from "@diag/calls";
 import type { Entry, Phase, Plain } from "./record.ts";
 
 /** What one rank saved under one key. Its items' files are relative to the run. */

@@ -1,4 +1,4 @@
-import { jsonNumberSchema, schemaName } from "@diag/results";
+import { jsonNumberSchema, schemaName } from "@diag/calls";
 import { DTYPES } from "@diag/tensor-files";
 import * as z from "zod";
 

@@ -1,4 +1,4 @@
-import { DiagError } from "@diag/errors";
+import { DiagError } from "@diag/calls";
 import { DTYPE_INFO, decodeValues, elementCount, isRowMajor, rowMajorStrides, type Tensor } from "@diag/tensor-files";
 
 // WebP, and so our fallback video, goes no further.

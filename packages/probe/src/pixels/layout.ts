@@ -1,6 +1,7 @@
 // A layout names each axis: B batch, F frame, C channel, H height, W width.
-import { DiagError } from "@diag/errors";
-import type { Warning } from "@diag/results";
+
+import type { Warning } from "@diag/calls";
+import { DiagError } from "@diag/calls";
 
 const CHANNEL_COUNTS = [1, 3, 4];
 // A picture this narrow is less likely than a channel axis in that place.

@@ -1,7 +1,7 @@
 import { readdir, realpath, stat } from "node:fs/promises";
 import { basename, dirname, join, resolve, sep } from "node:path";
-import { fileError } from "@diag/errors";
-import { statPath } from "@diag/files";
+import { fileError } from "@diag/calls";
+import { statPath } from "@diag/io/node";
 import type { ImportedRecord, Warn } from "../model/imported.ts";
 import type { Counts } from "../model/record.ts";
 import { readScepterStep, SCEPTER_FILE, scepterStep } from "./scepter.ts";

@@ -1,6 +1,6 @@
-import { getOrSet } from "@diag/collections";
-import { DiagError, isDiagError, validate } from "@diag/errors";
-import { decodeText, parseJson, statPath } from "@diag/files";
+import { DiagError, isDiagError, validate } from "@diag/calls";
+import { decodeText, parseJson, statPath } from "@diag/io/node";
+import { getOrSet } from "@diag/stats";
 import * as z from "zod";
 import { PHASES } from "../model/record.ts";
 import { RUN_FILE, RUN_FORMAT, type StepLocation, stepOfFolder } from "../model/run-layout.ts";

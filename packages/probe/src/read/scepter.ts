@@ -4,9 +4,9 @@
 
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { getOrSet, groupBy } from "@diag/collections";
-import { validate } from "@diag/errors";
-import { parseJson, readText, statPath } from "@diag/files";
+import { validate } from "@diag/calls";
+import { parseJson, readText, statPath } from "@diag/io/node";
+import { getOrSet, groupBy } from "@diag/stats";
 import * as z from "zod";
 import type { ImportedEntry, ImportedFile, ImportedRecord, Warn } from "../model/imported.ts";
 import { type Counts, type LeafPath, PHASES } from "../model/record.ts";

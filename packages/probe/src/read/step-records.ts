@@ -1,7 +1,6 @@
-import { groupBy } from "@diag/collections";
-import { isDiagError } from "@diag/errors";
-import type { Warning } from "@diag/results";
-import { mapLimited } from "@diag/tasks";
+import type { Warning } from "@diag/calls";
+import { isDiagError, mapLimited } from "@diag/calls";
+import { groupBy } from "@diag/stats";
 import { mediaOf, type ProbeRecord, recordSchema } from "../model/record.ts";
 import { parseRecordName, type StepLocation } from "../model/run-layout.ts";
 import { locate, type Store } from "../store/store.ts";

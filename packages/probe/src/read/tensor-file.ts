@@ -1,4 +1,4 @@
-import { DiagError } from "@diag/errors";
+import { DiagError } from "@diag/calls";
 import { elementCount, loadTensor, openTensorFile, type Tensor, tensorsIn, unreadableIn } from "@diag/tensor-files";
 import { listSome } from "@diag/terminal";
 import { MAX_VALUES } from "../pixels/frames.ts";

@@ -1,5 +1,4 @@
-import { DiagError, validate } from "@diag/errors";
-import { toJsonNumber } from "@diag/results";
+import { DiagError, toJsonNumber, validate } from "@diag/calls";
 import { loadTensor, storeTensor, type Tensor } from "@diag/tensor-files";
 import * as z from "zod";
 import { addCounts } from "../model/counts.ts";

@@ -1,5 +1,5 @@
 import { setTimeout } from "node:timers/promises";
-import { isDiagError } from "@diag/errors";
+import { isDiagError } from "@diag/calls";
 import { digestStep, type StepDigest } from "../analyse/digest.ts";
 import { overviewOf, startingStep } from "../analyse/overview.ts";
 import { lateRanks } from "../analyse/silent-ranks.ts";

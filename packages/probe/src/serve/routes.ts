@@ -2,7 +2,7 @@ import { open } from "node:fs/promises";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { DiagError, fileError } from "@diag/errors";
+import { DiagError, fileError } from "@diag/calls";
 import type { ViewerData } from "../model/viewer-data.ts";
 import { renderViewer } from "../present/viewer-page.ts";
 import { keptPictures, readRawPicture } from "../read/raw-picture.ts";

@@ -1,7 +1,7 @@
 import { readdir, stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
-import { fileError, systemCode } from "@diag/errors";
-import { readBytes, removeEmptyFolder, removeOwnFiles, writeWhole } from "@diag/files";
+import { fileError, systemCode } from "@diag/calls";
+import { readBytes, removeEmptyFolder, removeOwnFiles, writeWhole } from "@diag/io/node";
 import type { Store, StoredFile } from "./store.ts";
 
 export function folderStore(root: string): Store {

@@ -1,4 +1,4 @@
-import { DiagError } from "@diag/errors";
+import { DiagError } from "@diag/calls";
 import { folderStore } from "./folder-store.ts";
 import type { BucketOptions } from "./s3/settings.ts";
 import type { Store } from "./store.ts";

@@ -1,5 +1,5 @@
 // A run may be the trainer's own output folder, so a name alone never shows that a file is ours.
-import { DiagError, isDiagError } from "@diag/errors";
+import { DiagError, isDiagError } from "@diag/calls";
 import type * as z from "zod";
 import { readDocument } from "../read/run.ts";
 import { locate, type Store } from "./store.ts";

@@ -1,4 +1,4 @@
-import { DiagError } from "@diag/errors";
+import { DiagError } from "@diag/calls";
 import { DTYPE_INFO, type DType } from "@diag/tensor-files";
 import type { OfferedRange } from "../model/probe-input.ts";
 import type { ValueRange } from "../model/record.ts";

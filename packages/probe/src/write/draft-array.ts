@@ -1,4 +1,4 @@
-import { toJsonNumber } from "@diag/results";
+import { toJsonNumber } from "@diag/calls";
 import { DTYPE_INFO, type DType, denseBytes, toNumbers } from "@diag/tensor-files";
 import type { Leaf } from "../model/probe-input.ts";
 import type { ArrayItem } from "../model/record.ts";

@@ -1,4 +1,4 @@
-import { isDiagError } from "@diag/errors";
+import { isDiagError } from "@diag/calls";
 import type { ProbeInput } from "../model/probe-input.ts";
 import type { Entry, Item } from "../model/record.ts";
 import { draftArray } from "./draft-array.ts";

@@ -1,5 +1,5 @@
-import { DiagError } from "@diag/errors";
-import { readBytes } from "@diag/files";
+import { DiagError } from "@diag/calls";
+import { readBytes } from "@diag/io/node";
 import type { ImportedFile } from "../model/imported.ts";
 import type { Item, MediaItem } from "../model/record.ts";
 import { appearanceOf } from "../pixels/appearance.ts";

@@ -1,4 +1,4 @@
-import { groupBy } from "@diag/collections";
+import { groupBy } from "@diag/stats";
 import { count } from "@diag/terminal";
 import type { ProbeInput } from "../model/probe-input.ts";
 import type { MediaItem, ValueRange } from "../model/record.ts";

@@ -1,7 +1,6 @@
 import { createHash } from "node:crypto";
-import { DiagError } from "@diag/errors";
-import type { Warning } from "@diag/results";
-import { createPacer, mapLimited } from "@diag/tasks";
+import type { Warning } from "@diag/calls";
+import { createPacer, DiagError, mapLimited } from "@diag/calls";
 import {
   type Entry,
   filesOf,

@@ -4,8 +4,8 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { promisify } from "node:util";
-import { DiagError } from "@diag/errors";
-import { withScratchFolder } from "@diag/files";
+import { DiagError } from "@diag/calls";
+import { withScratchFolder } from "@diag/io/node";
 import type { Pixels } from "../pixels/quantize.ts";
 
 const PIXEL_FORMATS: Readonly<Record<number, string>> = { 1: "gray", 3: "rgb24", 4: "rgba" };

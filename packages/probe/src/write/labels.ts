@@ -1,5 +1,5 @@
-import { groupBy } from "@diag/collections";
-import { DiagError } from "@diag/errors";
+import { DiagError } from "@diag/calls";
+import { groupBy } from "@diag/stats";
 import type { Item, Plain } from "../model/record.ts";
 import { inRows } from "../model/slots.ts";
 

@@ -1,5 +1,5 @@
-import { isDiagError } from "@diag/errors";
-import type { Warning } from "@diag/results";
+import type { Warning } from "@diag/calls";
+import { isDiagError } from "@diag/calls";
 import { storeTensor, type Tensor, toNumbers } from "@diag/tensor-files";
 import type { Leaf, ProbeInput } from "../model/probe-input.ts";
 import {

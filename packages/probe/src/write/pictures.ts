@@ -1,4 +1,4 @@
-import { DiagError } from "@diag/errors";
+import { DiagError } from "@diag/calls";
 import type { Sharp } from "sharp";
 import type { PictureFormat } from "../model/record.ts";
 import type { FrameSize } from "../pixels/frames.ts";

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { isDiagError } from "@diag/errors";
+import { isDiagError } from "@diag/calls";
 import { type RangeNote, rangeNoteSchema, type ValueRange } from "../model/record.ts";
 import { RANGES_FOLDER } from "../model/run-layout.ts";
 import { readDocument } from "../read/run.ts";

@@ -1,5 +1,5 @@
-import { groupBy } from "@diag/collections";
-import { DiagError } from "@diag/errors";
+import { DiagError } from "@diag/calls";
+import { groupBy } from "@diag/stats";
 import { denseBytes } from "@diag/tensor-files";
 import type { Leaf, ProbeInput } from "../model/probe-input.ts";
 import { frameLayout } from "../pixels/layout.ts";

@@ -1,7 +1,7 @@
 // Video without ffmpeg. A lossy WebP picture is one VP8 key frame in a RIFF wrapper, so such frames in a WebM
 // container are a clip that browsers play and seek. It is larger than H.264, since no frame refers to another.
 // WebM is EBML: each element is an id, a length and its content.
-import { mapLimited } from "@diag/tasks";
+import { mapLimited } from "@diag/calls";
 import type { Pixels } from "../pixels/quantize.ts";
 import { rawPicture } from "./pictures.ts";
 

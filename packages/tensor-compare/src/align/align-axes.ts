@@ -1,5 +1,5 @@
-import { DiagError } from "@diag/errors";
-import type { Warning } from "@diag/results";
+import type { Warning } from "@diag/calls";
+import { DiagError } from "@diag/calls";
 import { type DimNames, dimLabel } from "../model/dims.ts";
 import { indexes, sameNumbers } from "../model/number-lists.ts";
 import { mapPair, type Pair } from "../model/pair.ts";

@@ -1,5 +1,5 @@
-import { DiagError, isDiagError } from "@diag/errors";
-import type { Warning } from "@diag/results";
+import type { Warning } from "@diag/calls";
+import { DiagError, isDiagError } from "@diag/calls";
 import type { DimNames } from "../model/dims.ts";
 import { mapPair, otherSide, type Pair, type SideName } from "../model/pair.ts";
 import type { AxisPlan } from "../model/trace.ts";

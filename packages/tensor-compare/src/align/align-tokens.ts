@@ -1,4 +1,4 @@
-import { DiagError } from "@diag/errors";
+import { DiagError } from "@diag/calls";
 import { formatRanges } from "@diag/terminal";
 import { axisNamed, type DimNames, tokenAxisOf } from "../model/dims.ts";
 import { indexes, sumOf } from "../model/number-lists.ts";

@@ -1,4 +1,4 @@
-import { groupBy } from "@diag/collections";
+import { groupBy } from "@diag/stats";
 import { mapPair, type Pair, type SideName } from "../model/pair.ts";
 import type { Entry, Run } from "../model/run.ts";
 import { appliesTo, type Rename, type Settings } from "../options/settings.ts";

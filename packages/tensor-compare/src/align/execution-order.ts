@@ -1,8 +1,8 @@
 // Each rank counts its own dumps, so only the order within a rank is recorded. The ranks' orders are merged,
 // and where they leave a choice, as between pipeline stages, the other run or the direction of the pass decides.
 
-import { groupBy } from "@diag/collections";
-import { isDiagError } from "@diag/errors";
+import { isDiagError } from "@diag/calls";
+import { groupBy } from "@diag/stats";
 import { otherSide, type Pair, type SideName } from "../model/pair.ts";
 import type { Entry, Run } from "../model/run.ts";
 import type { Bundle } from "./bundles.ts";

@@ -1,5 +1,5 @@
 // Works out how ranks divide a tensor that has no dims, by trying each way against the other run.
-import { isDiagError } from "@diag/errors";
+import { isDiagError } from "@diag/calls";
 import { AXES, axisNamed, CONTEXT_AXES, dimLabel } from "../model/dims.ts";
 import { indexes, sameNumbers } from "../model/number-lists.ts";
 import { mapPair, otherSide, type Pair, SIDES, type SideName } from "../model/pair.ts";

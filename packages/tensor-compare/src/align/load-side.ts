@@ -1,4 +1,4 @@
-import { DiagError, isDiagError } from "@diag/errors";
+import { DiagError, isDiagError } from "@diag/calls";
 import { elementCount, isSaved, type SavedValue, type StoredTensor, unreadableIn } from "@diag/tensor-files";
 import { formatRanges } from "@diag/terminal";
 import { AXES, type DimsSpec, parseDims } from "../model/dims.ts";

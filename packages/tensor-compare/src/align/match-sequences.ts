@@ -1,4 +1,4 @@
-import { DiagError } from "@diag/errors";
+import { DiagError } from "@diag/calls";
 import { mapPair, type Pair } from "../model/pair.ts";
 import type { TokenStreams } from "./token-streams.ts";
 

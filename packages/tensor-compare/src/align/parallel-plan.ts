@@ -1,5 +1,5 @@
-import { groupBy } from "@diag/collections";
-import { DiagError } from "@diag/errors";
+import { DiagError } from "@diag/calls";
+import { groupBy } from "@diag/stats";
 import { formatRanges } from "@diag/terminal";
 import { CLASSIC_AXES, type DimsSpec, type Modifier } from "../model/dims.ts";
 import { indexes } from "../model/number-lists.ts";

@@ -1,7 +1,7 @@
 // What the auxiliary dumps of SGLang and Megatron say about the tokens of each step.
 
-import { groupBy } from "@diag/collections";
-import { DiagError } from "@diag/errors";
+import { DiagError } from "@diag/calls";
+import { groupBy } from "@diag/stats";
 import { childrenOf, elementCount, isSaved, type SavedValue } from "@diag/tensor-files";
 import { axisNamed, CONTEXT_AXES, parseDims } from "../model/dims.ts";
 import { indexes, sumOf } from "../model/number-lists.ts";

@@ -1,6 +1,6 @@
-import { groupBy } from "@diag/collections";
-import { DiagError } from "@diag/errors";
-import type { Warning } from "@diag/results";
+import type { Warning } from "@diag/calls";
+import { DiagError } from "@diag/calls";
+import { groupBy } from "@diag/stats";
 import { DTYPE_INFO, type DType } from "@diag/tensor-files";
 import { CONTEXT_AXES, type DimNames, type DimsSpec, dimLabel } from "../model/dims.ts";
 import { viewOf } from "../model/tensor-view.ts";

@@ -1,6 +1,6 @@
 // With n ranks, context parallelism cuts a sequence into 2n chunks and gives rank r chunks r and 2n-1-r.
 // Packed sequences are each cut on their own, and every rank may pad its tokens at the end.
-import { DiagError } from "@diag/errors";
+import { DiagError } from "@diag/calls";
 import { indexes, sumOf } from "../model/number-lists.ts";
 import { join, type Segment, sizeOf, type View } from "../model/view.ts";
 

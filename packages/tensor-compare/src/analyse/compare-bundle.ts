@@ -1,4 +1,4 @@
-import { type DiagError, isDiagError } from "@diag/errors";
+import { type DiagError, isDiagError } from "@diag/calls";
 import { type AlignContext, unshardSide } from "../align/align-bundle.ts";
 import type { Bundle } from "../align/bundles.ts";
 import { isTensorFile, type LoadedSide } from "../align/load-side.ts";

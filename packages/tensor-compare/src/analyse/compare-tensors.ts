@@ -1,4 +1,4 @@
-import { toJsonNumber, type Warning } from "@diag/results";
+import { toJsonNumber, type Warning } from "@diag/calls";
 import { type DType, elementCount } from "@diag/tensor-files";
 import { count } from "@diag/terminal";
 import type { Aligned } from "../align/align-bundle.ts";

@@ -1,6 +1,6 @@
 // Values that are not tensors are compared as Python's `==` would, on every rank. Tensors inside them must be equal.
 
-import { groupBy } from "@diag/collections";
+import { groupBy } from "@diag/stats";
 import { isSaved, type SavedEntries, type SavedValue, type StoredTensor } from "@diag/tensor-files";
 import { shorten } from "@diag/terminal";
 import type { LoadedFile, LoadedSide } from "../align/load-side.ts";

@@ -1,4 +1,4 @@
-import { distinctAscending } from "@diag/collections";
+import { distinctAscending } from "@diag/stats";
 import type { Comparison, Part, Setup } from "../model/comparison.ts";
 import type { Evidence } from "../model/diagnosis.ts";
 import { sumOf } from "../model/number-lists.ts";

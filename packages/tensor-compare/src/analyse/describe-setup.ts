@@ -1,5 +1,5 @@
-import { distinctAscending, groupBy } from "@diag/collections";
-import { isDiagError } from "@diag/errors";
+import { isDiagError } from "@diag/calls";
+import { distinctAscending, groupBy } from "@diag/stats";
 import { elementCount } from "@diag/tensor-files";
 import { isTensorFile, loadSide, type TensorFile } from "../align/load-side.ts";
 import type { Setup, Tables } from "../model/comparison.ts";

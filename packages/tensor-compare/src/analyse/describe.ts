@@ -1,7 +1,7 @@
 // Turns what was loaded and measured into the fields of a result.
 
-import { distinctAscending } from "@diag/collections";
-import { toJsonNumber } from "@diag/results";
+import { toJsonNumber } from "@diag/calls";
+import { distinctAscending } from "@diag/stats";
 import { DTYPE_INFO, type DType } from "@diag/tensor-files";
 import type { TensorFile } from "../align/load-side.ts";
 import type { Entry } from "../model/run.ts";

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import { resolve } from "node:path";
-import { systemCode } from "@diag/errors";
+import { systemCode } from "@diag/calls";
 import type { Config } from "../options/compare-options.ts";
 import type { MatchedRuns } from "./matched-runs.ts";
 

@@ -1,4 +1,4 @@
-import { toJsonNumber } from "@diag/results";
+import { toJsonNumber } from "@diag/calls";
 import type { Aligned } from "../align/align-bundle.ts";
 import { type TokenMatrix, tokenMatrices } from "../align/token-matrix.ts";
 import { encodeLevels, errorLevel, linearLevel, TOP_LEVEL } from "../model/levels.ts";

@@ -1,4 +1,4 @@
-import { type DiagError, isDiagError } from "@diag/errors";
+import { type DiagError, isDiagError } from "@diag/calls";
 import { type AlignContext, type Aligned, alignSides, type TensorSide, unshardSide } from "../align/align-bundle.ts";
 import type { Bundle } from "../align/bundles.ts";
 import { type Inference, inferDims } from "../align/infer-dims.ts";

@@ -1,4 +1,4 @@
-import { isDiagError } from "@diag/errors";
+import { isDiagError } from "@diag/calls";
 import type { Bundle } from "../align/bundles.ts";
 import { investigate, unexplained } from "../diagnose/investigate.ts";
 import type { Evidence } from "../model/diagnosis.ts";

@@ -1,5 +1,5 @@
-import { groupBy } from "@diag/collections";
-import type { Warning } from "@diag/results";
+import type { Warning } from "@diag/calls";
+import { groupBy } from "@diag/stats";
 import { count, listSome, shellWords } from "@diag/terminal";
 import type { Setup } from "../model/comparison.ts";
 import { formatNumber } from "../model/format-number.ts";

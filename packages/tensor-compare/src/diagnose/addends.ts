@@ -1,6 +1,6 @@
 // In a partial sum every rank adds to every element, so a bad one shows only by what mends the sum.
 
-import { minBy } from "@diag/collections";
+import { minBy } from "@diag/stats";
 import { placeOn, rankOn } from "../align/parallel-plan.ts";
 import type { Candidate } from "../model/diagnosis.ts";
 import { formatNumber } from "../model/format-number.ts";

@@ -1,4 +1,4 @@
-import { minBy } from "@diag/collections";
+import { minBy } from "@diag/stats";
 import type { Candidate, Diagnosis } from "../model/diagnosis.ts";
 import { indexes, sumOf } from "../model/number-lists.ts";
 import type { Work } from "../model/work.ts";

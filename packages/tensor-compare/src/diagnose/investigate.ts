@@ -1,4 +1,4 @@
-import { toJsonNumber } from "@diag/results";
+import { toJsonNumber } from "@diag/calls";
 import { count } from "@diag/terminal";
 import type { Aligned } from "../align/align-bundle.ts";
 import { type TokenMatrix, tokenMatrices } from "../align/token-matrix.ts";

@@ -1,4 +1,4 @@
-import { distinctAscending, minBy } from "@diag/collections";
+import { distinctAscending, minBy } from "@diag/stats";
 import { formatRanges } from "@diag/terminal";
 import { placeOn, rankOn } from "../align/parallel-plan.ts";
 import type { ShardedAxis } from "../align/unshard.ts";

@@ -1,4 +1,4 @@
-import { groupBy, minBy } from "@diag/collections";
+import { groupBy, minBy } from "@diag/stats";
 import { count, formatRanges } from "@diag/terminal";
 import type { TokenMatrix } from "../align/token-matrix.ts";
 import type { Candidate } from "../model/diagnosis.ts";

@@ -1,4 +1,4 @@
-import { minBy } from "@diag/collections";
+import { minBy } from "@diag/stats";
 import { elementCount } from "@diag/tensor-files";
 import type { Candidate } from "../model/diagnosis.ts";
 import { indexes, sameNumbers } from "../model/number-lists.ts";

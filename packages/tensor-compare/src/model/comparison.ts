@@ -1,4 +1,4 @@
-import { schemaName, warningSchema } from "@diag/results";
+import { schemaName, warningSchema } from "@diag/calls";
 import * as z from "zod";
 import { configSchema } from "../options/compare-options.ts";
 import { diagnosisSchema, evidenceSchema } from "./diagnosis.ts";

@@ -1,4 +1,4 @@
-import { jsonNumberSchema } from "@diag/results";
+import { jsonNumberSchema } from "@diag/calls";
 import * as z from "zod";
 import { SIDES } from "./pair.ts";
 

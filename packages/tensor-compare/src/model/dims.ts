@@ -1,6 +1,6 @@
 // The dims language says what a dumped tensor's dims mean and how ranks divide them:
 //   s[cp:zigzag,sp] b (n*d)[tp] # ep:replicated dp:=attn_dp
-import { DiagError } from "@diag/errors";
+import { DiagError } from "@diag/calls";
 
 /** The axes that SGLang's comparator knows. An active one must be declared, or follow from those that are. */
 export const CLASSIC_AXES: readonly string[] = [

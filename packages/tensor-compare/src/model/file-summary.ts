@@ -1,4 +1,4 @@
-import { jsonNumberSchema, schemaName, warningSchema } from "@diag/results";
+import { jsonNumberSchema, schemaName, warningSchema } from "@diag/calls";
 import { DTYPES, TENSOR_FORMATS } from "@diag/tensor-files";
 import * as z from "zod";
 import { statisticsSchema } from "./tensor-result.ts";

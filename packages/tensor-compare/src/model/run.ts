@@ -1,4 +1,4 @@
-import type { Warning } from "@diag/results";
+import type { Warning } from "@diag/calls";
 import type { SavedValue } from "@diag/tensor-files";
 
 /** One process's place along a parallel axis. */

@@ -1,4 +1,4 @@
-import { jsonNumberSchema, warningSchema } from "@diag/results";
+import { jsonNumberSchema, warningSchema } from "@diag/calls";
 import { DTYPES } from "@diag/tensor-files";
 import * as z from "zod";
 import { SIDES } from "./pair.ts";

@@ -1,6 +1,6 @@
 // A view says how one logical tensor is put together from stored ones. Nothing is read or copied until a range
 // of it is asked for, so joining ranks, steps and layouts costs no memory.
-import { DiagError } from "@diag/errors";
+import { DiagError } from "@diag/calls";
 import { type DType, elementCount, type StoredTensor } from "@diag/tensor-files";
 import { indexes, sameNumbers } from "./number-lists.ts";
 import type { AxisPlace } from "./run.ts";

@@ -1,4 +1,4 @@
-import { DiagError } from "@diag/errors";
+import { DiagError } from "@diag/calls";
 import { typedData } from "@diag/tensor-files";
 import type { View } from "../model/view.ts";
 import type { Work } from "../model/work.ts";

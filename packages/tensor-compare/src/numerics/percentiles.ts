@@ -1,6 +1,6 @@
 // Exact percentiles without holding the values: a radix selection on their float32 bit patterns. One pass counts
 // the top 16 bits, and a second counts the low 16 bits inside the few bins that hold a wanted rank.
-import { type JsonNumber, toJsonNumber } from "@diag/results";
+import { type JsonNumber, toJsonNumber } from "@diag/calls";
 import { elementCount } from "@diag/tensor-files";
 import type { View } from "../model/view.ts";
 import type { Work } from "../model/work.ts";

@@ -1,4 +1,4 @@
-import type { TaskOptions } from "@diag/tasks";
+import type { TaskOptions } from "@diag/calls";
 import * as z from "zod";
 
 /** Which run a rule is for. Default: "both". */

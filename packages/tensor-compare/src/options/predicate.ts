@@ -1,6 +1,6 @@
 // A threshold is a Python expression over three numbers, such as `rel <= 1e-3 or max_abs < 1e-5`. It is parsed
 // into closures, with Python's precedence and chained comparisons, and is never run as code.
-import { DiagError } from "@diag/errors";
+import { DiagError } from "@diag/calls";
 
 export interface Metrics {
   readonly rel: number;

@@ -1,6 +1,6 @@
 // Users bring patterns written for Python's `re`. They are rewritten for JavaScript, and what has no equivalent
 // is refused by name, so that no pattern silently means something else.
-import { DiagError } from "@diag/errors";
+import { DiagError } from "@diag/calls";
 
 const WORD = String.raw`\p{L}\p{N}_`;
 const ESCAPES: Readonly<Record<string, string>> = {

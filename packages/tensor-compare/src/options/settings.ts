@@ -1,4 +1,4 @@
-import { DiagError } from "@diag/errors";
+import { DiagError } from "@diag/calls";
 
 import type { SideName } from "../model/pair.ts";
 import { floatRepr } from "../model/python-repr.ts";

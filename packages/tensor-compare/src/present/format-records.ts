@@ -1,5 +1,5 @@
 // The JSONL report of SGLang's comparator. Its records keep their fields, and gain `tags`, `status` and `warnings`.
-import type { JsonNumber, Warning } from "@diag/results";
+import type { JsonNumber, Warning } from "@diag/calls";
 import { extraLeadingOnes } from "../align/align-axes.ts";
 import { REPLICA_TOLERANCE } from "../align/unshard.ts";
 import type { Comparison, Setup } from "../model/comparison.ts";

@@ -1,4 +1,4 @@
-import { distinctAscending } from "@diag/collections";
+import { distinctAscending } from "@diag/stats";
 import { decodeLevels, errorLevel } from "../model/levels.ts";
 import type { SideName } from "../model/pair.ts";
 import { labeller, type TensorResult } from "../model/tensor-result.ts";

@@ -1,6 +1,6 @@
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { DiagError, fileError } from "@diag/errors";
+import { DiagError, fileError } from "@diag/calls";
 import { listSome } from "@diag/terminal";
 
 const TENSOR_FILE = /\.(pt|pth|safetensors|npy|npz)$|^pytorch_model.*\.bin$/i;

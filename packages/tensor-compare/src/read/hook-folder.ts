@@ -1,8 +1,8 @@
 // The layout of SGLang's `--debug-tensor-dump-output-folder`: TP<t>_PP<p>_Rank<r>_pid<pid>/Pass00000.pt, each file
 // a dict from module path to a tensor or a list of them, in execution order.
 import { join } from "node:path";
-import { groupBy } from "@diag/collections";
-import { DiagError } from "@diag/errors";
+import { DiagError } from "@diag/calls";
+import { groupBy } from "@diag/stats";
 import type { AxisPlace, Entry, Run } from "../model/run.ts";
 import { listFolder, PROCESS_FOLDER } from "./find-dumps.ts";
 import { KeyedFiles } from "./keyed-file.ts";

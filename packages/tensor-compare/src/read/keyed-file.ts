@@ -1,4 +1,4 @@
-import { type DiagError, isDiagError } from "@diag/errors";
+import { type DiagError, isDiagError } from "@diag/calls";
 import { childName, childrenOf, isSaved, openTensorFile, type SavedValue, type TensorFile } from "@diag/tensor-files";
 import { type Meta, NO_META, type Payload } from "../model/run.ts";
 import { readPayload } from "./payload.ts";

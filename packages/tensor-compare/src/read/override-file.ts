@@ -1,5 +1,5 @@
-import { DiagError, validate } from "@diag/errors";
-import { readText } from "@diag/files";
+import { DiagError, validate } from "@diag/calls";
+import { readText } from "@diag/io/node";
 import { parse } from "yaml";
 import * as z from "zod";
 import { type Config, overrideSchema } from "../options/compare-options.ts";

@@ -1,9 +1,9 @@
 // Files without tags: a tensor per file, named by the file, or many per file, named by their keys. A sharded
 // checkpoint is such a folder with an index, `{ "weight_map": { key: file } }`.
 import { basename, dirname, extname, join } from "node:path";
-import { groupBy } from "@diag/collections";
-import { DiagError } from "@diag/errors";
-import { readJson } from "@diag/files";
+import { DiagError } from "@diag/calls";
+import { readJson } from "@diag/io/node";
+import { groupBy } from "@diag/stats";
 import * as z from "zod";
 import type { Entry, Run } from "../model/run.ts";
 import { failing, type Keyed, KeyedFiles } from "./keyed-file.ts";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { DiagError } from "@diag/errors";
-import { statPath } from "@diag/files";
+import { DiagError } from "@diag/calls";
+import { statPath } from "@diag/io/node";
 import { storeTensor, type Tensor } from "@diag/tensor-files";
 import { listSome } from "@diag/terminal";
 import { type Entry, NO_META, type Run } from "../model/run.ts";

@@ -1,7 +1,7 @@
 // Turns token ids back into text with a Hugging Face tokenizer.json. Decoding needs only the vocabulary.
 import { join } from "node:path";
-import { isDiagError } from "@diag/errors";
-import { readJson } from "@diag/files";
+import { isDiagError } from "@diag/calls";
+import { readJson } from "@diag/io/node";
 import * as z from "zod";
 
 const tokenizerSchema = z.object({

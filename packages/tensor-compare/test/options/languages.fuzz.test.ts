@@ -1,4 +1,4 @@
-import { isDiagError } from "@diag/errors";
+import { isDiagError } from "@diag/calls";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { parseDims } from "../../src/model/dims.ts";

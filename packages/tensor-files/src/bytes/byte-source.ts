@@ -1,4 +1,4 @@
-import { DiagError } from "@diag/errors";
+import { DiagError } from "@diag/calls";
 import { DTYPE_INFO, type DType, partDtype } from "../dtype.ts";
 
 /** Bytes that are read on demand. */

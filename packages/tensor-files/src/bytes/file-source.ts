@@ -1,5 +1,5 @@
 import { closeSync, constants, fstatSync, openSync, readSync } from "node:fs";
-import { DiagError, fileError, systemCode } from "@diag/errors";
+import { DiagError, fileError, systemCode } from "@diag/calls";
 import type { ByteSource } from "./byte-source.ts";
 
 // One tensor can be spread over thousands of files (ranks times steps), more than a process may hold open.

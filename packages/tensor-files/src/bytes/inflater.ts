@@ -1,7 +1,7 @@
 import { closeSync, readSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { DiagError, fileError, isDiagError } from "@diag/errors";
-import { openNamelessFile } from "@diag/files";
+import { DiagError, fileError, isDiagError } from "@diag/calls";
+import { openNamelessFile } from "@diag/io/node";
 import { Inflate } from "fflate/browser";
 import { type ByteSource, readRange } from "./byte-source.ts";
 

@@ -1,5 +1,5 @@
 // Quantized and sparse tensors are presented as the dense floats that they stand for.
-import { DiagError } from "@diag/errors";
+import { DiagError } from "@diag/calls";
 import { decodeValues, toNumbers } from "../decode.ts";
 import { DTYPE_INFO } from "../dtype.ts";
 import { elementCount, rowMajorStrides } from "../shape.ts";

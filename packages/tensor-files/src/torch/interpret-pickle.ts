@@ -1,4 +1,4 @@
-import { DiagError, isDiagError } from "@diag/errors";
+import { DiagError, isDiagError } from "@diag/calls";
 import { PyFloat, type PyGlobal, type PyObject, type PyValue } from "@diag/pickle";
 import { isDType } from "../dtype.ts";
 import { childrenOf, isSaved, type SavedValue } from "../saved-value.ts";

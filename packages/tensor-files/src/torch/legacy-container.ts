@@ -1,7 +1,7 @@
 // torch.save before PyTorch 1.6, or with `_use_new_zipfile_serialization=False`. Five pickles: a magic number,
 // a version, system facts, the object, and the storage keys. Then, per key: an i64 element count and the bytes,
 // which are little-endian on every system.
-import { DiagError, isDiagError } from "@diag/errors";
+import { DiagError, isDiagError } from "@diag/calls";
 import { type PyValue, readPickle } from "@diag/pickle";
 import { type ByteSource, readRange, sliceOf } from "../bytes/byte-source.ts";
 import type { SavedValue } from "../saved-value.ts";

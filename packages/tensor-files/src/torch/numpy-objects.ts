@@ -1,5 +1,5 @@
 // NumPy arrays and scalars inside a torch.save file carry their bytes in the pickle itself.
-import { DiagError } from "@diag/errors";
+import { DiagError } from "@diag/calls";
 import { PyByteArray, PyObject, type PyValue } from "@diag/pickle";
 import { memorySource } from "../bytes/byte-source.ts";
 import { toNumbers } from "../decode.ts";

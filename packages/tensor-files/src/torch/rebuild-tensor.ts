@@ -1,5 +1,5 @@
 // PyTorch pickles a tensor as a call to one of the `_rebuild_*` functions in torch/_utils.py.
-import { DiagError } from "@diag/errors";
+import { DiagError } from "@diag/calls";
 import { PyFloat, PyGlobal, PyObject, type PyPersistentId, PyTuple, type PyValue } from "@diag/pickle";
 import { type ByteSource, byteSwapped, mapSource } from "../bytes/byte-source.ts";
 import { DTYPE_INFO, type DType, isDType, partDtype } from "../dtype.ts";

@@ -1,5 +1,5 @@
 // torch.save since PyTorch 1.6: a zip with one top folder, holding `data.pkl` and a `data/<key>` per storage.
-import { DiagError } from "@diag/errors";
+import { DiagError } from "@diag/calls";
 import { readPickle } from "@diag/pickle";
 import { type ByteSource, readRange } from "../bytes/byte-source.ts";
 import type { SavedValue } from "../saved-value.ts";

@@ -1,7 +1,7 @@
 // Source beside ISA. Rows have a fixed height, so the arrows from waits to their operations are drawn here too.
 
-import { groupBy } from "@diag/collections";
 import { type Html, html } from "@diag/page";
+import { groupBy } from "@diag/stats";
 import { count } from "@diag/terminal";
 import { whole } from "../../model/number-text.ts";
 import type { ListedInstruction } from "../../model/pictures.ts";

@@ -1,5 +1,5 @@
+import type { Warning } from "@diag/calls";
 import { type Html, html } from "@diag/page";
-import type { Warning } from "@diag/results";
 import type { TextTable } from "../hotspot-tables.ts";
 
 const MAX_WARNINGS = 30;

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
-import { DiagError } from "@diag/errors";
+import { DiagError } from "@diag/calls";
 import { filesMatching, rocmRoots } from "../code-objects/llvm-tools.ts";
 
 const LIBRARY_NAME = "librocprof-trace-decoder.so";

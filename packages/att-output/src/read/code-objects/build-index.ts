@@ -1,6 +1,5 @@
-import { readBytes } from "@diag/files";
-import type { Warning } from "@diag/results";
-import type { TaskOptions } from "@diag/tasks";
+import type { TaskOptions, Warning } from "@diag/calls";
+import { readBytes } from "@diag/io/node";
 import type { JsonValue } from "../../json/value.ts";
 import { CODE_HEADER, type CodeDocument } from "../../model/code-index.ts";
 import { addInt64, type Int64 } from "../../model/int64.ts";

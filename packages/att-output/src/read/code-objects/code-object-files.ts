@@ -1,5 +1,5 @@
 import { basename, extname } from "node:path";
-import { DiagError } from "@diag/errors";
+import { DiagError } from "@diag/calls";
 import { type Int64, toInt64 } from "../../model/int64.ts";
 
 export const CODE_OBJECT_NAME = /(code_object.*\.out|_\d+\.out|\.co|\.hsaco)$/i;

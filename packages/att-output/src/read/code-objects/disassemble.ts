@@ -1,6 +1,6 @@
 import { normalize, resolve } from "node:path";
-import { DiagError, validate } from "@diag/errors";
-import { parseJson } from "@diag/files";
+import { DiagError, validate } from "@diag/calls";
+import { parseJson } from "@diag/io/node";
 import * as z from "zod";
 import { FRAME_SEPARATOR } from "../../model/source-chain.ts";
 import { firstLlvmFor, type LlvmTools, runTool } from "./llvm-tools.ts";

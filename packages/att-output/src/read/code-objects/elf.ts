@@ -1,5 +1,5 @@
 // Only what llvm-objdump does not print in a stable form: sections and symbols of a 64-bit little-endian ELF file.
-import { DiagError } from "@diag/errors";
+import { DiagError } from "@diag/calls";
 
 const MAGIC = Buffer.from("\x7fELF\x02\x01", "latin1");
 const EM_AMDGPU = 224;

@@ -4,8 +4,8 @@ import { readdirSync, realpathSync } from "node:fs";
 import { basename, delimiter, dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
-import { DiagError, fileError } from "@diag/errors";
-import { isProgram } from "@diag/files";
+import { DiagError, fileError } from "@diag/calls";
+import { isProgram } from "@diag/io/node";
 
 export interface LlvmTools {
   readonly objdump: string;

@@ -1,4 +1,4 @@
-import type { Warning } from "@diag/results";
+import type { Warning } from "@diag/calls";
 import { count } from "@diag/terminal";
 
 // What no real capture was at hand for. The decoder reports these rather than guess how AMD's would treat them.

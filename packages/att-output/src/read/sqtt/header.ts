@@ -1,5 +1,5 @@
 // The first 8 bytes of a raw trace, little-endian, tell the generation and which compute unit had its instructions traced.
-import { DiagError } from "@diag/errors";
+import { DiagError } from "@diag/calls";
 import type { OpenFile } from "../file-bytes.ts";
 import { bitField, TraceWindow } from "./trace-window.ts";
 

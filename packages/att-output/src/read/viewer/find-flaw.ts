@@ -1,6 +1,5 @@
 import { join } from "node:path";
-import { isDiagError } from "@diag/errors";
-import { createPacer } from "@diag/tasks";
+import { createPacer, isDiagError } from "@diag/calls";
 import { OpenFile } from "../file-bytes.ts";
 import { readManifest } from "./manifest.ts";
 

@@ -1,7 +1,7 @@
 // filenames.json lists the other files of a viewer directory. rocprofv3 writes null for an empty list.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { DiagError, validate } from "@diag/errors";
+import { DiagError, validate } from "@diag/calls";
 import * as z from "zod";
 import { JsonScanner } from "../../json/scanner.ts";
 import { type JsonObject, toPlain } from "../../json/value.ts";

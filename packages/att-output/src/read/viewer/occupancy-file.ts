@@ -1,7 +1,7 @@
 // occupancy.json has a key for each shader engine with rows of [time, cu, simd, slot, start, kernel id], to which
 // the Python writer adds five columns and `events`. `dispatches` names the kernel ids. In spring 2025, rocprofv3 packed a
 // row into one integer: kernel id in bits 0-11, SIMD 12-13, slot 14-17, start 18, CU 19-22, and time / 8 from 23.
-import { validate } from "@diag/errors";
+import { validate } from "@diag/calls";
 import * as z from "zod";
 import { JsonScanner } from "../../json/scanner.ts";
 import { toPlain } from "../../json/value.ts";

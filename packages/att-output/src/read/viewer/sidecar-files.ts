@@ -1,5 +1,5 @@
 // The smaller files of a viewer directory: realtime samples, counters, other-SIMD records and shader data.
-import { validate } from "@diag/errors";
+import { validate } from "@diag/calls";
 import * as z from "zod";
 import { JsonScanner } from "../../json/scanner.ts";
 import { toPlain } from "../../json/value.ts";

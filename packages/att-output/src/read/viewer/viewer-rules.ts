@@ -2,9 +2,9 @@
 // a row or the rest of a file. Our own reader is more lenient in places, so these are checked apart from reading.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { isDiagError } from "@diag/errors";
-import { parseJson, readText } from "@diag/files";
-import type { Warning } from "@diag/results";
+import type { Warning } from "@diag/calls";
+import { isDiagError } from "@diag/calls";
+import { parseJson, readText } from "@diag/io/node";
 import * as z from "zod";
 import { hasOldRows } from "../code-document.ts";
 import { MANIFEST_NAME, manifestSchema, readManifest } from "./manifest.ts";

@@ -1,9 +1,8 @@
 import { existsSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
-import { DiagError } from "@diag/errors";
-import { readJson } from "@diag/files";
-import type { Warning } from "@diag/results";
-import { createPacer } from "@diag/tasks";
+import type { Warning } from "@diag/calls";
+import { createPacer, DiagError } from "@diag/calls";
+import { readJson } from "@diag/io/node";
 import { count } from "@diag/terminal";
 import { JsonScanner } from "../../json/scanner.ts";
 import { NOTES_NAME, notesSchema, outlivesConversion } from "../../model/capture-notes.ts";

@@ -1,4 +1,4 @@
-import { validate } from "@diag/errors";
+import { validate } from "@diag/calls";
 import * as z from "zod";
 import { JsonScanner } from "../../json/scanner.ts";
 import { type CodeIndex, isNoPc } from "../../model/code-index.ts";

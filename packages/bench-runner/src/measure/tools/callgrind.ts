@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
-import { readText, writeWhole } from "@diag/files";
+import { readText, writeWhole } from "@diag/io/node";
 import { requireProgram } from "../../launch/require-program.ts";
 import { METRIC } from "../../model/metric.ts";
 import type { Tool } from "../../model/plugins.ts";

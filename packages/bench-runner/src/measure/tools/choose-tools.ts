@@ -1,4 +1,4 @@
-import { DiagError } from "@diag/errors";
+import { DiagError } from "@diag/calls";
 import type { Tool } from "../../model/plugins.ts";
 import type { MeasureOptions } from "../options.ts";
 import { callgrindTool } from "./callgrind.ts";

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { readText } from "@diag/files";
+import { readText } from "@diag/io/node";
 import { requireProgram } from "../../launch/require-program.ts";
 import { perfEventUnit } from "../../model/metric.ts";
 import type { Command, PluginContext, Tool } from "../../model/plugins.ts";

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { readJson } from "@diag/files";
+import { readJson } from "@diag/io/node";
 import * as z from "zod";
 import { METRIC } from "../../model/metric.ts";
 import type { Tool } from "../../model/plugins.ts";

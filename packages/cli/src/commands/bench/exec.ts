@@ -1,5 +1,5 @@
 import type { TimeCommandsOptions } from "@diag/bench-runner";
-import { DiagError } from "@diag/errors";
+import { DiagError } from "@diag/calls";
 import { type Command, Option } from "commander";
 import { examples, positiveNumber, repeated, wholeNumber } from "../../arguments.ts";
 import type { Host } from "../../host.ts";

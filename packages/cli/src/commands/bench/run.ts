@@ -1,4 +1,4 @@
-import { DiagError } from "@diag/errors";
+import { DiagError } from "@diag/calls";
 import { type Command, Option } from "commander";
 import { examples, positiveNumber, repeated } from "../../arguments.ts";
 import type { Host } from "../../host.ts";

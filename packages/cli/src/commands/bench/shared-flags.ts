@@ -1,5 +1,5 @@
 import type { BenchReport, CompareResultsOptions, RunSuiteOptions } from "@diag/bench-runner";
-import { DiagError } from "@diag/errors";
+import { DiagError } from "@diag/calls";
 import { inert, shellWords } from "@diag/terminal";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { positiveNumber, repeated, wholeNumber } from "../../arguments.ts";

@@ -1,4 +1,4 @@
-import { DiagError } from "@diag/errors";
+import { DiagError } from "@diag/calls";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { examples, wholeNumber } from "../../arguments.ts";
 import type { Host } from "../../host.ts";

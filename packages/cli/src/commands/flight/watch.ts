@@ -1,4 +1,4 @@
-import { DiagError } from "@diag/errors";
+import { DiagError } from "@diag/calls";
 import type { WatchEvent } from "@diag/flight-recorder";
 import type { Command } from "commander";
 import { examples, repeated, wholeNumber } from "../../arguments.ts";

@@ -1,4 +1,4 @@
-import { DiagError } from "@diag/errors";
+import { DiagError } from "@diag/calls";
 import type { CompareOptions } from "@diag/tensor-compare";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { repeated, wholeNumber } from "../../arguments.ts";

@@ -1,6 +1,6 @@
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { isDiagError } from "@diag/errors";
+import { isDiagError } from "@diag/calls";
 import type { Comparison } from "@diag/tensor-compare";
 import { inert } from "@diag/terminal";
 import { type Command, Option } from "commander";

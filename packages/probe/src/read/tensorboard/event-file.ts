@@ -1,8 +1,8 @@
 // An event file is a series of records: a u64 length, a u32 check of those 8 bytes, the payload, a u32 check of
 // the payload, all little-endian. A check is a CRC-32C, rotated right by 15 bits, plus a constant.
 import { type FileHandle, open } from "node:fs/promises";
-import { DiagError, fileError } from "@diag/errors";
-import type { Warning } from "@diag/results";
+import type { Warning } from "@diag/calls";
+import { DiagError, fileError } from "@diag/calls";
 
 const HEADER_BYTES = 12;
 const CHECK_BYTES = 4;

@@ -1,7 +1,8 @@
 // Protobuf's wire format: each field is a varint tag (number << 3 | type), then a varint (type 0), eight bytes (1),
 // a length and that many bytes (2), or four bytes (5).
-import { getOrSet } from "@diag/collections";
-import { DiagError } from "@diag/errors";
+
+import { DiagError } from "@diag/calls";
+import { getOrSet } from "@diag/stats";
 
 const FIXED_BYTES: Readonly<Record<number, number>> = { 1: 8, 5: 4 };
 

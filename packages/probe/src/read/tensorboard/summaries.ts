@@ -1,6 +1,6 @@
 // Field numbers are those of TensorFlow's event.proto, summary.proto and tensor.proto.
 import { basename } from "node:path";
-import { isDiagError } from "@diag/errors";
+import { isDiagError } from "@diag/calls";
 import type { ImportedEntry, ImportedRecord, Warn } from "../../model/imported.ts";
 import { inputOf, type ProbeTree } from "../values.ts";
 import { readEventFile } from "./event-file.ts";

@@ -1,4 +1,4 @@
-import { DiagError } from "@diag/errors";
+import { DiagError } from "@diag/calls";
 import { contentType, type Store, type StoredFile } from "../store.ts";
 import { md5OfEtag, S3Client, xmlElements, xmlTexts } from "./client.ts";
 import { uploadInParts } from "./multipart.ts";

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { setTimeout } from "node:timers/promises";
-import { DiagError, systemCode } from "@diag/errors";
+import { DiagError, systemCode } from "@diag/calls";
 import { AwsV4Signer } from "aws4fetch";
 import type { BucketSettings } from "./settings.ts";
 

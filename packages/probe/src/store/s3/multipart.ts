@@ -1,6 +1,5 @@
 import { createHash } from "node:crypto";
-import { DiagError, isDiagError } from "@diag/errors";
-import { mapLimited } from "@diag/tasks";
+import { DiagError, isDiagError, mapLimited } from "@diag/calls";
 import { contentType } from "../store.ts";
 import { md5OfEtag, type S3Client, xmlElements, xmlTexts } from "./client.ts";
 

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { DiagError, validate } from "@diag/errors";
-import { readText } from "@diag/files";
+import { DiagError, validate } from "@diag/calls";
+import { readText } from "@diag/io/node";
 import * as z from "zod";
 
 /** How to reach a bucket. Keys come from the AWS environment variables or profile, and are never stored. */

@@ -1,0 +1,94 @@
+import { DiagError, type TaskOptions } from "@diag/calls";
+import { headOf } from "../read.ts";
+import { newSpill, type Spill } from "../runtime.ts";
+import type { Folder, Input, Source } from "../source.ts";
+import { Unpacking } from "./unpacking.ts";
+
+interface ArchiveFormat {
+  /** Where the magic bytes lie. A name would mislead: `model.pth.tar` is no tar. */
+  readonly offset: number;
+  readonly magic: string;
+  load(): Promise<(source: Source, into: Unpacking) => Promise<void>>;
+}
+
+const ARCHIVE_FORMATS: readonly ArchiveFormat[] = [
+  { offset: 0, magic: "PK\x03\x04", load: async () => (await import("./zip.ts")).unpackZip },
+  { offset: 257, magic: "ustar", load: async () => (await import("./tar.ts")).unpackTar },
+];
+
+export interface OpenOptions extends TaskOptions {
+  /** Says that a file is the reader's own business although it is an archive, as a torch.save file is a zip. */
+  readonly readsWhole?: ((source: Source) => boolean) | undefined;
+}
+
+export interface OpenInputs<Inputs> {
+  readonly inputs: Inputs;
+  /** Frees what was unpacked. */
+  close(): void;
+}
+
+/** One input for each of a list or a tuple. */
+export type InputsFor<List extends readonly unknown[]> = { -readonly [Index in keyof List]: Input };
+
+/** The inputs, with each archive as the folder that it holds. Folders that hold only a folder are passed through. */
+export async function openArchives<const List extends readonly Input[]>(
+  given: List,
+  options: OpenOptions = {},
+): Promise<OpenInputs<InputsFor<List>>> {
+  options.signal?.throwIfAborted();
+  const [inputs, spills]: [Input[], Spill[]] = [[], []];
+  const close = (): void => {
+    for (const spill of spills.splice(0)) spill.close();
+  };
+  try {
+    for (const input of given) {
+      if (input?.kind !== "file" && input?.kind !== "folder")
+        throw new DiagError("invalid_option", "an input must be a source or a folder");
+      const format = input.kind === "file" ? archiveFormat(input) : undefined;
+      if (input.kind === "folder" || !format || options.readsWhole?.(input)) inputs.push(input);
+      else inputs.push(innermost(await unpack(input, format, spills, options)));
+    }
+    return { inputs: inputs as InputsFor<List>, close };
+  } catch (error) {
+    close();
+    throw error;
+  }
+}
+
+/** Lends `work` what {@link openArchives} gives. */
+export async function withArchives<const List extends readonly Input[], T>(
+  given: List,
+  options: OpenOptions,
+  work: (inputs: InputsFor<List>) => Promise<T>,
+): Promise<T> {
+  const { inputs, close } = await openArchives(given, options);
+  try {
+    return await work(inputs);
+  } finally {
+    close();
+  }
+}
+
+function archiveFormat(source: Source): ArchiveFormat | undefined {
+  const head = headOf(source, 262);
+  return ARCHIVE_FORMATS.find(
+    ({ offset, magic }) => String.fromCharCode(...head.subarray(offset, offset + magic.length)) === magic,
+  );
+}
+
+async function unpack(source: Source, format: ArchiveFormat, spills: Spill[], task: TaskOptions): Promise<Folder> {
+  const stored = source.openStored();
+  stored.close();
+  const { runtime } = stored;
+  const spill = newSpill(runtime);
+  spills.push(spill);
+  const [unpacking, unpackAll] = [new Unpacking(source.path, spill, runtime, task), await format.load()];
+  await unpackAll(source, unpacking).catch((error: unknown) => Promise.reject(unpacking.failure(error)));
+  return unpacking.tree.folder();
+}
+
+function innermost(folder: Folder): Folder {
+  const [only, another] = folder.list().filter(({ name }) => !name.startsWith("."));
+  const isBelow = only?.kind === "folder" && only.identity().length > folder.identity().length;
+  return isBelow && !another ? innermost(only) : folder;
+}

@@ -1,0 +1,43 @@
+// Source: https://www.gnu.org/software/tar/manual/html_node/Standard.html
+import { createTarDecoder } from "modern-tar";
+import { streamOf } from "../read.ts";
+import type { Source } from "../source.ts";
+import type { Unpacking } from "./unpacking.ts";
+
+export async function unpackTar(source: Source, into: Unpacking): Promise<void> {
+  const pieces = streamOf(source);
+  const stream = new ReadableStream<Uint8Array>({
+    async pull(controller) {
+      const { done, value } = await pieces.next();
+      if (done) controller.close();
+      else controller.enqueue(value);
+    },
+  });
+  const { readable, writable } = createTarDecoder({ strict: true });
+  // Gzip's checksum comes after the last entry, so the feeding has to end well too.
+  const failure = stream.pipeTo(writable).then(
+    () => undefined,
+    (error: unknown) => ({ error }),
+  );
+  try {
+    for await (const { header, body } of readable) {
+      const { name, type, size, mtime, linkname = "" } = header;
+      into.admit(size);
+      if (type === "file") {
+        await into.addFile(name, mtime, async (append) => {
+          for await (const piece of body) await append(piece);
+        });
+        continue;
+      }
+      await body.cancel();
+      if (type === "directory") into.tree.add(name, "folder");
+      else if (type === "link" || type === "symlink")
+        into.tree.add(name, { link: linkname, fromRoot: type === "link" });
+      else into.tree.add(name, { reason: "is neither a file nor a folder" });
+    }
+    const failed = await failure;
+    if (failed) throw failed.error;
+  } finally {
+    await pieces.return(undefined);
+  }
+}

@@ -1,0 +1,14 @@
+export {
+  type InputsFor,
+  type OpenInputs,
+  type OpenOptions,
+  openArchives,
+  withArchives,
+} from "./archives/open-archives.ts";
+export { type Bytes, concatBytes, memoryBytes, type OpenBytes, piecesOf, readRange, sliceOf } from "./bytes.ts";
+export { bytesOf, headOf, jsonOf, openSource, streamOf, textOf, WholeReader } from "./read.ts";
+export { newSpill, type Runtime, type Spill } from "./runtime.ts";
+export { type Entry, type Folder, type Input, joinPath, type Place, type Source, type Unreadable } from "./source.ts";
+export { decodeText, parseJson } from "./text.ts";
+export { memoryFolder, memorySource } from "./tree.ts";
+export { entryAt, fileAt, type Listing, onlyFile, type Skipped, type Walk, walk } from "./walk.ts";

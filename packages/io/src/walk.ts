@@ -1,0 +1,99 @@
+import { createPacer, DiagError, isDiagError } from "@diag/calls";
+import type { Entry, Folder, Input, Source } from "./source.ts";
+
+// A trainer's output folder nests a few levels. Deeper than this lies something else, such as a virtual environment.
+const MAX_DEPTH = 8;
+const MAX_FILES = 1_000_000;
+const ARCHIVE_NAME = /\.(tar|tgz|zip)$/i;
+
+/** What a search could not look into. `message` names the path and the cause. */
+export interface Skipped {
+  readonly path: string;
+  readonly message: string;
+}
+
+export interface Listing {
+  readonly folder: Folder;
+  /** The visible files directly in it. */
+  readonly files: readonly Source[];
+  readonly depth: number;
+}
+
+export interface Walk {
+  /** Each folder once, parents before children, and siblings by name. */
+  readonly listings: readonly Listing[];
+  /** Folders that cannot be listed or lie too deep, and entries that cannot be read. */
+  readonly skipped: readonly Skipped[];
+  /** Archives among the files. They are opened only when named, since a huge one may be there by chance. */
+  readonly archives: readonly Skipped[];
+}
+
+export interface WalkOptions {
+  readonly signal?: AbortSignal | undefined;
+  /** Whether to look below a folder that has just been listed. Default: always. */
+  readonly enters?: ((listing: Listing) => boolean) | undefined;
+}
+
+/** Searches folders, through links. Hidden names are passed over. Rejects if a root cannot be listed. */
+export async function walk(roots: readonly Folder[], { signal, enters }: WalkOptions = {}): Promise<Walk> {
+  const [listings, skipped, archives]: [Listing[], Skipped[], Skipped[]] = [[], [], []];
+  const [seen, pace] = [new Set<string>(), createPacer(signal)];
+  const note = ({ path }: Entry, cause: string): Skipped => ({ path, message: `${path}: ${cause}` });
+  let fileCount = 0;
+
+  const visit = async (folder: Folder, depth: number, above?: string): Promise<void> => {
+    await pace();
+    let entries: readonly Entry[];
+    let identity: string;
+    try {
+      identity = folder.identity();
+      // A link to a folder above would bring in all that lies beside the input.
+      if (seen.has(identity) || above?.startsWith(identity)) return;
+      if (depth > MAX_DEPTH) return void skipped.push(note(folder, `lies more than ${MAX_DEPTH} folders deep`));
+      entries = folder.list().filter(({ name }) => !name.startsWith("."));
+    } catch (error) {
+      if (depth === 0 || !isDiagError(error)) throw error;
+      return void skipped.push({ path: folder.path, message: error.message });
+    }
+    seen.add(identity);
+    const listing = { folder, depth, files: entries.filter((entry) => entry.kind === "file") };
+    listings.push(listing);
+    fileCount += listing.files.length;
+    if (fileCount > MAX_FILES) throw new DiagError("too_large", `${folder.path}: more than ${MAX_FILES} files`);
+    const descends = enters?.(listing) ?? true;
+    for (const entry of entries) {
+      if (entry.kind === "unreadable") skipped.push(note(entry, entry.reason));
+      if (entry.kind === "folder" && descends) await visit(entry, depth + 1, identity);
+      if (entry.kind === "file" && ARCHIVE_NAME.test(entry.name))
+        archives.push(note(entry, "is an archive; name it to have it read"));
+    }
+  };
+  for (const root of roots) await visit(root, 0);
+  return { listings, skipped, archives };
+}
+
+/** The entry at a path with forward slashes below `folder`. */
+export function entryAt(folder: Folder, inner: string): Entry | undefined {
+  let at: Entry | undefined = folder;
+  for (const part of inner.split("/").filter((step) => step !== "" && step !== ".")) {
+    at = at?.kind === "folder" && part !== ".." ? at.get(part) : undefined;
+  }
+  return at;
+}
+
+/** The file at `inner`. Throws `not_found` or `not_a_file`. */
+export function fileAt(folder: Folder, inner: string): Source {
+  const entry = entryAt(folder, inner);
+  if (entry?.kind === "file") return entry;
+  if (!entry) throw new DiagError("not_found", `${folder.path.replace(/\/+$/, "")}/${inner}: no such file or folder`);
+  const cause = entry.kind === "folder" ? "is a folder, where a file is needed" : entry.reason;
+  throw new DiagError("not_a_file", `${entry.path}: ${cause}`);
+}
+
+/** The input itself, or the one file of a folder or an archive that holds nothing else. */
+export function onlyFile(input: Input): Source {
+  if (input.kind === "file") return input;
+  const [only, another] = input.list().filter(({ name }) => !name.startsWith("."));
+  if (only?.kind === "file" && !another) return only;
+  throw new DiagError("not_a_file", `${input.path}: is a folder, where a file is needed`);
+}

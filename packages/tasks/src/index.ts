@@ -1,3 +1,0 @@
-export { mapLimited } from "./map-limited.ts";
-export { createPacer } from "./pacer.ts";
-export type { Progress, TaskOptions } from "./task-options.ts";

@@ -1,10 +1,12 @@
 import { globSync } from "node:fs";
 import { basename } from "node:path";
 import { defineConfig } from "tsup";
-import { buildAssets, workspacePackages } from "./packages/assets/src/build.ts";
+import { copyAssets, embedAssets, workspacePackages } from "./packages/assets/src/node/build.ts";
 
 // Workers are found by name beside the module that starts them, so the bundle is flat.
-const workers = globSync("packages/*/src/*.worker.ts").map((path) => [basename(path, ".ts"), path]);
+const workers = globSync("packages/*/src/**/*.worker.ts").map((path) => [basename(path, ".ts"), path]);
+
+await embedAssets(workspacePackages("."));
 
 export default defineConfig({
   entry: { diag: "packages/cli/src/main.ts", ...Object.fromEntries(workers) },
@@ -16,5 +18,5 @@ export default defineConfig({
   banner: {
     js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);',
   },
-  onSuccess: () => buildAssets(workspacePackages("."), "dist/assets"),
+  onSuccess: () => copyAssets(workspacePackages("."), "dist/assets"),
 });

@@ -1,23 +1,30 @@
+import { globSync, rmSync } from "node:fs";
+import { basename } from "node:path";
 import { defineConfig } from "tsup";
-import { buildAssets, bundledPackages } from "../packages/assets/src/build.ts";
+import { bundledPackages, copyAssets, embedAssets } from "../packages/assets/src/node/build.ts";
+
+// Inlines the private packages' types, which users could not install.
+const paths = {
+  "@diag/io/node": ["../io/src/node/index.ts"],
+  "@diag/page/node": ["../page/src/node/index.ts"],
+  "@diag/*": ["../*/src/index.ts"],
+};
 
 /** The tsup configuration of every published library. Paths are relative to that library. */
-export default defineConfig({
-  entry: ["src/index.ts", "src/*.worker.ts"],
-  // `paths` inlines the private packages' types, which users could not install.
-  dts: {
-    entry: "src/index.ts",
-    compilerOptions: {
-      paths: {
-        "@diag/*": ["../*/src/index.ts", "../*/index.ts"],
-        "@diag/io/node": ["../io/src/node/index.ts"],
-        "@diag/page/node": ["../page/src/node/index.ts"],
-      },
+export default defineConfig(async () => {
+  rmSync("dist", { recursive: true, force: true });
+  await embedAssets(bundledPackages("."));
+  const entries = ["src/index.ts", "src/core.ts", ...globSync("src/**/*.worker.ts")];
+  return [
+    {
+      entry: Object.fromEntries(entries.map((path) => [basename(path, ".ts"), path])),
+      dts: { entry: "src/index.ts", compilerOptions: { paths } },
+      format: "esm",
+      target: "node20",
+      removeNodeProtocol: false,
+      onSuccess: () => copyAssets(bundledPackages("."), "dist/assets"),
     },
-  },
-  format: "esm",
-  target: "node20",
-  clean: true,
-  removeNodeProtocol: false,
-  onSuccess: () => buildAssets(bundledPackages("."), "dist/assets"),
+    // Built apart, so that each entry's types are one whole file.
+    { entry: ["src/core.ts"], dts: { only: true, compilerOptions: { paths } }, format: "esm" },
+  ];
 });

@@ -62,6 +62,6 @@ test.each(LIBRARIES)("%s neither prints nor exits, but in a worker of its own", 
 });
 
 test("workers have names of their own, since the bundle is flat", () => {
-  const names = globSync("packages/*/src/*.worker.ts", { cwd: ROOT }).map((file) => basename(file));
+  const names = globSync("packages/*/src/**/*.worker.ts", { cwd: ROOT }).map((file) => basename(file));
   expect(names).toEqual([...new Set(names)]);
 });

@@ -1,5 +1,7 @@
 import { defineConfig } from "tsup";
-import { buildAssets, bundledPackages } from "../assets/src/build.ts";
+import { bundledPackages, copyAssets, embedAssets } from "../assets/src/node/build.ts";
+
+await embedAssets(bundledPackages("."));
 
 export default defineConfig({
   entry: { diag: "src/main.ts" },
@@ -7,5 +9,5 @@ export default defineConfig({
   target: "node20",
   clean: true,
   removeNodeProtocol: false,
-  onSuccess: () => buildAssets(bundledPackages("."), "dist/assets"),
+  onSuccess: () => copyAssets(bundledPackages("."), "dist/assets"),
 });

@@ -1,1 +1,1 @@
-export { assetPath } from "./asset-path.ts";
+export { type Asset, bytesOfAsset } from "./asset.ts";

@@ -1,4 +1,5 @@
-export type { CodedError as DiagError, Progress, TaskOptions, Warning } from "@diag/calls";
+export type { CodedError as DiagError, DiagErrorCode, Progress, TaskOptions, Warning } from "@diag/calls";
+export { isDiagError } from "@diag/calls";
 export type { TextOptions } from "@diag/terminal";
 export { type Check, checkSchema, checkTrace } from "./check-trace.ts";
 export { type Conversion, type ConvertOptions, conversionSchema, convertTrace } from "./convert-trace.ts";

@@ -1,5 +1,5 @@
-import { readFileSync } from "node:fs";
-import { assetPath } from "@diag/assets";
+import { bytesOfAsset } from "@diag/assets";
+import asset from "@diag/assets/embedded/att-output";
 
 // Node's types leave this global out.
 declare const WebAssembly: {
@@ -15,7 +15,7 @@ const modules = new Map<string, object>();
 
 /** The exports of a new instance of `wasm/<name>.wat`. */
 export function instantiate<Exports extends WasmMemory>(name: string, imports: object = {}): Exports {
-  const module = modules.get(name) ?? new WebAssembly.Module(readFileSync(assetPath(`att-output/${name}.wasm`)));
+  const module = modules.get(name) ?? new WebAssembly.Module(bytesOfAsset(asset(`${name}.wasm`)));
   modules.set(name, module);
   return new WebAssembly.Instance<Exports>(module, imports).exports;
 }

@@ -1,4 +1,5 @@
-export type { CodedError as DiagError, Progress, TaskOptions, Warning } from "@diag/calls";
+export type { CodedError as DiagError, DiagErrorCode, Progress, TaskOptions, Warning } from "@diag/calls";
+export { isDiagError } from "@diag/calls";
 export { type CompareResultsOptions, compareResults } from "./compare-results.ts";
 export { type FollowHistoryOptions, followHistory } from "./follow-history.ts";
 export { type BenchHistory, benchHistorySchema } from "./model/history.ts";

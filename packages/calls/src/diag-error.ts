@@ -1,10 +1,8 @@
+import type { DiagErrorCode } from "./error-codes.ts";
+
 /**
  * Bad input or bad usage. The message is one line that names the file and the cause, and may be reworded;
- * `code` is stable. Each library carries its own copy of the class, so test `code`, not `instanceof`.
- *
- * Codes that all libraries share: `not_found`, `permission_denied`, `not_a_file`, `not_a_folder`, `disk_full`,
- * `io_error`, `empty_file`, `wrong_format`, `truncated`, `unsupported`, `too_large`, `invalid_option`,
- * `output_exists` and `missing_program`. A library's README lists those of its own.
+ * `code` is stable. Each library carries its own copy of the class, so use `isDiagError`, not `instanceof`.
  */
 export interface CodedError extends Error {
   readonly name: "DiagError";
@@ -14,15 +12,20 @@ export interface CodedError extends Error {
 /** Libraries export only {@link CodedError}, under this name: a class in their types would promise a value. */
 export class DiagError extends Error implements CodedError {
   override readonly name = "DiagError";
-  readonly code: string;
+  readonly code: DiagErrorCode;
 
-  constructor(code: string, message: string, options?: ErrorOptions) {
+  constructor(code: DiagErrorCode, message: string, options?: ErrorOptions) {
     super(message, options);
     this.code = code;
   }
 }
 
-/** True for a {@link DiagError} from any library's copy of the class. */
-export function isDiagError(error: unknown): error is DiagError {
+/**
+ * True for bad input or bad usage, reported by any diag library. Anything else is an abort or a bug.
+ *
+ * @example
+ * if (isDiagError(error) && error.code === "not_found") console.log(error.message);
+ */
+export function isDiagError(error: unknown): error is CodedError & { readonly code: DiagErrorCode } {
   return error instanceof Error && error.name === "DiagError" && "code" in error;
 }

@@ -1,6 +1,7 @@
 import { DiagError, isDiagError } from "./diag-error.ts";
+import type { DiagErrorCode } from "./error-codes.ts";
 
-const BY_SYSTEM_CODE: Readonly<Record<string, readonly [code: string, cause: string]>> = {
+const BY_SYSTEM_CODE: Readonly<Record<string, readonly [code: DiagErrorCode, cause: string]>> = {
   ENOENT: ["not_found", "no such file or folder"],
   EACCES: ["permission_denied", "permission denied"],
   EPERM: ["permission_denied", "permission denied"],

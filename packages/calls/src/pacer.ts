@@ -1,5 +1,3 @@
-import { setImmediate } from "node:timers/promises";
-
 const SLICE_MS = 20;
 
 /**
@@ -10,7 +8,8 @@ export function createPacer(signal?: AbortSignal): () => Promise<void> {
   let sliceStartMs = performance.now();
   return async () => {
     if (performance.now() - sliceStartMs >= SLICE_MS) {
-      await setImmediate();
+      // Browsers have no setImmediate, and a timer would make Node wait a millisecond.
+      await new Promise((resolve) => (globalThis.setImmediate ?? setTimeout)(resolve));
       sliceStartMs = performance.now();
     }
     signal?.throwIfAborted();

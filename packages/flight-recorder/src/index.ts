@@ -1,4 +1,5 @@
-export type { CodedError as DiagError, Progress, TaskOptions, Warning } from "@diag/calls";
+export type { CodedError as DiagError, DiagErrorCode, Progress, TaskOptions, Warning } from "@diag/calls";
+export { isDiagError } from "@diag/calls";
 export type { Html } from "@diag/page";
 export { type Analysis, analysisSchema, type Finding } from "./analyse/analysis-schema.ts";
 export { type EntryList, entryListSchema, type Tables, tablesSchema } from "./analyse/tables-schema.ts";

@@ -1,12 +1,11 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { validate } from "@diag/calls";
-import { listen } from "@diag/page/node";
+import { createPolicy, listen } from "@diag/page/node";
 import * as z from "zod";
 import { defaultHandlers } from "./default-handlers.ts";
 import { checkHandlers, type Handler } from "./handlers/handler.ts";
 import { type ConnectOptions, JobConnection } from "./live/job-connection.ts";
-import { createPolicy } from "./serve/access.ts";
 import { respond } from "./serve/respond.ts";
 
 /** The options of `serveJob`. */

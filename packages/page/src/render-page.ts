@@ -1,6 +1,5 @@
-import { createHash } from "node:crypto";
-import { readFileSync } from "node:fs";
-import { assetPath } from "@diag/assets";
+import type { Asset } from "@diag/assets";
+import pageAsset from "@diag/assets/embedded/page";
 import { type Html, html } from "./html.ts";
 
 export interface Page {
@@ -9,19 +8,19 @@ export interface Page {
   readonly title: string;
   readonly body: Html;
   readonly navigation?: readonly { href: string; label: string; current?: boolean }[];
-  /** Assets to inline after the theme, such as "probe/viewer.css". */
-  readonly styles?: readonly string[];
-  /** Assets to inline, such as "probe/viewer.js". Only these, and scripts that they load, can run. */
-  readonly scripts?: readonly string[];
+  /** They follow the theme. */
+  readonly styles?: readonly Asset[];
+  /** Only these, and scripts that they load, can run. */
+  readonly scripts?: readonly Asset[];
   /** JSON for the scripts, which get it from `pageData()` in `@diag/page/browser`. */
   readonly data?: unknown;
 }
 
 /** One HTML document that needs no other file, in light and dark. */
 export function renderPage({ tool, title, body, navigation, styles = [], scripts = [], data }: Page): string {
-  const css = ["page/theme.css", ...styles].map(readAsset).join("\n");
-  const code = ["page/theme-switch.js", ...scripts].map(readAsset);
-  const hashes = code.map((script) => `'sha256-${createHash("sha256").update(script).digest("base64")}'`);
+  const css = [pageAsset("theme.css"), ...styles].map(({ text }) => text).join("\n");
+  const code = [pageAsset("theme-switch.js"), ...scripts];
+  const hashes = code.map(({ sha256 }) => `'sha256-${sha256}'`);
   // With "<" escaped, no value can close the script element.
   const json = data === undefined ? undefined : JSON.stringify(data).replaceAll("<", "\\u003c");
   const links = navigation?.map(
@@ -45,12 +44,8 @@ export function renderPage({ tool, title, body, navigation, styles = [], scripts
 </header>
 <main>${body}</main>
 ${json !== undefined && html`<script type="application/json" id="page-data">${{ markup: json }}</script>`}
-${code.map((markup) => html`<script>${{ markup }}</script>`)}
+${code.map(({ text }) => html`<script>${{ markup: text }}</script>`)}
 </body>
 </html>
 `.markup;
-}
-
-function readAsset(name: string): string {
-  return readFileSync(assetPath(name), "utf8");
 }

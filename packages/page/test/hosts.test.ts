@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { hostOfHeader, isLoopback } from "../src/node/index.ts";
+import { hostOfHeader, isLoopback } from "../src/node/hosts.ts";
 
 test.each([
   ["LocalHost:8080", true],

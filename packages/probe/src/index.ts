@@ -1,4 +1,5 @@
-export type { CodedError as DiagError, Progress, TaskOptions, Warning } from "@diag/calls";
+export type { CodedError as DiagError, DiagErrorCode, Progress, TaskOptions, Warning } from "@diag/calls";
+export { isDiagError } from "@diag/calls";
 export type { Tensor } from "@diag/tensor-files";
 export { type AddFileOptions, addFile } from "./add-file.ts";
 export { type CheckRunOptions, checkRun } from "./check-run.ts";

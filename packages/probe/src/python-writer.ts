@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { assetPath } from "@diag/assets";
+import { assetPath } from "@diag/assets/node";
 
 /**
  * The source of the one-file Python writer, which needs nothing but Python 3.9.

@@ -1,7 +1,6 @@
-import { randomBytes } from "node:crypto";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import { isDiagError, validate } from "@diag/calls";
-import { hostOfHeader, isLoopback, listen } from "@diag/page/node";
+import { type AccessPolicy, admit, createPolicy, listen } from "@diag/page/node";
 import * as z from "zod";
 import { openRun } from "./read/run.ts";
 import { FollowedRun } from "./serve/followed-run.ts";
@@ -48,8 +47,8 @@ export async function serveRun(run: string, options: ServeRunOptions = {}): Prom
     locations.map(async (location) => new FollowedRun(await openRun(location, { ...options, signal }), signal)),
   );
 
-  const base = isLoopback(host) ? "/" : `/${randomBytes(16).toString("hex")}/`;
-  const server = createServer((request, response) => void answer(runs, base, request, response));
+  const policy = createPolicy(host);
+  const server = createServer((request, response) => void answer(runs, policy, request, response));
   const origin = await listen(server, host, port);
   const closed = Promise.all(runs.map((one) => one.follow()))
     .then(
@@ -61,7 +60,7 @@ export async function serveRun(run: string, options: ServeRunOptions = {}): Prom
       server.close().closeAllConnections();
     });
   return {
-    url: origin + base,
+    url: policy.token ? `${origin}/${policy.token}/` : `${origin}/`,
     closed,
     close() {
       closing.abort();
@@ -72,7 +71,7 @@ export async function serveRun(run: string, options: ServeRunOptions = {}): Prom
 
 async function answer(
   runs: readonly FollowedRun[],
-  base: string,
+  policy: AccessPolicy,
   request: IncomingMessage,
   response: ServerResponse,
 ): Promise<void> {
@@ -84,13 +83,11 @@ async function answer(
     .setHeader("x-content-type-options", "nosniff")
     .setHeader("referrer-policy", "no-referrer")
     .setHeader("cache-control", "no-store");
-  const [path = ""] = (request.url ?? "").split("?");
-  // Without a token, a foreign Host header is a web page that has pointed its own name at this machine.
-  const isAllowed = base === "/" ? isLoopback(hostOfHeader(request.headers.host) ?? "") : path.startsWith(base);
-  if (!isAllowed) return refuse(403, "Use the address that diag probe view printed.");
+  const admission = admit(policy, request);
+  if (admission.refusal) return refuse(403, "Use the address that diag probe view printed.");
   if (request.method !== "GET" && request.method !== "HEAD") return refuse(405, "The viewer only reads.");
   try {
-    await route(runs, path.slice(base.length), request, response);
+    await route(runs, admission.url.pathname.slice(1), request, response);
   } catch (error) {
     refuse(
       isDiagError(error) && error.code === "not_found" ? 404 : 500,

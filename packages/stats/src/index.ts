@@ -1,2 +1,3 @@
-export { distinctAscending, minBy } from "./lists.ts";
+export { at, distinctAscending, minBy } from "./lists.ts";
 export { getOrSet, groupBy } from "./maps.ts";
+export { median, quantile } from "./quantile.ts";

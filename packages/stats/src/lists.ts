@@ -12,3 +12,10 @@ export function minBy<T>(items: Iterable<T>, costOf: (item: T) => number): T | u
   }
   return best?.item;
 }
+
+/** The item at an index that cannot miss. If it does, that is a bug, which a default would hide. */
+export function at<T>(items: ArrayLike<T>, index: number): T {
+  const item = items[index];
+  if (item === undefined) throw new RangeError(`no item at index ${index} of ${items.length}`);
+  return item;
+}

@@ -1,4 +1,5 @@
-export type { CodedError as DiagError, Progress, TaskOptions, Warning } from "@diag/calls";
+export type { CodedError as DiagError, DiagErrorCode, Progress, TaskOptions, Warning } from "@diag/calls";
+export { isDiagError } from "@diag/calls";
 export type { DType, Tensor } from "@diag/tensor-files";
 export { type AllowedNames, exitCodeFor } from "./analyse/exit-code.ts";
 export { assertClose, type CloseOptions } from "./assert-close.ts";

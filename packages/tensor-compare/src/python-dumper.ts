@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { assetPath } from "@diag/assets";
+import { assetPath } from "@diag/assets/node";
 
 /**
  * The source of a one-file Python module, needing only PyTorch, that writes dumps for `compareDumps`.

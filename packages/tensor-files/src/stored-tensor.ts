@@ -1,4 +1,4 @@
-import { DiagError } from "@diag/calls";
+import { DiagError, type DiagErrorCode } from "@diag/calls";
 import type { ByteSource } from "./bytes/byte-source.ts";
 import { DTYPE_INFO, type DType } from "./dtype.ts";
 import { elementCount, elementSpan } from "./shape.ts";
@@ -20,9 +20,9 @@ export interface StoredTensor {
 }
 
 /** Checks that every element lies inside the storage, so that no later read has to. */
-export function storedTensor(layout: Omit<StoredTensor, "kind">, code?: string): StoredTensor {
+export function storedTensor(layout: Omit<StoredTensor, "kind">, code?: DiagErrorCode): StoredTensor {
   const { dtype, shape, strides, offset, storage } = layout;
-  const refuse = (fileCode: string, cause: string): DiagError =>
+  const refuse = (fileCode: DiagErrorCode, cause: string): DiagError =>
     new DiagError(code ?? fileCode, `${storage.name}: ${cause}`);
   if (shape.length > MAX_DIMS) throw refuse("too_large", `a tensor has ${shape.length} dims; the limit is ${MAX_DIMS}`);
   if (strides.length !== shape.length || !shape.every(isCount) || !strides.every(isCount) || !isCount(offset)) {

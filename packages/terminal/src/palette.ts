@@ -9,18 +9,10 @@ export type Palette = Readonly<Record<"bad" | "good" | "doubt" | "strong" | "fai
 
 /** Colours by meaning, so that all tools look alike. */
 export function palette({ color = false }: TextOptions = {}): Palette {
-  // An import would load all that node:util exports, and every command would start later for it.
-  const { styleText } = process.getBuiltinModule("node:util");
-  // The caller has already decided whether its stream takes colour.
+  // The codes that turn each on and off. Source: https://en.wikipedia.org/wiki/ANSI_escape_code#SGR
   const paint =
-    (style: "red" | "green" | "yellow" | "bold" | "dim"): Paint =>
+    (on: number, off: number): Paint =>
     (text) =>
-      color ? styleText(style, text, { validateStream: false }) : text;
-  return {
-    bad: paint("red"),
-    good: paint("green"),
-    doubt: paint("yellow"),
-    strong: paint("bold"),
-    faint: paint("dim"),
-  };
+      color ? `\x1b[${on}m${text.replaceAll(`\x1b[${off}m`, `\x1b[${off}m\x1b[${on}m`)}\x1b[${off}m` : text;
+  return { bad: paint(31, 39), good: paint(32, 39), doubt: paint(33, 39), strong: paint(1, 22), faint: paint(2, 22) };
 }

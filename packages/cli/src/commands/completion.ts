@@ -12,7 +12,7 @@ export function addCompletionCommands(program: Command, host: Host): void {
       examples("source <(diag completion bash)", "diag completion fish > ~/.config/fish/completions/diag.fish"),
     )
     .action(async (shell: string) => {
-      const [{ assetPath }, { readText }] = await Promise.all([import("@diag/assets"), import("@diag/io/node")]);
+      const [{ assetPath }, { readText }] = await Promise.all([import("@diag/assets/node"), import("@diag/io/node")]);
       host.print(await readText(assetPath(`cli/completion/diag.${shell}`)));
     });
 

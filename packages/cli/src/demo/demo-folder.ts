@@ -1,6 +1,6 @@
 import { readdir, readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { assetPath } from "@diag/assets";
+import { assetPath } from "@diag/assets/node";
 import { DiagError } from "@diag/calls";
 import { Ledger, listFiles, replaceOwnFiles } from "@diag/io/node";
 

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { cp } from "node:fs/promises";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { text } from "node:stream/consumers";
-import { assetPath } from "@diag/assets";
+import { assetPath } from "@diag/assets/node";
 import { DiagError } from "@diag/calls";
 import { inert, palette, shellWords } from "@diag/terminal";
 import type { Host } from "../host.ts";

@@ -1,3 +1,4 @@
+import asset from "@diag/assets/embedded/flight-recorder";
 import { type Html, html, renderPage } from "@diag/page";
 import { count } from "@diag/terminal";
 import type { Analysis, Finding, OpenQuestion } from "../analyse/analysis-schema.ts";
@@ -21,7 +22,7 @@ export function renderAnalysis(analysis: Analysis): string {
     tool: "flight",
     title: "Verdict",
     body: analysisBody(analysis),
-    styles: ["flight-recorder/flight.css"],
+    styles: [asset("flight.css")],
   });
 }
 

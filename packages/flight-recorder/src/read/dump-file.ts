@@ -1,6 +1,6 @@
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import { constants, gunzipSync } from "node:zlib";
-import { DiagError, fileError, isDiagError } from "@diag/calls";
+import { DiagError, type DiagErrorCode, fileError, isDiagError } from "@diag/calls";
 import type { Dump } from "../model/dump.ts";
 import { notADump } from "./dump-fields.ts";
 import { Interner } from "./interner.ts";
@@ -12,7 +12,7 @@ export const MAX_DUMP_BYTES = 500 * 2 ** 20;
 const HEAD_BYTES = 1024;
 
 /** Plain data, so that it can leave a worker thread. */
-export type ReadResult = { readonly dump: Dump } | { readonly code: string; readonly message: string };
+export type ReadResult = { readonly dump: Dump } | { readonly code: DiagErrorCode; readonly message: string };
 
 /** Runs `read`, and turns bad input into a result: one bad dump must not end the analysis. */
 export function attemptRead(read: () => Dump): ReadResult {

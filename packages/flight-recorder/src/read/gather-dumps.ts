@@ -59,7 +59,7 @@ export async function gatherDumps(
   }
 
   const dumps: RankDump[] = [];
-  const unusable: (UnusableDump & { code: string })[] = [];
+  const unusable: (UnusableDump & { code: DiagErrorCode })[] = [];
   for (const { rank, source, result } of attempts) {
     if (isDump(result)) dumps.push({ rank, source, dump: result.dump });
     else unusable.push({ rank, ...result });
@@ -107,7 +107,7 @@ function hostsInNames(attempts: readonly Attempt[]): Map<number, string> {
 function nothingUsable(
   paths: readonly string[],
   blank: readonly RankDump[],
-  failures: readonly { code: string; message: string }[],
+  failures: readonly { code: DiagErrorCode; message: string }[],
 ): DiagError {
   const reasons = [
     ...blank.map(({ source }) => `${source}: the recorder was off`),

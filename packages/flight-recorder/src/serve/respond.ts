@@ -1,9 +1,10 @@
 import type { IncomingMessage, OutgoingHttpHeaders } from "node:http";
+import asset from "@diag/assets/embedded/flight-recorder";
 import { DiagError, isDiagError } from "@diag/calls";
 import { type Html, html, renderPage } from "@diag/page";
+import { type AccessPolicy, admit, isCrossSite } from "@diag/page/node";
 import { crossSiteRefusal, type Handler, openLiveJob, type Route, type RouteResult } from "../handlers/handler.ts";
 import type { JobConnection } from "../live/job-connection.ts";
-import { type AccessPolicy, allowsHost, carriesToken, isCrossSite, tokenCookie } from "./access.ts";
 
 const STATUS_BY_CODE: Readonly<Record<string, number>> = {
   invalid_option: 400,
@@ -36,21 +37,13 @@ export interface Response {
 
 /** Never rejects: a failure is a page too. `signal` is aborted when the visitor leaves. */
 export async function respond(site: Site, request: IncomingMessage, signal: AbortSignal): Promise<Response> {
-  const { policy } = site;
-  const address = `http://localhost${request.url}`;
-  if (!allowsHost(policy, request.headers.host))
-    return plain(403, "This Host header is not allowed. Name it with --allow-host.");
-  if (!request.url?.startsWith("/") || !URL.canParse(address)) return plain(400, "This is not a valid address.");
-  const url = new URL(address);
-  if (policy.token !== undefined && !carriesToken(policy.token, request.headers, url.searchParams)) {
-    return plain(401, "A token is needed: open the address that the server printed when it started.");
+  const admission = admit(site.policy, request);
+  if (admission.refusal) {
+    const { status, text } = admission.refusal;
+    return plain(status, status === 403 ? `${text} Name it with --allow-host.` : text);
   }
-  url.searchParams.delete("token");
-  const response = await respondAuthorised(site, request, url, signal);
-  const cookie = policy.token !== undefined && {
-    "set-cookie": `${tokenCookie(policy.token)}; Path=/; HttpOnly; SameSite=Strict`,
-  };
-  return { ...response, headers: { ...response.headers, ...cookie } };
+  const response = await respondAuthorised(site, request, admission.url, signal);
+  return { ...response, headers: { ...response.headers, ...(admission.cookie && { "set-cookie": admission.cookie }) } };
 }
 
 async function respondAuthorised(
@@ -69,7 +62,7 @@ async function respondAuthorised(
       site.handlers.flatMap((handler) => handler.links ?? []).map((link) => [link.path, link.label]),
     );
     const navigation = [...links].map(([href, label]) => ({ href, label, current: href === path }));
-    const assets = { styles: ["flight-recorder/flight.css"], scripts: ["flight-recorder/open-in-perfetto.js"] };
+    const assets = { styles: [asset("flight.css")], scripts: [asset("open-in-perfetto.js")] };
     return typed(status, "text/html", renderPage({ tool: "flight", title, body, navigation, ...assets }));
   };
 

@@ -1,4 +1,5 @@
 import { DiagError, type TaskOptions } from "@diag/calls";
+import { hasMagic } from "../formats.ts";
 import { headOf } from "../read.ts";
 import { newSpill, type Spill } from "../runtime.ts";
 import type { Folder, Input, Source } from "../source.ts";
@@ -71,9 +72,7 @@ export async function withArchives<const List extends readonly Input[], T>(
 
 function archiveFormat(source: Source): ArchiveFormat | undefined {
   const head = headOf(source, 262);
-  return ARCHIVE_FORMATS.find(
-    ({ offset, magic }) => String.fromCharCode(...head.subarray(offset, offset + magic.length)) === magic,
-  );
+  return ARCHIVE_FORMATS.find(({ offset, magic }) => hasMagic(head, magic, offset));
 }
 
 async function unpack(source: Source, format: ArchiveFormat, spills: Spill[], task: TaskOptions): Promise<Folder> {

@@ -21,16 +21,18 @@ export async function unpackTar(source: Source, into: Unpacking): Promise<void> 
   );
   try {
     for await (const { header, body } of readable) {
-      const { name, type, size, mtime, linkname = "" } = header;
+      const { name, type, size, mtime, linkname = "", pax = {} } = header;
+      const isSparse = Object.keys(pax).some((key) => key.startsWith("GNU.sparse."));
       into.admit(size);
-      if (type === "file") {
+      if (type === "file" && !isSparse) {
         await into.addFile(name, mtime, async (append) => {
           for await (const piece of body) await append(piece);
         });
         continue;
       }
       await body.cancel();
-      if (type === "directory") into.tree.add(name, "folder");
+      if (isSparse) into.tree.add(pax["GNU.sparse.name"] ?? name, { reason: "is stored sparse; unpack the archive" });
+      else if (type === "directory") into.tree.add(name, "folder");
       else if (type === "link" || type === "symlink")
         into.tree.add(name, { link: linkname, fromRoot: type === "link" });
       else into.tree.add(name, { reason: "is neither a file nor a folder" });

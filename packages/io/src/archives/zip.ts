@@ -6,6 +6,9 @@ import { openSource } from "../read.ts";
 import type { Source } from "../source.ts";
 import type { Unpacking } from "./unpacking.ts";
 
+// The tree refuses a name that leads outside, and says which.
+const READER_OPTIONS = { useWebWorkers: false, checkSignature: true, filenameValidation: "tolerant" } as const;
+
 class BytesReader extends Reader<Bytes> {
   readonly #bytes: Bytes;
 
@@ -24,7 +27,7 @@ export async function unpackZip(source: Source, into: Unpacking): Promise<void> 
   const bytes = openSource(source);
   try {
     const entries: Entry[] = [];
-    const reader = new ZipReader(new BytesReader(bytes), { useWebWorkers: false, checkSignature: true });
+    const reader = new ZipReader(new BytesReader(bytes), READER_OPTIONS);
     for await (const entry of reader.getEntriesGenerator()) {
       into.admit(entry.uncompressedSize);
       entries.push(entry);

@@ -1,2 +1,3 @@
-export { hostOfHeader, isLoopback } from "./hosts.ts";
+export { type AccessPolicy, admit, createPolicy, isCrossSite } from "./access.ts";
+export { isLoopback } from "./hosts.ts";
 export { listen } from "./listen.ts";

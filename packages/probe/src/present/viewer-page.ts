@@ -1,4 +1,5 @@
 import { basename, resolve } from "node:path";
+import asset from "@diag/assets/embedded/probe";
 import { html, renderPage } from "@diag/page";
 import { PHASES } from "../model/record.ts";
 import type { StepLocation } from "../model/run-layout.ts";
@@ -10,8 +11,8 @@ export function renderViewer(data: ViewerPage): string {
     tool: "probe",
     title: data.runs.map(({ name }) => name).join(" against "),
     body: html`<div id="viewer"></div><noscript>This page needs JavaScript.</noscript>`,
-    styles: ["probe/viewer.css"],
-    scripts: ["probe/viewer.js"],
+    styles: [asset("viewer.css")],
+    scripts: [asset("viewer.js")],
     data,
   });
 }

@@ -133,7 +133,7 @@ export class TokenStreams {
       : childrenOf(value).map(([, item]) => (typeof item === "number" ? item : NaN));
   }
 
-  private value(name: string, step: number): SavedValue | undefined {
+  private value(name: "qkv_format" | "rids", step: number): SavedValue | undefined {
     const [first, ...others] = this.busyFiles(name, step);
     if (first && others.some(({ value }) => repr(value) !== repr(first.value))) {
       throw new DiagError(`${name}_mismatch`, `${name} differs between the ranks of step ${step}`);

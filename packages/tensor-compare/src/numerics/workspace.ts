@@ -1,5 +1,5 @@
-import { readFileSync } from "node:fs";
-import { assetPath } from "@diag/assets";
+import { bytesOfAsset } from "@diag/assets";
+import asset from "@diag/assets/embedded/tensor-compare";
 
 /** The most values that are decoded at once. */
 export const MAX_BLOCK_VALUES = 2 ** 16;
@@ -49,7 +49,7 @@ export function workspace(): Workspace {
 function createWorkspace(): Workspace {
   const laneBytes = 8 * MAX_BLOCK_VALUES + MAX_CHUNK_BYTES + PAGE_BYTES;
   const memory = new WebAssembly.Memory({ initial: 1 + (2 * laneBytes) / PAGE_BYTES });
-  const module = new WebAssembly.Module(readFileSync(assetPath("tensor-compare/moments.wasm")));
+  const module = new WebAssembly.Module(bytesOfAsset(asset("moments.wasm")));
   const laneAt = (address: number): Lane => ({
     values: new Float64Array(memory.buffer, address, MAX_BLOCK_VALUES),
     bytes: new Uint8Array(memory.buffer, address + 8 * MAX_BLOCK_VALUES, MAX_CHUNK_BYTES),

@@ -1,3 +1,4 @@
+import asset from "@diag/assets/embedded/tensor-compare";
 import { type Html, html, renderChart, renderPage } from "@diag/page";
 import type { Comparison } from "../model/comparison.ts";
 import { formatNumber } from "../model/format-number.ts";
@@ -34,7 +35,7 @@ ${
 <div class="scroll"><table><thead><tr><th>Tensor</th><th>Status</th><th class="number">rel_diff</th><th class="number">max_abs</th><th class="number">mean_abs</th><th></th></tr></thead>
 <tbody id="rows"></tbody></table></div>
 <p><button type="button" id="previous">Previous</button> <button type="button" id="next">Next</button> <span id="range" class="faint"></span></p>`;
-  const assets = { styles: ["tensor-compare/report.css"], scripts: ["tensor-compare/report.js"] };
+  const assets = { styles: [asset("report.css")], scripts: [asset("report.js")] };
   return renderPage({ tool: "tensor", title: "Comparison", body, ...assets, data: pageData(comparison) });
 }
 

@@ -1,3 +1,4 @@
+import asset from "@diag/assets/embedded/att-output";
 import { type Html, html, renderChart } from "@diag/page";
 import { CAUSE_NAMES } from "../../analyse/verdict.ts";
 import { percent, whole } from "../../model/number-text.ts";
@@ -16,7 +17,7 @@ export function pageAssets(runs: readonly RunReport[]) {
   const data = runs.map(
     ({ pictures, shape }): TimelineData => ({ lanes: pictures?.timeline.lanes ?? [], occupancy: shape.occupancy }),
   );
-  return { tool: "att", styles: ["att-output/page.css"], scripts: ["att-output/page.js"], data };
+  return { tool: "att", styles: [asset("page.css")], scripts: [asset("page.js")], data };
 }
 
 export function renderRun(run: RunReport, heading: "h1" | "h2"): Html {

@@ -1,4 +1,4 @@
-import { assetPath } from "@diag/assets";
+import { assetPath } from "@diag/assets/node";
 import type { Language } from "../../model/plugins.ts";
 
 export const javascript: Language = {

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { assetPath } from "@diag/assets";
+import { assetPath } from "@diag/assets/node";
 import type { Command, Language, PluginContext, Script } from "../../model/plugins.ts";
 
 function driverCommand(script: Script, context: PluginContext, ...args: string[]): Command {

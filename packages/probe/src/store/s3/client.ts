@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { setTimeout } from "node:timers/promises";
-import { DiagError, systemCode } from "@diag/calls";
+import { DiagError, type DiagErrorCode, systemCode } from "@diag/calls";
 import { AwsV4Signer } from "aws4fetch";
 import type { BucketSettings } from "./settings.ts";
 
@@ -72,7 +72,7 @@ export class S3Client {
     return (await this.#signer({ method: "GET", url, signQuery: true }).sign()).url.href;
   }
 
-  async #attempt(request: S3Request): Promise<S3Reply | { code: string; cause: string; passing: boolean }> {
+  async #attempt(request: S3Request): Promise<S3Reply | { code: DiagErrorCode; cause: string; passing: boolean }> {
     const { method, body = new Uint8Array(), contentType } = request;
     const md5 = createHash("md5").update(body).digest();
     const headers = {
@@ -129,7 +129,10 @@ export class S3Client {
   }
 }
 
-function refusal(status: number, errorCode: string | undefined): { code: string; cause: string; passing: boolean } {
+function refusal(
+  status: number,
+  errorCode: string | undefined,
+): { code: DiagErrorCode; cause: string; passing: boolean } {
   const code = status === 404 ? "not_found" : status === 403 || status === 401 ? "permission_denied" : "bucket_error";
   const advice =
     code === "permission_denied" ? ". Check the keys and their rights" : status === 301 ? ". Check --region" : "";

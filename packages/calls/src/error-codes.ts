@@ -68,6 +68,7 @@ export type DiagErrorCode =
   | "bad_labels"
   | "bad_layout"
   | "bucket_error"
+  | "bucket_unreachable"
   | "empty_run"
   | "encode_failed"
   | "invalid_value"

@@ -1,4 +1,4 @@
-import type { Warning } from "@diag/calls";
+import type { DiagErrorCode, Warning } from "@diag/calls";
 import { createPacer, DiagError, type TaskOptions } from "@diag/calls";
 import { listSome } from "@diag/terminal";
 import { isBlank } from "../model/dump.ts";

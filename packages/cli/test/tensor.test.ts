@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { describeWith, programPath, runDiag, scratchDir } from "@diag/testing";
 import { expect, test } from "vitest";
+import { tensorOf, writeDumps } from "../../tensor-compare/test/write-dumps.ts";
 
 /** A copy of the demo's dumps, and a way to run `diag tensor` beside them. */
 function setUp() {
@@ -37,6 +38,15 @@ test("SGLang's flags write its report and pictures, and a later flag beats a pre
   expect(JSON.parse(stdout.split("\n")[2]).diff.per_token_rel_diff).toHaveLength(12);
   const pngs = ["tokens.png", ...readdirSync(join(cwd, "viz")).map((name) => `viz/${name}`)];
   expect(pngs.map((path) => readFileSync(join(cwd, path), "latin1").slice(1, 4))).toEqual(["PNG", "PNG", "PNG"]);
+});
+
+test("SGLang's way of naming the runs keeps its rule, which does not judge tokens one by one", async () => {
+  const [baseline, target] = [1, 2].map((factor) =>
+    writeDumps([{ name: "x", value: tensorOf([4, 2], (token) => (token === 0 ? 1e4 : factor)) }]),
+  );
+  const exitCodeOf = async (...args) => (await runDiag(["tensor", "compare", ...args])).exitCode;
+  expect(await exitCodeOf(baseline, target)).toBe(1);
+  expect(await exitCodeOf("--baseline-path", baseline, "--target-path", target)).toBe(0);
 });
 
 test("parts merge into what one run prints, in workers too", async () => {

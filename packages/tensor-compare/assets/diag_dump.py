@@ -10,7 +10,8 @@
         dumper.step()
 
 Dims say how the ranks divide a tensor: `h[tp]` is concatenated, `h[tp:partial]` is added up, and `# tp:replicated`
-is the same on every rank. The files are those of SGLang's dumper.
+is the same on every rank. A DTensor needs no dims, since it says so itself.
+The files are those of SGLang's dumper.
 """
 
 from __future__ import annotations
@@ -18,8 +19,10 @@ from __future__ import annotations
 import os
 import re
 import threading
+import weakref
 from collections.abc import Container, Iterator, Mapping
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, Callable
 
 import torch
@@ -57,9 +60,16 @@ class Dumper:
         # Gradient hooks run on autograd's threads.
         self._lock = threading.Lock()
         self._handles: list[torch.utils.hooks.RemovableHandle] = []
+        self._models: list[tuple[torch.nn.Module, Callable[[str], str | None], dict[int, torch.Tensor]]] = []
 
     def step(self) -> None:
         """Ends a step."""
+        # Hooks miss the parameters that a wrapper has replaced since `attach`.
+        for model, dims_of, watched in self._models:
+            for path, parameter in model.named_parameters():
+                if parameter.grad is not None and id(parameter) not in watched:
+                    name = f"grad__param__{path}"
+                    self._write_gradient(name, parameter.grad, dims_of(name))
         self.current_step += 1
 
     def dump(self, name: str, value: Any, *, dims: str | None = None, gradient: bool = False, **tags: object) -> None:
@@ -94,36 +104,68 @@ class Dumper:
 
             return hook
 
-        def parameter_hook(name: str) -> Callable[[torch.Tensor], None]:
-            return lambda grad: self._write(name, grad, dims_of(name), {}, self.current_step)
-
         for path, module in model.named_modules():
             self._handles.append(module.register_forward_hook(output_hook(path)))
         for path, parameter in model.named_parameters() if gradients else ():
             if parameter.requires_grad:
-                self._handles.append(parameter.register_hook(parameter_hook(f"grad__param__{path}")))
+                self._watch(f"grad__param__{path}", parameter, dims_of(f"grad__param__{path}"))
+        if gradients:
+            self._models.append((model, dims_of, {id(parameter): parameter for parameter in model.parameters()}))
 
     def detach(self) -> None:
         """Removes the hooks that `attach` added."""
         while self._handles:
             self._handles.pop().remove()
+        self._models.clear()
+
+    def _watch(self, name: str, parameter: torch.Tensor, dims: str | None) -> None:
+        """Writes `.grad` as each backward pass leaves it: accumulated, and reduced by DDP or FSDP."""
+        latest = SimpleNamespace(step=None, index=None, is_due=False, unaccumulated=None, written=lambda: None)
+
+        def write() -> None:
+            gradient = parameter.grad if latest.unaccumulated is None else latest.unaccumulated
+            if latest.is_due and gradient is not None:
+                self._write_gradient(name, gradient, dims, latest.index)
+                latest.written = weakref.ref(gradient)
+            latest.is_due, latest.unaccumulated = False, None
+
+        def note(unaccumulated: torch.Tensor | None) -> None:
+            if not self._wants(name, self.current_step):
+                return
+            # A micro-batch that adds to the gradient of its step replaces that dump.
+            adds = latest.is_due or (parameter.grad is not None and parameter.grad is latest.written())
+            if not adds or latest.step != self.current_step:
+                latest.step, latest.index = self.current_step, self._next_index()
+            latest.is_due, latest.unaccumulated = True, unaccumulated
+            _after_backward(write)
+
+        # `torch.autograd.grad` calls only the first of these hooks, and FSDP2 only the second.
+        self._handles.append(parameter.register_hook(note))
+        self._handles.append(parameter.register_post_accumulate_grad_hook(lambda _: note(None)))
+
+    def _write_gradient(self, name: str, gradient: torch.Tensor, dims: str | None, index: int | None = None) -> None:
+        # No dims can say how FSDP divides a parameter.
+        self._write(name, gradient, None if hasattr(gradient, "to_local") else dims, {}, self.current_step, index)
+
+    def _next_index(self) -> int:
+        with self._lock:
+            self._count += 1
+            if self._count == 1:
+                self._prepare_directory(_rank_and_size()[0])
+            return self._count
 
     def _wants(self, name: str, step: int) -> bool:
         return (self._steps is None or step in self._steps) and self._names.search(name) is not None
 
-    def _write(self, name: str, value: Any, dims: str | None, tags: Mapping[str, object], step: int) -> None:
+    def _write(
+        self, name: str, value: Any, dims: str | None, tags: Mapping[str, object], step: int, index: int | None = None
+    ) -> None:
         if not self._wants(name, step):
             return
-        rank, world_size = (dist.get_rank(), dist.get_world_size()) if _is_distributed() else (0, 1)
-        with self._lock:
-            self._count += 1
-            key = {"step": step, "rank": rank, "dump_index": self._count, "name": name, **tags}
-            if self._count == 1:
-                self._prepare_directory(rank)
+        rank, world_size = _rank_and_size()
+        key = {"step": step, "rank": rank, "dump_index": index or self._next_index(), "name": name, **tags}
         if isinstance(value, torch.Tensor):
-            local = value.to_local() if hasattr(value, "to_local") else value
-            # A copy, since a view would save its whole storage.
-            value = local.detach().to("cpu", copy=True)
+            value = _copy_to_save(value.detach(), keep_placements=dims is None)
         meta = {**key, "world_rank": rank, "world_size": world_size, **self._places, **({"dims": dims} if dims else {})}
         path = self.directory / ("___".join(f"{tag}={text}" for tag, text in key.items()).replace("/", "_") + ".pt")
         # Renamed once whole, so that a killed job leaves no torn dump.
@@ -138,8 +180,30 @@ class Dumper:
             raise FileExistsError(f"{self.directory} holds an earlier run's dumps, which would mix with these")
 
 
-def _is_distributed() -> bool:
-    return dist.is_available() and dist.is_initialized()
+def _rank_and_size() -> tuple[int, int]:
+    return (dist.get_rank(), dist.get_world_size()) if dist.is_available() and dist.is_initialized() else (0, 1)
+
+
+def _copy_to_save(tensor: Any, *, keep_placements: bool) -> torch.Tensor:
+    """A copy, since a view would save its whole storage."""
+    if not hasattr(tensor, "to_local"):
+        return tensor.to("cpu", copy=True)
+    local = tensor.to_local()
+    local = local.wait() if hasattr(local, "wait") else local
+    if not keep_placements:
+        return local.to("cpu", copy=True)
+    layout = {"shape": tensor.shape, "stride": tensor.stride(), "run_check": False}
+    return type(tensor).from_local(local.clone(), tensor.device_mesh, tensor.placements, **layout)
+
+
+def _after_backward(action: Callable[[], None]) -> None:
+    """DDP and FSDP finish their reductions in callbacks of the engine. One queued from a callback comes after those."""
+    queue = torch.autograd.Variable._execution_engine.queue_callback
+    try:
+        queue(lambda: queue(action))
+    except RuntimeError:
+        # Pipeline schedules have FSDP reduce outside of a backward pass.
+        action()
 
 
 def _gradient_dims(dims: str | None) -> str | None:

@@ -1,6 +1,6 @@
 import { createPacer, type TaskOptions, toJsonNumber } from "@diag/calls";
 import { DTYPE_INFO, isSaved, openTensorFile, type SavedValue, type StoredTensor, typedData } from "@diag/tensor-files";
-import { shorten } from "@diag/terminal";
+import { count, shorten } from "@diag/terminal";
 import { describeStatistics } from "./analyse/describe.ts";
 import type { FileSummary } from "./model/file-summary.ts";
 import { repr, typeName } from "./model/python-repr.ts";
@@ -43,6 +43,9 @@ export async function summarizeFile(path: string, { signal, onProgress }: TaskOp
         summary.warnings.push({ code: "unsupported", message: `${name}: ${value.error.message}` });
       else throw value.error;
     }
+    const shards = items.filter(([, value]) => isSaved(value, "tensor") && value.shard).length;
+    const message = `${count(shards, "DTensor")}: the shapes and statistics are those of one rank's shard.`;
+    if (shards > 0) summary.warnings.push({ code: "shards_only", message });
     return summary;
   } finally {
     close();

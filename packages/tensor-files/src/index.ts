@@ -12,6 +12,7 @@ export {
 export {
   childName,
   childrenOf,
+  holdsTensor,
   isSaved,
   listTensors,
   type NamedTensor,
@@ -20,5 +21,5 @@ export {
   type SavedValue,
 } from "./saved-value.ts";
 export { elementCount, elementSpan, isRowMajor, rowMajorStrides } from "./shape.ts";
-export type { StoredTensor } from "./stored-tensor.ts";
+export type { Shard, StoredTensor } from "./stored-tensor.ts";
 export { loadTensor, storeTensor, type Tensor, type TensorData, typedData } from "./tensor.ts";

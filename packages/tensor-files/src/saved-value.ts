@@ -40,6 +40,15 @@ export function childrenOf(value: SavedValue): [key: SavedValue, value: SavedVal
   return "items" in value ? [...value.items.entries()] : [];
 }
 
+/** Whether `value` is a tensor, readable or not, or has one inside. */
+export function holdsTensor(value: SavedValue): boolean {
+  return (
+    isSaved(value, "tensor") ||
+    isSaved(value, "unreadable") ||
+    childrenOf(value).some(([, child]) => holdsTensor(child))
+  );
+}
+
 export interface NamedTensor {
   /** The keys and indexes that lead to the tensor, joined by dots. Empty where the file holds a bare tensor. */
   readonly name: string;

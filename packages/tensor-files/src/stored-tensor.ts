@@ -1,6 +1,7 @@
 import { DiagError, type DiagErrorCode } from "@diag/calls";
 import type { ByteSource } from "./bytes/byte-source.ts";
 import { DTYPE_INFO, type DType } from "./dtype.ts";
+import type { SavedEntries } from "./saved-value.ts";
 import { elementCount, elementSpan } from "./shape.ts";
 
 // NumPy's limit, and that of most PyTorch operators.
@@ -17,7 +18,31 @@ export interface StoredTensor {
   readonly offset: number;
   /** Little-endian elements, whatever the file holds. */
   readonly storage: ByteSource;
+  /** Set if it is one rank's part of a DTensor. */
+  readonly shard?: Shard;
+  /** The tensors that a subclass carries beside its own values. */
+  readonly attributes?: SavedEntries;
 }
+
+export interface Shard {
+  /** The process that saved it. Where the file does not say, its place in the mesh. */
+  readonly worldRank: number;
+  readonly wholeShape: readonly number[];
+  /** The dims of the device mesh that have several ranks. */
+  readonly axes: readonly MeshAxis[];
+}
+
+export interface MeshAxis {
+  readonly name: string;
+  readonly rank: number;
+  readonly size: number;
+  readonly placement: Placement;
+}
+
+/** With several `stripes`, the dim was cut into that many first, and each of them divided among the ranks. */
+export type Placement =
+  | { readonly kind: "replicate" | "sum" | "avg" }
+  | { readonly kind: "shard"; readonly dim: number; readonly stripes: number };
 
 /** Checks that every element lies inside the storage, so that no later read has to. */
 export function storedTensor(layout: Omit<StoredTensor, "kind">, code?: DiagErrorCode): StoredTensor {

@@ -1,5 +1,5 @@
 import { groupBy } from "@diag/stats";
-import { mapPair, type Pair, type SideName } from "../model/pair.ts";
+import { mapPair, otherSide, type Pair, type SideName } from "../model/pair.ts";
 import type { Entry, Run } from "../model/run.ts";
 import { appliesTo, type Rename, type Settings } from "../options/settings.ts";
 
@@ -85,16 +85,28 @@ function numberDuplicates(entries: readonly Entry[]): Entry[] {
 
 /** Plain files are matched by key, however they are divided, until some key is in two files. Then the file counts too. */
 function tagByFile(entries: Pair<readonly Entry[]>): Pair<readonly Entry[]> {
-  const repeated = new Set<string>();
-  for (const list of [entries.baseline, entries.target]) {
-    const plain = list.filter(({ stem }) => stem !== undefined);
-    for (const [name, group] of groupBy(plain, (entry) => entry.name)) if (group.length > 1) repeated.add(name);
-  }
-  return mapPair(entries, (list) =>
-    list.map((entry) =>
-      entry.stem !== undefined && repeated.has(entry.name) ? withTag(entry, "file", entry.stem) : entry,
+  const byName = mapPair(entries, (list) =>
+    groupBy(
+      list.filter(({ stem }) => stem !== undefined),
+      ({ name }) => name,
     ),
   );
+  const repeated = new Set([...byName.baseline, ...byName.target].flatMap(([name, [, twin]]) => (twin ? name : [])));
+  const copies = mapPair(entries, copiesOnRanks);
+  return mapPair(entries, (list, side) =>
+    list.flatMap((entry) => {
+      if (entry.stem === undefined || !repeated.has(entry.name)) return entry;
+      const stems = byName[side].get(entry.name)?.length === 1 ? copies[otherSide(side)].get(entry.name) : undefined;
+      return (stems ?? [entry]).map(({ stem = "" }) => withTag(entry, "file", stem));
+    }),
+  );
+}
+
+/** Beside its shards, each rank's file has its own copy of the buffers. A lone one is compared with them all. */
+function copiesOnRanks(entries: readonly Entry[]): Map<string, Entry[]> {
+  const rankFiles = new Set(entries.filter(({ stem }) => stem === undefined).map(({ path }) => path));
+  const copies = entries.filter(({ stem, path }) => stem !== undefined && rankFiles.has(path));
+  return groupBy(copies, ({ name }) => name);
 }
 
 /** Two files of one tensor each are meant to be compared, whatever they are called. */

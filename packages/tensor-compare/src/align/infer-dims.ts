@@ -88,7 +88,7 @@ function choose(trials: readonly Trial[]): Inference | undefined {
 
 /** Every assignment of roles to the fewest axes that tell the files apart. `undefined` if the side needs none. */
 function layoutsOf({ files: all, dims }: TensorSide): Role[][] | undefined {
-  if (dims !== undefined) return undefined;
+  if (dims !== undefined || all[0]?.value.shard) return undefined;
   const files = keepBusyRank(all, undefined).filter(({ entry }) => entry.step === all[0]?.entry.step);
   const [metas, rank] = [files.map(({ meta }) => meta), files[0]?.value.shape.length ?? 0];
   if (files.length <= 1) return undefined;

@@ -1,4 +1,5 @@
 import { DiagError, isDiagError } from "@diag/calls";
+import { groupBy } from "@diag/stats";
 import { elementCount, isSaved, type SavedValue, type StoredTensor, unreadableIn } from "@diag/tensor-files";
 import { formatRanges } from "@diag/terminal";
 import { AXES, type DimsSpec, parseDims } from "../model/dims.ts";
@@ -35,7 +36,34 @@ export function loadSide(entries: readonly Entry[], override: string | undefined
       damage.push(error);
     }
   }
-  return { files, damage, dims: override ?? files[0]?.meta.dims };
+  return { files: placeInMesh(files), damage, dims: override ?? files[0]?.meta.dims };
+}
+
+/**
+ * A DTensor's mesh replaces the axes that the dump names. Where it spans only some of the ranks, as that of a norm
+ * under FSDP with tensor parallelism does, the others hold copies.
+ */
+function placeInMesh(files: readonly LoadedFile[]): readonly LoadedFile[] {
+  const shards = files.filter(isTensorFile).filter(({ value }) => value.shard);
+  if (shards.length < files.length) return files;
+  const places = [
+    ...groupBy(shards, ({ entry, value }) => `${entry.step} ${value.shard?.axes.map(({ rank }) => rank)}`),
+  ];
+  const size = Math.max(...places.map(([, copies]) => copies.length));
+  return places.flatMap(([, copies]) =>
+    copies.map((file, rank) => {
+      const { value, meta } = file;
+      if (!value.shard) return file;
+      const copy = { name: "copy", rank, size, placement: { kind: "replicate" as const } };
+      const axes = [...(size > 1 ? [copy] : []), ...value.shard.axes];
+      const shard = { ...value.shard, axes };
+      return {
+        ...file,
+        value: { ...value, shard },
+        meta: { ...meta, axes: new Map(axes.map((axis) => [axis.name, axis])) },
+      };
+    }),
+  );
 }
 
 export function isTensorFile(file: LoadedFile): file is TensorFile {
@@ -59,7 +87,7 @@ export function keepBusyRank<File extends LoadedFile>(
   spec: DimsSpec | undefined,
 ): readonly File[] {
   const axis = dataParallelAxis(spec);
-  if (files.length <= 1) return files;
+  if (files.length <= 1 || files.some((file) => isTensorFile(file) && file.value.shard)) return files;
   if (!AXES.includes(axis)) throw new DiagError("invalid_dims", `dp:=${axis} names no parallel axis`);
   const declared =
     spec?.replicated.includes(axis) ||

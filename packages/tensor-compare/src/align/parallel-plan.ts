@@ -9,7 +9,13 @@ import { dataParallelAxis } from "./load-side.ts";
 /** The removal of one parallel axis: by picking a copy, or by joining or adding up along `dim`. */
 export type AxisStep = { readonly axis: string; readonly size: number } & (
   | { readonly op: "pick" }
-  | { readonly op: "join"; readonly dim: number; readonly modifier: Modifier }
+  | {
+      readonly op: "join";
+      readonly dim: number;
+      readonly modifier: Modifier;
+      readonly stripes?: number;
+      readonly mean?: boolean;
+    }
 );
 
 const RECOMPUTE = "recompute_pseudo";

@@ -5,7 +5,8 @@ import { DTYPE_INFO, type DType } from "@diag/tensor-files";
 import { CONTEXT_AXES, type DimNames, type DimsSpec, dimLabel } from "../model/dims.ts";
 import { viewOf } from "../model/tensor-view.ts";
 import type { Operation, StepTrace } from "../model/trace.ts";
-import { concat, formatShape, sizeOf, sum, type View } from "../model/view.ts";
+import { concat, formatShape, leafOf, replaceLeaves, sizeOf, sum, type View } from "../model/view.ts";
+import { concatStriped, planMesh } from "./join-mesh.ts";
 import { dataParallelAxis, type TensorFile } from "./load-side.ts";
 import { type AxisStep, placeOn, planAxes, rankOn, ranksOn, requireAllRanks } from "./parallel-plan.ts";
 import { concatPacked, lengthsPerRank, undoZigzag } from "./zigzag.ts";
@@ -68,13 +69,9 @@ export function unshard(files: readonly TensorFile[], spec: DimsSpec | undefined
   const steps: { step: number; view: View }[] = [];
   for (const [step, numbered] of byStep) {
     let pieces = numbered.map(([, file]) => pieceOf(file, spec));
-    const axes = spec
-      ? planAxes(
-          spec,
-          pieces.map(({ file }) => file.meta),
-          context.isKey,
-        )
-      : [];
+    const own = pieces.map(({ file }) => file);
+    const metas = own.map(({ meta }) => meta);
+    const axes = planMesh(own, context.isKey) ?? (spec ? planAxes(spec, metas, context.isKey) : []);
     requireDistinct(pieces, axes, spec);
     const operations: Operation[] = [];
     const record = (plan: Operation["plan"], next: Piece[]): void => {
@@ -180,10 +177,7 @@ function removeAxis(
       group.map(({ file }) => file.meta),
     );
     const parts: [View, ...View[]] = [first.view, ...rest.map(({ view }) => view)];
-    return {
-      file: first.file,
-      view: partial ? sum(parts) : shares ? concatPacked(step.dim, parts, shares) : concat(step.dim, parts),
-    };
+    return { file: first.file, view: joinParts(parts, step, shares) };
   });
   const joinParams = shares
     ? { op: "cp_thd_concat", dim_name: dimName, seq_lens_per_rank: shares }
@@ -193,6 +187,18 @@ function removeAxis(
     { type: "unsharder", axis, params, groups: groups.map((group) => group.map((piece) => pieces.indexOf(piece))) },
     joined,
   ];
+}
+
+function joinParts(
+  parts: readonly [View, ...View[]],
+  { dim, modifier, stripes = 1, mean }: AxisStep & { op: "join" },
+  shares: readonly number[] | undefined,
+): View {
+  if (mean)
+    return replaceLeaves(sum(parts), ({ tensor, origin, weight }) => leafOf(tensor, origin, weight / parts.length));
+  if (modifier.reduction === "partial") return sum(parts);
+  if (stripes > 1) return concatStriped(dim, parts, stripes);
+  return shares ? concatPacked(dim, parts, shares) : concat(dim, parts);
 }
 
 function reorder(
@@ -228,7 +234,7 @@ function absentRanks(files: readonly TensorFile[], spec: DimsSpec | undefined, c
   if (metas[0]?.axes.size === 0) return [];
   // The busy rank of attention DP is only a part of the tp group.
   if (spec?.dpAlias && metas[0]?.axes.has(dataParallelAxis(spec))) return [];
-  return ["tp", "cp"].flatMap((axis) => {
+  return (files[0]?.value.shard?.axes.map(({ name }) => name) ?? ["tp", "cp"]).flatMap((axis) => {
     const size = metas[0]?.axes.get(axis)?.size ?? 1;
     if (size === 1 || context.isKey(axis) || ranksOn(axis, metas).size === size) return [];
     return [

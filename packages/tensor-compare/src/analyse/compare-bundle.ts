@@ -13,14 +13,20 @@ import { relAtMost } from "../options/settings.ts";
 import { compareTensors, measureAligned, type Verdict } from "./compare-tensors.ts";
 import { compareValues } from "./compare-values.ts";
 import { describeEntries, describeFiles, describeStatistics, userShape } from "./describe.ts";
+import { findFailingTokens } from "./failing-tokens.ts";
+import { judgeLone } from "./lone-tensor.ts";
 import type { MatchedRuns } from "./matched-runs.ts";
 import { type Prepared, prepareBundle, tensorSide } from "./prepare-bundle.ts";
 import { sampleOf } from "./sample.ts";
 
 // Relative differences are squared errors, so this allows a little over three times the error between two baselines.
 const NOISE_MARGIN = 10;
-// Raised by the readers, once the data behind a sound header turns out to be damaged or gone.
-const FILE_FAULTS = ["truncated", "wrong_format", "not_found", "permission_denied", "io_error"];
+// A rel_diff of 1 is that of unrelated tensors. From here on, a limit lets almost anything through.
+const USELESS_LIMIT = 0.5;
+// Raised by the readers, where a run left a file damaged or did not leave it at all.
+const DAMAGE = ["truncated", "wrong_format", "empty_file", "not_found"];
+// These say nothing about the runs: the fault is this machine's, or a limit of ours.
+const OBSTACLES = ["permission_denied", "io_error"];
 
 /** Bad input is this bundle's verdict, and never stops the run. */
 export function* compareBundle(matched: MatchedRuns, bundle: Bundle): Work<TensorResult> {
@@ -29,7 +35,7 @@ export function* compareBundle(matched: MatchedRuns, bundle: Bundle): Work<Tenso
     verdict = yield* judge(matched, bundle, yield* prepareBundle(bundle, matched.settings, matched.context));
   } catch (error) {
     if (!isDiagError(error)) throw error;
-    verdict = FILE_FAULTS.includes(error.code)
+    verdict = [...DAMAGE, ...OBSTACLES].includes(error.code)
       ? unreadable([error])
       : {
           status: "errored",
@@ -59,14 +65,14 @@ function* judge(matched: MatchedRuns, bundle: Bundle, prepared: Prepared): Work<
     const { aligned, inference } = prepared;
     const noise = yield* measureNoise(matched, bundle);
     const rounding = Math.max(...SIDES.map((side) => roundingError(aligned.unsharded[side].dtype)));
-    const predicate =
-      noise === undefined
-        ? settings.predicateFor(bundle.name)
-        : relAtMost(Number((NOISE_MARGIN * Math.max(noise, rounding)).toPrecision(2)));
+    const limit = noise && Number((NOISE_MARGIN * Math.max(noise.relDiff, rounding)).toPrecision(2));
+    const predicate = limit === undefined ? settings.predicateFor(bundle.name) : relAtMost(limit);
+    const tokenLimit =
+      settings.tokenLimit && Math.max(settings.tokenLimit, limit ?? 0, NOISE_MARGIN * (noise?.tokenRelDiff ?? 0));
     const dims = mapPair(loaded, (own, side) => inference?.dims[side] ?? own.dims);
     const measured = yield* measureAligned(aligned, settings.equalNan);
     const verdict = yield* compareTensors(
-      { aligned, dims, predicate, settings, tensorCount: matched.bundles.length },
+      { aligned, dims, predicate, tokenLimit, settings, tensorCount: matched.bundles.length },
       measured,
     );
     if (measured && verdict.status === "failed") matched.measuredFailures.set(bundle, measured);
@@ -74,7 +80,11 @@ function* judge(matched: MatchedRuns, bundle: Bundle, prepared: Prepared): Work<
       const message = "the noise run has nothing to compare it with, so the threshold decided";
       verdict.warnings = [...(verdict.warnings ?? []), { code: "noise_missing", message }];
     }
-    if (noise !== undefined) verdict.noise = noise;
+    if (limit !== undefined && limit >= USELESS_LIMIT && verdict.status === "passed" && verdict.relDiff !== 0) {
+      const message = `the noise run differs so much that a rel_diff of ${limit} would pass`;
+      verdict.warnings = [...(verdict.warnings ?? []), { code: "noise_too_large", message }];
+    }
+    if (noise) verdict.noise = noise.relDiff;
     if (inference) verdict.inferred = { ...inference.dims, fit: inference.fit };
     return verdict;
   }
@@ -82,8 +92,7 @@ function* judge(matched: MatchedRuns, bundle: Bundle, prepared: Prepared): Work<
   const available = settings.details ? { [present]: yield* describeAlone(loaded[present], present, context) } : {};
   const damage = SIDES.flatMap((side) => loaded[side].damage);
   if (damage.length > 0) return { ...unreadable(damage), faultySide: prepared.side, ...available };
-  if (prepared.kind === "lacking")
-    return { status: "skipped", reason: `only_in_${present}`, message: `only the ${present} has it`, ...available };
+  if (prepared.kind === "lacking") return { ...(yield* judgeLone(matched, bundle, present)), ...available };
   const advice = settings.inferDims ? ", and no layout fits the other side's shape" : "";
   return {
     status: "skipped",
@@ -96,17 +105,27 @@ function* judge(matched: MatchedRuns, bundle: Bundle, prepared: Prepared): Work<
 
 function unreadable(damage: readonly DiagError[]): Verdict {
   const errors = damage.map(({ message }) => ({ code: "load_failed", message }));
-  return { status: "failed", reason: "unreadable", message: damage[0]?.message, errors };
+  const status = damage.some(({ code }) => DAMAGE.includes(code)) ? "failed" : "errored";
+  return { status, reason: "unreadable", message: damage[0]?.message, errors };
 }
 
-/** The relative difference of this tensor between the baseline and the noise run. */
-function* measureNoise({ noise }: MatchedRuns, bundle: Bundle): Work<number | undefined> {
+/** The relative difference of this tensor between the baseline and the noise run, and of its typical token. */
+function* measureNoise(
+  { noise, settings }: MatchedRuns,
+  bundle: Bundle,
+): Work<{ relDiff: number; tokenRelDiff: number } | undefined> {
   const twin = noise?.twinOf(bundle);
   if (!noise || !twin) return undefined;
   try {
     const prepared = yield* prepareBundle(twin, noise.settings, noise.context);
     if (prepared.kind !== "tensors" || prepared.aligned.conflict) return undefined;
-    return (yield* measureAligned(prepared.aligned, true))?.finiteRelDiff;
+    const measured = yield* measureAligned(prepared.aligned, true);
+    if (!measured) return undefined;
+    const { tokenLimit } = settings;
+    const noisy = tokenLimit
+      ? yield* findFailingTokens(prepared.aligned, measured, tokenLimit / NOISE_MARGIN)
+      : undefined;
+    return { relDiff: measured.finiteRelDiff, tokenRelDiff: noisy?.medianRelDiff ?? 0 };
   } catch (error) {
     if (isDiagError(error)) return undefined;
     throw error;

@@ -18,6 +18,7 @@ import { MAX_PERCENTILE_ELEMENTS, percentilesOf } from "../numerics/percentiles.
 import type { Predicate } from "../options/predicate.ts";
 import type { Settings } from "../options/settings.ts";
 import { describeDifference, describeEntries, describeFiles, describeStatistics, userShape } from "./describe.ts";
+import { findFailingTokens } from "./failing-tokens.ts";
 import { drawPictures } from "./pictures.ts";
 import { metricsOf } from "./prepare-bundle.ts";
 import { sampleOf } from "./sample.ts";
@@ -31,6 +32,8 @@ export interface TensorJob {
   readonly aligned: Aligned;
   readonly dims: Pair<string | undefined>;
   readonly predicate: Predicate;
+  /** The relative difference that most tokens must keep to, if they are judged. */
+  readonly tokenLimit: number | undefined;
   readonly settings: Settings;
   /** How many tensors the whole comparison has, which sets the size of the pictures. */
   readonly tensorCount: number;
@@ -70,7 +73,11 @@ export function* compareTensors(job: TensorJob, measured: Measurement | undefine
         ? values.failure
         : (differingReplica(replicaChecks) ?? values.failure)
       : shapeMismatch(sides));
-  const warnings = [...SIDES.flatMap((side) => aligned.unsharded[side].warnings), ...droppedTokens(aligned)];
+  const warnings = [
+    ...SIDES.flatMap((side) => aligned.unsharded[side].warnings),
+    ...droppedTokens(aligned),
+    ...unlistedTokens(job),
+  ];
   const drawable = settings.pictures && measured && measured.count > 0;
   return {
     status: failure ? "failed" : "passed",
@@ -116,7 +123,7 @@ function describeSide(
 }
 
 function* judgeValues(
-  { aligned, predicate, settings }: TensorJob,
+  { aligned, predicate, tokenLimit, settings }: TensorJob,
   measured: Measurement,
 ): Work<{ fields: Partial<TensorResult>; failure: Failure }> {
   const { baseline: x, target: y } = aligned.views;
@@ -151,7 +158,15 @@ function* judgeValues(
     const scale = safeScale(Math.max(xTotals.largestMagnitude, yTotals.largestMagnitude));
     fields.perTokenRelDiff = Array.from(yield* relativeErrorsAlong(x, y, tokenAxis, scale), toJsonNumber);
   }
-  if (withinThreshold) return { fields, failure: undefined };
+  if (withinThreshold) {
+    const failingTokens =
+      tokenLimit === undefined ? undefined : yield* findFailingTokens(aligned, measured, tokenLimit);
+    if (!failingTokens) return { fields, failure: undefined };
+    const most = `${failingTokens.count} of ${count(failingTokens.of, "token")} fail on their own`;
+    const hidden = `which a few large values hide in the whole (${formatNumber(measured.relDiff)})`;
+    const message = `${most}, with a median rel_diff of ${formatNumber(failingTokens.medianRelDiff)}, ${hidden}`;
+    return { fields: { ...fields, failingTokens }, failure: { reason: "threshold", message } };
+  }
   if (nonFiniteCount > 0) return { fields, failure: { reason: "non_finite", message: describeNonFinite(measured) } };
   if (mismatches)
     return {
@@ -228,6 +243,11 @@ function shapeMismatch({ baseline, target }: Pair<SideResult>): Failure {
     reason: "shape_mismatch",
     message: `the baseline is ${describe(baseline)}, but the target ${describe(target)}`,
   };
+}
+
+function unlistedTokens({ aligned, settings }: TensorJob): Warning[] {
+  if (!settings.perToken || sizeOf(aligned.views.target, tokenAxisOf(aligned.names)) <= MAX_PROFILE_LENGTH) return [];
+  return [{ code: "tokens_not_listed", message: `it has over ${MAX_PROFILE_LENGTH} tokens, too many to list each` }];
 }
 
 function droppedTokens({ tokens: { baseline, target } }: Aligned): Warning[] {

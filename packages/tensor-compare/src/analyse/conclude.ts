@@ -3,7 +3,8 @@ import type { Comparison, Part, Setup } from "../model/comparison.ts";
 import type { Evidence } from "../model/diagnosis.ts";
 import { sumOf } from "../model/number-lists.ts";
 import type { Reason, TensorResult } from "../model/tensor-result.ts";
-import { exitCodeFor, objections } from "./exit-code.ts";
+import { anyPassed, exitCodeFor, objections } from "./exit-code.ts";
+import { gapsIn } from "./gaps.ts";
 import { NoiseHistory } from "./noise-floor.ts";
 import { runWarnings } from "./run-warnings.ts";
 
@@ -26,10 +27,14 @@ export function conclude(
   const tensors = markDivergence(results);
   const amount = (status: TensorResult["status"]): number =>
     tensors.filter((tensor) => tensor.status === status).length;
+  const warnings = runWarnings(setup, tensors, !part);
+  const gaps = gapsIn(setup, tensors, warnings);
   return {
     schema: { name: "diag.tensor.comparison", version: 1 },
     // Whether anything passed is for the whole to say; a part may be empty.
     exitCode: part ? (objections(tensors, setup.config).length > 0 ? 1 : 0) : exitCodeFor(tensors, setup.config),
+    verdict: verdictOn(tensors, setup, gaps.length > 0),
+    gaps,
     summary: {
       total: tensors.length,
       passed: amount("passed"),
@@ -38,12 +43,20 @@ export function conclude(
       errored: amount("errored"),
     },
     firstDivergent: firstDivergent(tensors, evidence),
-    warnings: runWarnings(setup, tensors, !part),
+    warnings,
     coverage: coverageOf(tensors, setup),
     setup,
     ...(part && { part: { ...part, evidence } }),
     tensors,
   };
+}
+
+function verdictOn(tensors: readonly TensorResult[], { config }: Setup, hasGaps: boolean): Comparison["verdict"] {
+  if (tensors.some(({ status }) => status === "failed")) return "differ";
+  // Where nothing pairs up, the two may well be one model under other names.
+  if (!anyPassed(tensors)) return "undecided";
+  if (objections(tensors, config).some(({ required }) => required)) return "differ";
+  return hasGaps ? "undecided" : "agree";
 }
 
 function markDivergence(tensors: readonly TensorResult[]): TensorResult[] {

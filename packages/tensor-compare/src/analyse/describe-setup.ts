@@ -27,6 +27,9 @@ export async function describeSetup(matched: MatchedRuns, inputs: Pair<RunInput>
       tables: config.details ? await tablesOf(matched, side) : undefined,
     };
   };
+  const { tokenizer } = config;
+  const isUnread = tokenizer !== undefined && !(await readTokenizer(tokenizer));
+  const unread = { code: "tokenizer_unread", message: `${tokenizer}: no tokenizer.json could be read there.` };
   return {
     config,
     baseline: await describeRun("baseline"),
@@ -35,7 +38,7 @@ export async function describeSetup(matched: MatchedRuns, inputs: Pair<RunInput>
     filteredOut: matching.filteredOut,
     tokenAligner: context.aligner,
     tokenPlan: config.details ? tokenPlanOf(matched) : undefined,
-    warnings: [...runs.baseline.warnings, ...runs.target.warnings, ...context.warnings],
+    warnings: [...runs.baseline.warnings, ...runs.target.warnings, ...context.warnings, ...(isUnread ? [unread] : [])],
   };
 }
 

@@ -8,6 +8,7 @@ import type { Measurement } from "../numerics/measure.ts";
 import type { Config } from "../options/compare-options.ts";
 import { compileSettings, type Settings } from "../options/settings.ts";
 import { type RunInput, readRun } from "../read/read-run.ts";
+import { areCheckpoints } from "./lone-tensor.ts";
 
 /** Two runs, listed and matched. The same inputs give the same bundles in every thread and on every machine. */
 export interface MatchedRuns {
@@ -15,6 +16,7 @@ export interface MatchedRuns {
   readonly runs: Pair<Run>;
   readonly matching: Matching;
   readonly context: AlignContext;
+  readonly areCheckpoints: boolean;
   /** In execution order. */
   readonly bundles: readonly Bundle[];
   /** The baseline against the `noiseFrom` run. */
@@ -46,6 +48,7 @@ export async function openMatchedRuns(inputs: Pair<RunInput>, config: Config): P
       runs,
       matching,
       context,
+      areCheckpoints: areCheckpoints(runs),
       bundles: inExecutionOrder(compared, runs),
       noise,
       measuredFailures: new Map(),

@@ -25,7 +25,7 @@ export function* prepareBundle(bundle: Bundle, settings: Settings, context: Alig
   if (lacking) return { kind: "lacking", loaded, side: lacking };
   if (!SIDES.every((side) => loaded[side].files.every(isTensorFile))) return { kind: "values", loaded };
 
-  const sides = mapPair(loaded, tensorSide);
+  const sides = asLoneShards(mapPair(loaded, tensorSide));
   const agrees = (measured: Measurement): boolean => settings.predicateFor(bundle.name).holds(metricsOf(measured));
   const inference = settings.inferDims ? yield* inferDims(sides, context, agrees) : undefined;
   let side: SideName = "baseline";
@@ -39,6 +39,18 @@ export function* prepareBundle(bundle: Bundle, settings: Settings, context: Alig
     if (isDiagError(error) && error.code === "ranks_not_joined") return { kind: "not_joined", loaded, side, error };
     throw error;
   }
+}
+
+/** Where each run has only the same one shard of a DTensor, as in two files of rank 0, those two are compared. */
+function asLoneShards(sides: Pair<TensorSide>): Pair<TensorSide> {
+  const shards = mapPair(sides, ({ files: [only, other] }) => (other ? undefined : only?.value.shard));
+  if (!shards.baseline || JSON.stringify(shards.baseline) !== JSON.stringify(shards.target)) return sides;
+  const axes = shards.baseline.axes.map((axis) => ({ ...axis, placement: { kind: "replicate" as const } }));
+  const shard = { ...shards.baseline, axes };
+  return mapPair(sides, (side) => ({
+    ...side,
+    files: side.files.map((file) => ({ ...file, value: { ...file.value, shard } })),
+  }));
 }
 
 export function tensorSide({ files, dims }: LoadedSide): TensorSide {

@@ -73,7 +73,7 @@ export function runWarnings(setup: Setup, tensors: readonly TensorResult[], isWh
 function errorJump(tensors: readonly TensorResult[], label: Label): Warning[] {
   const history = new NoiseHistory();
   for (const tensor of tensors) {
-    if (tensor.withinThreshold === false) break;
+    if (tensor.withinThreshold === false || tensor.failingTokens) break;
     const before = history.jumpedFrom(tensor);
     if (before !== undefined) {
       const found = Number(tensor.relDiff);

@@ -69,7 +69,9 @@ export function* emptyAddendHint({ aligned, y }: Subject): Work<string | undefin
 }
 
 function weighted(view: View, axis: string, weightOf: (rank: number) => number): View {
-  return replaceLeaves(view, ({ tensor, origin }) => leafOf(tensor, origin, weightOf(rankOn(axis, origin))));
+  return replaceLeaves(view, ({ tensor, origin, weight }) =>
+    leafOf(tensor, origin, weight * weightOf(rankOn(axis, origin))),
+  );
 }
 
 /** `undefined` unless the baseline is divided and laid out in the same way. */

@@ -59,7 +59,10 @@ export function* investigate(
     if (found.some(({ diagnosis }) => Number(diagnosis.errorAfter) <= surely)) return { candidates, fallback };
   }
   const where = profiles[0] && concentrationOf(profiles[0], result.maxAt?.coord ?? []);
-  const description = `no known kind of fault explains it${where ? `; ${where.text}` : ""}`;
+  const scope = where
+    ? where.text
+    : `those of tokens and channels were not tried, since it has over ${MAX_PROFILE_LENGTH} of either`;
+  const description = `no known kind of fault explains it; ${scope}`;
   return {
     candidates,
     fallback: { ...fallback, description, concentration: where?.concentration, hint: yield* emptyAddendHint(subject) },

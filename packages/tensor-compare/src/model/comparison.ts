@@ -61,8 +61,12 @@ const partSchema = z.object({
 /** Describes a {@link Comparison}, which is what `diag tensor compare --json` prints. */
 export const comparisonSchema = z.object({
   schema: schemaName("diag.tensor.comparison", 1),
-  /** 0 if the runs agree, by the rule of `exitCodeFor`. */
+  /** By the rule of `exitCodeFor`. */
   exitCode: z.union([z.literal(0), z.literal(1)]),
+  /** "agree" needs that there is no gap. Absent from documents that older releases wrote, as `gaps` is. */
+  verdict: z.enum(["agree", "differ", "undecided"]).optional(),
+  /** What was not compared, though no option left it out. */
+  gaps: z.array(warningSchema).optional(),
   summary: z.object({
     total: z.number(),
     passed: z.number(),

@@ -21,7 +21,7 @@ export const fileSummarySchema = z.object({
   ),
   /** What is no tensor, as Python would print it. */
   values: z.array(z.object({ name: z.string(), type: z.string(), value: z.string() })),
-  /** One for each tensor of a kind that cannot be read. */
+  /** One for each tensor of a kind that cannot be read, and one if the tensors are shards. */
   warnings: z.array(warningSchema),
 });
 

@@ -87,6 +87,9 @@ const picturesSchema = z.object({
     .optional(),
 });
 
+/** Of the tokens that hold anything, how many are above the threshold on their own. */
+const failingTokensSchema = z.object({ count: z.number(), of: z.number(), medianRelDiff: z.number() });
+
 export const REASONS = [
   "threshold",
   "integers_differ",
@@ -123,6 +126,11 @@ export const tensorResultSchema = z.object({
   tokens: z.number().optional(),
   predicate: z.string().optional(),
   withinThreshold: z.boolean().optional(),
+  /** Present where the tensor as a whole is within the threshold, but most of its tokens are not. */
+  failingTokens: failingTokensSchema.optional(),
+  /** For a tensor that only one checkpoint has: that the other needs it too, or the weight that stands in for it. */
+  required: z.boolean().optional(),
+  tiedTo: z.string().optional(),
   /** The relative difference in the `noiseFrom` run. */
   noise: z.number().optional(),
   /** For integers: how many differ. */
@@ -155,6 +163,7 @@ export type TensorResult = z.infer<typeof tensorResultSchema>;
 export type SideResult = z.infer<typeof sideSchema>;
 export type Difference = z.infer<typeof differenceSchema>;
 export type ReplicaCheck = z.infer<typeof replicaCheckSchema>;
+export type FailingTokens = z.infer<typeof failingTokensSchema>;
 export type Pictures = z.infer<typeof picturesSchema>;
 export type Reason = (typeof REASONS)[number];
 

@@ -15,6 +15,10 @@ export function roundedToBfloat16(view: View): View {
         if (!notANumber) words[index] = (bits + 0x7fff + ((bits >>> 16) & 1)) & 0xffff0000;
       }
     };
-    return leafOf({ ...leaf.tensor, storage: { name: storage.name, size: storage.size, read } }, leaf.origin);
+    return leafOf(
+      { ...leaf.tensor, storage: { name: storage.name, size: storage.size, read } },
+      leaf.origin,
+      leaf.weight,
+    );
   });
 }

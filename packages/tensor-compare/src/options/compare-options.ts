@@ -6,9 +6,9 @@ export type RuleSide = "both" | "baseline" | "target";
 
 /** Patterns are Python regular expressions. */
 export interface CompareOptions extends TaskOptions {
-  /** The first step of the target to compare. Default: 0. */
+  /** The first step of the target to compare. Default: its first. */
   readonly startStep?: number | undefined;
-  /** The last one. Default: 1,000,000. */
+  /** The last one. Default: its last. */
   readonly endStep?: number | undefined;
   /** Keeps the target's files whose name contains a match; in a file of many tensors, the key counts too. */
   readonly filter?: string | undefined;
@@ -17,6 +17,11 @@ export interface CompareOptions extends TaskOptions {
    * as `{ match: ".*", predicate: "rel <= 1e-3 or max_abs < 1e-5" }`. Integers must be equal. Default: 0.001.
    */
   readonly threshold?: number | readonly { readonly match: string; readonly predicate: string }[] | undefined;
+  /**
+   * Also fails a tensor in which most tokens, each on its own, have a relative difference above `threshold`, or
+   * above 0.001 where that is no number. Default: true unless `threshold` is given.
+   */
+  readonly judgeTokens?: boolean | undefined;
   /** A second run of the baseline. Each tensor in it may then differ ten times as much as it does there. */
   readonly noiseFrom?: string | undefined;
   /** Lets a NaN agree with a NaN. Default: false. */
@@ -39,7 +44,7 @@ export interface CompareOptions extends TaskOptions {
   readonly renames?:
     | readonly { readonly match: string; readonly to: string; readonly side?: RuleSide | undefined }[]
     | undefined;
-  /** Names that may be skipped. Default: any that only one run has, but none whose ranks could not be joined. */
+  /** Names that may be skipped. Default: any that only one run has, except the weights of a checkpoint. */
   readonly allowSkipped?: string | undefined;
   /** Names that may fail. Default: none. */
   readonly allowFailed?: string | undefined;
@@ -64,12 +69,13 @@ export const overrideSchema = z.strictObject({ match: z.string(), dims: z.string
 
 /** The options that decide the verdicts or what a result holds, as plain data with defaults filled in. */
 export const configSchema = z.strictObject({
-  startStep: z.int().default(0),
-  endStep: z.int().default(1_000_000),
+  startStep: z.int().default(Number.MIN_SAFE_INTEGER),
+  endStep: z.int().default(Number.MAX_SAFE_INTEGER),
   filter: z.string().optional(),
   threshold: z
     .union([z.number().nonnegative(), z.array(z.strictObject({ match: z.string(), predicate: z.string() })).min(1)])
     .optional(),
+  judgeTokens: z.boolean().optional(),
   noiseFrom: z.string().optional(),
   equalNan: z.boolean().default(false),
   preset: z.enum(["raw", "sglang_dev", "sglang_megatron"]).optional(),

@@ -21,6 +21,8 @@ export interface Settings extends Omit<Config, "filter" | "renames"> {
   readonly skipKeys: ReadonlySet<string>;
   readonly filter: Pattern | undefined;
   readonly renames: readonly Rename[];
+  /** The relative difference that most tokens must keep to, if they are judged. */
+  readonly tokenLimit: number | undefined;
   /** The rules of the YAML file, which come after `overrides`. */
   readonly fileOverrides: Config["overrides"];
   dimsFor(name: string, side: SideName): string | undefined;
@@ -41,6 +43,7 @@ export function relAtMost(limit: number): Predicate {
 /** Throws `invalid_option` for any bad pattern or predicate, before a dump is read. */
 export async function compileSettings(config: Config): Promise<Settings> {
   const { threshold = DEFAULT_THRESHOLD, filter, allowFailed, allowSkipped } = config;
+  const { judgeTokens = config.threshold === undefined } = config;
   if (allowFailed !== undefined) compilePattern(allowFailed, "allowed failures");
   if (allowSkipped !== undefined) compilePattern(allowSkipped, "allowed skips");
   const fileOverrides = config.overrideConfig === undefined ? [] : await readOverrideFile(config.overrideConfig);
@@ -60,6 +63,7 @@ export async function compileSettings(config: Config): Promise<Settings> {
     skipKeys: new Set(config.groupingSkipKeys),
     filter: filter === undefined ? undefined : compilePattern(filter, "filter"),
     renames: config.renames.map((rule) => ({ ...rule, pattern: compilePattern(rule.match, "rename") })),
+    tokenLimit: !judgeTokens ? undefined : typeof threshold === "number" ? threshold : DEFAULT_THRESHOLD,
     fileOverrides,
     dimsFor: (name, side) => overrides.find((rule) => appliesTo(rule, side) && rule.pattern.anywhere.test(name))?.dims,
     predicateFor(name) {

@@ -4,7 +4,7 @@ import { formatNumber } from "../model/format-number.ts";
 import { SIDES } from "../model/pair.ts";
 import { labeller, type SideResult, type TensorResult } from "../model/tensor-result.ts";
 import { formatShape } from "../model/view.ts";
-import { answerOf, coverageLines } from "./wording.ts";
+import { answerOf, coverageLines, laterWarnings } from "./wording.ts";
 
 const MAX_ROWS = 10;
 const LEAD_IN_ROWS = 2;
@@ -65,7 +65,7 @@ export function formatComparison(
           ...(unlisted > 0 ? [`and ${unlisted} more that did not pass; --verbosity minimal lists every tensor`] : []),
         ],
     coverageLines(comparison),
-    comparison.warnings.map(({ message }) => colors.doubt(`Warning: ${inert(message)}`)),
+    laterWarnings(comparison).map(({ message }) => colors.doubt(`Warning: ${inert(message)}`)),
   ];
   return sections
     .filter((lines) => lines.length > 0)
@@ -87,8 +87,10 @@ function highlights({ tensors, firstDivergent }: Comparison): TensorResult[] {
     .slice(0, 1);
 }
 
-function remarkOn({ divergence, reason, message = "" }: TensorResult): string {
+function remarkOn({ divergence, reason, failingTokens, message = "" }: TensorResult): string {
   const role = divergence === "first" ? "<- first" : divergence === "downstream" ? "follows" : "";
+  if (failingTokens)
+    return [role, `${failingTokens.count} of ${failingTokens.of} tokens fail`].filter(Boolean).join(": ");
   const saysMore = reason !== "threshold" && !(reason === "non_finite" && divergence === "downstream");
   return [role, saysMore ? message : ""].filter(Boolean).join(": ");
 }

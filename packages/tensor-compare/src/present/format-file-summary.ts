@@ -31,8 +31,10 @@ export function formatFileSummary(
   const valueRows = values.slice(0, MAX_VALUES).map(({ name, value }) => [name || "(the file)", value]);
   const more = (hidden: number): string[] => (hidden > 0 ? [`and ${hidden} more; --json lists them all`] : []);
   const others = values.length > 0 ? ` and ${count(values.length, "other value")}` : "";
+  const unreadable = warnings.filter(({ code }) => code === "unsupported").length;
+  const unread = unreadable > 0 ? `, and ${unreadable} more that cannot be read` : "";
   const sections = [
-    [colors.strong(`${inert(path)} (${format}) holds ${count(tensors.length, "tensor")}${others}.`)],
+    [colors.strong(`${inert(path)} (${format}) holds ${count(tensors.length, "tensor")}${others}${unread}.`)],
     tensors.length === 0
       ? []
       : [

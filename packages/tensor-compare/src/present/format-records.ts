@@ -66,8 +66,9 @@ function configOf({ config, baseline, target }: Setup): Fields {
   return {
     baseline_path: baseline.input,
     target_path: target.input,
-    start_step: config.startStep,
-    end_step: config.endStep,
+    // Where no bound was given, these are SGLang's defaults, widened to the steps that were compared.
+    start_step: config.startStep > Number.MIN_SAFE_INTEGER ? config.startStep : Math.min(0, target.steps[0] ?? 0),
+    end_step: config.endStep < Number.MAX_SAFE_INTEGER ? config.endStep : Math.max(1_000_000, target.steps.at(-1) ?? 0),
     diff_threshold:
       typeof threshold === "number"
         ? [floatRepr(threshold)]
@@ -123,7 +124,7 @@ function tensorRecord(tensor: TensorResult, baseline: SideResult, target: SideRe
     relDiff === null || maxAbsDiff === null || meanAbsDiff === null
       ? undefined
       : { ...tensor, relDiff, maxAbsDiff, meanAbsDiff };
-  const passed = tensor.withinThreshold === true && reason !== "no_tokens";
+  const passed = tensor.withinThreshold === true && reason !== "no_tokens" && !tensor.failingTokens;
   const plans = { x: baseline.plans ?? [], y: target.plans ?? [] };
   const bare = (steps: typeof plans.x): Fields[] =>
     steps.map((step) => ({ ...step, sub_plans: step.sub_plans.map(({ plan }) => plan) }));

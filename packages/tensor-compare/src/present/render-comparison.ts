@@ -8,7 +8,7 @@ import { formatShape } from "../model/view.ts";
 import { inlineSvg } from "./figures.ts";
 import { rankFigure, tokenFigure } from "./overview-figures.ts";
 import type { PageData } from "./page-row.ts";
-import { answerOf, coverageLines } from "./wording.ts";
+import { answerOf, coverageLines, laterWarnings } from "./wording.ts";
 
 /**
  * A comparison as one HTML file that works offline. For heatmaps, compare with `pictures: "failing"`.
@@ -17,13 +17,13 @@ import { answerOf, coverageLines } from "./wording.ts";
  * await writeFile("report.html", renderComparison(await compareDumps(baseline, target, { pictures: "failing" })));
  */
 export function renderComparison(comparison: Comparison): string {
-  const { tensors, warnings, setup } = comparison;
+  const { tensors, setup } = comparison;
   const { tone, sentence, evidence } = answerOf(comparison);
   const hasPictures = tensors.some(({ pictures }) => pictures);
   const rankFigures = SIDES.toReversed().flatMap((side) => rankFigure(tensors, side) ?? []);
   const body = html`<section class="answer ${tone}"><h1>${sentence}</h1>${evidence.map((line) => html`<p>${line}</p>`)}</section>
 <p class="faint"><code>${setup.baseline.path}</code> against <code>${setup.target.path}</code>. ${coverageLines(comparison).join(" ")}</p>
-${warnings.map(({ message }) => html`<p class="doubt">Warning: ${message}</p>`)}
+${laterWarnings(comparison).map(({ message }) => html`<p class="doubt">Warning: ${message}</p>`)}
 <h2>Error against depth</h2>${depthChart(comparison)}
 ${
   hasPictures &&
@@ -75,7 +75,9 @@ function pageData({ tensors, firstDivergent }: Comparison): PageData {
     label: label(tensor),
     status: tensor.status,
     numbers: [tensor.relDiff, tensor.maxAbsDiff, tensor.meanAbsDiff].map((value) => formatNumber(value ?? "")),
-    remark: [tensor.divergence, tensor.reason !== "threshold" && tensor.message].filter(Boolean).join(": "),
+    remark: [tensor.divergence, (tensor.reason !== "threshold" || tensor.failingTokens) && tensor.message]
+      .filter(Boolean)
+      .join(": "),
     sides: SIDES.flatMap((side) => describeSide(tensor, side)).join(" · "),
     maps: tensor.pictures?.maps,
   }));

@@ -1,6 +1,6 @@
 // The sentences that the text and the page share.
+import type { Warning } from "@diag/calls";
 import { count, formatRanges } from "@diag/terminal";
-import { objections } from "../analyse/exit-code.ts";
 import type { Comparison } from "../model/comparison.ts";
 import type { Diagnosis } from "../model/diagnosis.ts";
 import { formatNumber } from "../model/format-number.ts";
@@ -13,7 +13,7 @@ export interface Answer {
 }
 
 export function answerOf(comparison: Comparison): Answer {
-  const { tensors, summary, firstDivergent, exitCode, part, setup, warnings } = comparison;
+  const { tensors, summary, firstDivergent, exitCode, part, verdict, warnings } = comparison;
   const scope = part ? `Part ${part.index} of ${part.count}: ` : "";
   const first = firstDivergent && tensors[firstDivergent.index];
   if (first) {
@@ -27,28 +27,51 @@ export function answerOf(comparison: Comparison): Answer {
     return {
       tone: exitCode === 0 ? "doubt" : "bad",
       sentence,
-      evidence: [...(diagnosis ? evidenceOf(diagnosis) : []), ...followers(comparison), ...allowed],
+      evidence: [
+        ...(diagnosis ? evidenceOf(diagnosis) : []),
+        ...followers(comparison),
+        ...allowed,
+        ...omissions(comparison),
+      ],
     };
   }
-  const blockers = objections(tensors, setup.config);
-  if (exitCode === 1) {
-    const sentence =
-      blockers.length > 0
-        ? `No verdict: ${count(blockers.length, "tensor")} of ${summary.total} could not be compared.`
-        : "No verdict: nothing was compared.";
-    return { tone: "bad", sentence: scope + sentence, evidence: [] };
+  const passed = count(summary.passed, "tensor");
+  const unpaired = tensors.filter(({ required }) => required).length;
+  const tied = tensors.flatMap(({ name, message, tiedTo }) => (tiedTo === undefined ? [] : `${name}: ${message}.`));
+  const evidence = [...omissions(comparison), ...tied.slice(0, 1)];
+  if (verdict === "differ") {
+    const sentence = `The checkpoints differ: only one of them has ${count(unpaired, "weight")}. They agree on ${passed}.`;
+    const advice = "If that is meant, name them with --allow-skipped-pattern; if they were renamed, use --rename.";
+    return { tone: "bad", sentence: scope + sentence, evidence: [...evidence, advice] };
+  }
+  if (verdict === "undecided" || exitCode === 1) {
+    const sentence = tensors.some(({ status, numel }) => status === "passed" && numel !== 0)
+      ? `No verdict: the runs agree on ${passed}, but not everything was compared.`
+      : "No verdict: nothing was compared.";
+    return { tone: exitCode === 1 ? "bad" : "doubt", sentence: scope + sentence, evidence };
   }
   const suspect = warnings.some(({ code }) => code === "error_jump");
+  const skipped = summary.skipped - tied.length;
   const but = suspect
     ? ", but the error jumps at one of them"
-    : summary.skipped > 0
-      ? `, and ${summary.skipped} more were skipped`
+    : skipped > 0
+      ? `, and ${skipped} more were skipped`
       : "";
   return {
     tone: but ? "doubt" : "good",
-    sentence: `${scope}The runs agree within the threshold on ${count(summary.passed, "tensor")}${but}.`,
-    evidence: [],
+    sentence: `${scope}The runs agree within the threshold on ${passed}${but}.`,
+    evidence,
   };
+}
+
+function omissions({ gaps = [], coverage: { filteredOut } }: Comparison): string[] {
+  const filtered = filteredOut > 0 ? [`The filter or the step range left out ${count(filteredOut, "tensor")}.`] : [];
+  return [...gaps.map(({ message }) => message), ...filtered];
+}
+
+/** The warnings that the answer has not given already. */
+export function laterWarnings({ warnings, gaps = [] }: Comparison): Warning[] {
+  return warnings.filter(({ message }) => !gaps.some((gap) => gap.message === message));
 }
 
 function evidenceOf({ kind, errorBefore, errorAfter, noiseFloor, hint }: Diagnosis): string[] {

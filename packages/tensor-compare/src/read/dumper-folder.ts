@@ -2,7 +2,6 @@
 //   step=0___rank=1___dump_index=7___name=mlp_act___layer_id=2.pt
 import { join, sep } from "node:path";
 import { openTensorFile, type TensorFile } from "@diag/tensor-files";
-import { listSome } from "@diag/terminal";
 import type { Entry, Run } from "../model/run.ts";
 import { readPayload } from "./payload.ts";
 
@@ -26,14 +25,12 @@ export function readDumperFolder(dir: string, fileNames: readonly string[]): Run
     };
     return { name, tags, step, rank, index, label: fileName, path, load };
   });
-  const strays = fileNames.filter((fileName) => !isDumperFile(fileName));
-  const message = `${dir}: not compared, since their names have no name= tag: ${listSome(strays)}`;
   return {
     path: dir,
     layout: "dumper",
     entries,
     ordered: true,
-    warnings: strays.length > 0 ? [{ code: "files_ignored", message }] : [],
+    warnings: [],
     release() {
       for (const file of opened.splice(0)) file.close();
     },

@@ -1,11 +1,21 @@
 import { type DiagError, isDiagError } from "@diag/calls";
-import { childName, childrenOf, isSaved, openTensorFile, type SavedValue, type TensorFile } from "@diag/tensor-files";
+import {
+  childName,
+  childrenOf,
+  holdsTensor,
+  isSaved,
+  openTensorFile,
+  type SavedValue,
+  type TensorFile,
+} from "@diag/tensor-files";
 import { type Meta, NO_META, type Payload } from "../model/run.ts";
 import { readPayload } from "./payload.ts";
 
 /** One value of a file that holds many. The key is empty where the file holds just that value. */
 export interface Keyed {
   readonly key: string;
+  /** The rank that saved it, if it is a shard of a DTensor. */
+  readonly shardRank?: number | undefined;
   load(): Payload;
 }
 
@@ -35,6 +45,7 @@ export class KeyedFiles {
       : { value: file.value, meta: fallbackMeta };
     const items = flatten(value, "").map(([key, item]) => ({
       key,
+      shardRank: isSaved(item, "tensor") ? item.shard?.worldRank : undefined,
       load: (): Payload => {
         this.used.add(file);
         return { value: item, meta };
@@ -64,14 +75,9 @@ function isDump(saved: SavedValue): boolean {
 
 /** Opens the top dict, and every container that has a tensor inside. Other values stay whole. */
 export function flatten(value: SavedValue, key: string): [key: string, value: SavedValue][] {
+  if (isSaved(value, "tensor") && value.attributes) {
+    return [[key, value], ...[...value.attributes].flatMap(([name, child]) => flatten(child, childName(key, name)))];
+  }
   const opens = (key === "" && isSaved(value, "dict")) || childrenOf(value).some(([, child]) => holdsTensor(child));
   return opens ? childrenOf(value).flatMap(([name, child]) => flatten(child, childName(key, name))) : [[key, value]];
-}
-
-function holdsTensor(value: SavedValue): boolean {
-  return (
-    isSaved(value, "tensor") ||
-    isSaved(value, "unreadable") ||
-    childrenOf(value).some(([, child]) => holdsTensor(child))
-  );
 }

@@ -66,13 +66,15 @@ function plainRun(
   ordered: boolean,
   files: KeyedFiles,
 ): Run {
-  const named = found.map(({ key, path: filePath, load }) => {
+  const named = found.map(({ key, path: filePath, load, shardRank }) => {
     const fileName = basename(filePath);
     const stem = basename(fileName, extname(fileName));
     const name = key || (/(?:^|___)name=(.*?)(?:___\w+=|$)/.exec(stem)?.[1] ?? stem);
     return {
       name,
-      stem,
+      // The shards of a DTensor are one tensor, whichever files they lie in.
+      ...(shardRank === undefined ? { stem, tags: NO_TAGS } : { tags: new Map([["rank", String(shardRank)]]) }),
+      rank: shardRank ?? 0,
       path: filePath,
       load,
       label: key ? `${fileName}:${key}` : fileName,
@@ -80,9 +82,7 @@ function plainRun(
     };
   });
   if (!ordered) named.sort((a, b) => (a.order < b.order ? -1 : a.order > b.order ? 1 : 0));
-  const entries = named.map(
-    ({ order: _, ...entry }, index): Entry => ({ ...entry, tags: NO_TAGS, step: 0, rank: 0, index }),
-  );
+  const entries = named.map(({ order: _, ...entry }, index): Entry => ({ ...entry, step: 0, index }));
   return { path, layout, entries, ordered, warnings: [], release: files.release };
 }
 

@@ -1,11 +1,11 @@
-import { join } from "node:path";
+import { dirname, join, normalize, relative } from "node:path";
 import { DiagError } from "@diag/calls";
 import { statPath } from "@diag/io/node";
 import { storeTensor, type Tensor } from "@diag/tensor-files";
 import { listSome } from "@diag/terminal";
 import { type Entry, NO_META, type Run } from "../model/run.ts";
 import { isDumperFile, readDumperFolder } from "./dumper-folder.ts";
-import { INDEX_FILE, type Listing, locateDumps, PROCESS_FOLDER, subfoldersWithDumps } from "./find-dumps.ts";
+import { INDEX_FILE, type Listing, listFolder, locateDumps, mayHoldTensors, PROCESS_FOLDER } from "./find-dumps.ts";
 import { PASS_FILE, readHookFolders } from "./hook-folder.ts";
 import { readCheckpoint, readPlainFolder, readSingleFile } from "./plain-files.ts";
 
@@ -20,7 +20,7 @@ export async function readRun(input: RunInput, subject: string): Promise<Run> {
 }
 
 async function readPath(path: string): Promise<Run> {
-  if ((await statPath(path)).isDirectory()) return readFolder(locateDumps(path));
+  if ((await statPath(path)).isDirectory()) return withUnread(await readFolder(locateDumps(path)), path);
   return INDEX_FILE.test(path) ? readCheckpoint(path) : readSingleFile(path);
 }
 
@@ -34,14 +34,26 @@ async function readFolder(listing: Listing): Promise<Run> {
   // Where a model ships in both formats, the safetensors index sorts first.
   const index = indexes.length === 1 || indexes[0] === "model.safetensors.index.json" ? indexes[0] : undefined;
   const run = index === undefined ? readPlainFolder(dir, files) : await readCheckpoint(join(dir, index));
-  const read = new Set(run.entries.map(({ label }) => label.split(":")[0]));
-  const unread = [
-    ...(index === undefined ? [] : files.filter((name) => !read.has(name))),
-    ...subfoldersWithDumps(listing).map((sub) => sub.dir),
-  ];
-  const warnings =
-    unread.length > 0 ? [{ code: "files_ignored", message: `${dir}: not compared: ${listSome(unread)}` }] : [];
-  return { ...run, path: dir, warnings };
+  return { ...run, path: dir };
+}
+
+/** Names what else under `root` holds tensors. */
+function withUnread(run: Run, root: string): Run {
+  const read = new Set(run.entries.map(({ path = "" }) => normalize(path)));
+  const used = new Set([...read].map((path) => dirname(path)));
+  const unreadIn = (dir: string): string[] => {
+    const { files, foreign, folders } = listFolder(dir);
+    const inside = folders.map((name) => join(dir, name));
+    return [
+      ...[...files, ...foreign].map((name) => join(dir, name)).filter((path) => !read.has(path)),
+      ...inside.flatMap((path) =>
+        used.has(path) || path === run.path ? unreadIn(path) : mayHoldTensors(path) ? path : [],
+      ),
+    ];
+  };
+  const unread = unreadIn(root).map((path) => relative(root, path));
+  const message = `Not read in ${root}: ${listSome(unread)}.`;
+  return unread.length > 0 ? { ...run, warnings: [{ code: "files_ignored", message }] } : run;
 }
 
 function readMemory(tensors: Exclude<RunInput, string>, subject: string): Run {

@@ -66,7 +66,10 @@ export class Inflater {
       }
     } catch (error) {
       this.close();
-      throw fileError(tmpdir(), error);
+      const fault = fileError(tmpdir(), error);
+      if (fault === error || !isDiagError(fault)) throw error;
+      const cause = `cannot be unpacked in the temp folder (${fault.message}); set TMPDIR to another`;
+      throw new DiagError("io_error", `${packed.name}: ${cause}`, { cause: error });
     }
   }
 }

@@ -7,6 +7,7 @@ import { childrenOf, isSaved, type SavedValue } from "../saved-value.ts";
 import { type StoredTensor, storedTensor } from "../stored-tensor.ts";
 import { densified, dequantized } from "./computed-tensors.ts";
 import { parseStorageId, type Storages } from "./storage.ts";
+import { unwrap, withAttributes } from "./subclasses.ts";
 
 /** The tensor that `call` would build, or `undefined` if it is no such call. */
 export function rebuildTensor(
@@ -27,9 +28,27 @@ export function rebuildTensor(
       // Attributes are dropped, but a legacy file's layout depends on the storages among them.
       convert(args[3] ?? null);
       return convert(args[0] ?? null);
-    case "torch._tensor._rebuild_from_type_v2":
-      convert(args[3] ?? null);
-      return convert(new PyObject(args[0] ?? null, itemsOf(args[2])));
+    case "torch._tensor._rebuild_from_type":
+    case "torch._tensor._rebuild_from_type_v2": {
+      const [inner, state] = [new PyObject(args[0] ?? null, itemsOf(args[2])), convert(args[3] ?? null)];
+      const className = args[1] instanceof PyGlobal ? args[1].path : "tensor subclass";
+      if (inner.path !== "torch._utils._rebuild_wrapper_subclass")
+        return withAttributes(convert(inner), className, state);
+      const [, dtype, shape] = inner.args;
+      const wrapper = {
+        className,
+        dtype: dtype instanceof PyGlobal ? dtype.name : "",
+        shape: sizesOf(convert(shape ?? null)),
+      };
+      return unwrap(wrapper, state, storages.name);
+    }
+    case "torch._utils._rebuild_wrapper_subclass":
+      throw unsupported("a tensor subclass without data; save a plain tensor");
+    // XLA, MTIA and MAIA devices have no storage, so a copy on the CPU is saved.
+    case "torch._utils._rebuild_device_tensor_from_cpu_tensor":
+    case "torch._utils._rebuild_device_tensor_from_numpy":
+    case "torch._utils._rebuild_xla_tensor":
+      return convert(args[0] ?? null);
     case "torch._utils._rebuild_qtensor": {
       const stored = denseTensor(args, storages);
       const [, scale, zeroPoint] = itemsOf(args[4]);
@@ -39,7 +58,7 @@ export function rebuildTensor(
     case "torch._utils._rebuild_sparse_tensor": {
       const [indices, values, size] = childrenOf(convert(args[1] ?? null)).map(([, part]) => part);
       if (isSaved(indices, "tensor") && isSaved(values, "tensor") && isSaved(size, "size")) {
-        return densified(indices, values, size.items.map(numberOrNaN));
+        return densified(indices, values, sizesOf(size));
       }
       throw unsupported("a sparse tensor in a layout other than COO; save its to_dense()");
     }
@@ -98,6 +117,10 @@ function dtypeOf(value: PyValue | undefined, subject: string): DType {
   const name = value instanceof PyGlobal ? value.name : "none";
   if (isDType(name)) return name;
   throw new DiagError("unsupported", `${subject}: holds a tensor of the unknown dtype ${name}`);
+}
+
+function sizesOf(sizes: SavedValue): number[] {
+  return childrenOf(sizes).map(([, size]) => numberOrNaN(size));
 }
 
 export function itemsOf(value: PyValue | undefined): readonly PyValue[] {

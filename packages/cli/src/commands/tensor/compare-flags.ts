@@ -42,8 +42,8 @@ export function addCompareFlags(command: Command): Command {
     .optionsGroup("What to compare:")
     .option("--baseline-path <dir>", "the baseline, as SGLang's comparator takes it")
     .option("--target-path <dir>", "the target; given so, it gets comparator_report.jsonl")
-    .option("--start-step <n>", "the target's first step (default: 0)", wholeNumber)
-    .option("--end-step <n>", "the target's last step (default: 1000000)", wholeNumber)
+    .option("--start-step <n>", "the target's first step (default: all)", wholeNumber)
+    .option("--end-step <n>", "the target's last step (default: all)", wholeNumber)
     .option("--filter <regex>", "keep the target's files whose name has a match")
     .option("--rename <regex=>name>", "rewrite names on both sides; may repeat", repeated)
     .option("--rename-baseline <regex=>name>", "on the baseline only", repeated)
@@ -58,7 +58,7 @@ export function addCompareFlags(command: Command): Command {
     .option("--override-config <yaml>", "more such rules")
     .option("--infer-dims", "work out the sharding where dims are missing")
     .optionsGroup("The verdict:")
-    .option("--diff-threshold [rule...]", "a number, or pairs of REGEX PREDICATE (default: 0.001)")
+    .option("--diff-threshold [rule...]", "a number, or pairs of REGEX PREDICATE (default: 0.001, for most tokens too)")
     .option("--noise-from <dir>", "take tolerances from a second baseline run")
     .option("--equal-nan", "let a NaN agree with a NaN")
     .option("--allow-skipped-pattern <regex>", "names that may be skipped")
@@ -85,6 +85,8 @@ export function toOptions(flags: CompareFlags, words: readonly string[]): Compar
     ...{ startStep, endStep, filter, noiseFrom, equalNan, overrideConfig, inferDims, tokenizer, shard, workers },
     ...grouping(words),
     threshold: parseThreshold(occurrences(words).findLast(({ flag }) => flag === "--diff-threshold")?.values ?? []),
+    // Called as SGLang's comparator is, it judges as that does.
+    judgeTokens: flags.baselinePath === undefined && flags.targetPath === undefined ? undefined : false,
     overrides: bySide([flags.overrideDims, flags.overrideBaselineDims, flags.overrideTargetDims], parseOverride),
     renames: bySide([flags.rename, flags.renameBaseline, flags.renameTarget], parseRename),
     allowSkipped: flags.allowSkippedPattern,

@@ -522,9 +522,9 @@ importers:
       '@diag/calls':
         specifier: workspace:^
         version: link:../calls
-      '@diag/io':
-        specifier: workspace:^
-        version: link:../io
+      '@exodus/bytes':
+        specifier: 'catalog:'
+        version: 1.16.0
     devDependencies:
       '@diag/testing':
         specifier: workspace:^

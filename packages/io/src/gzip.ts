@@ -28,6 +28,10 @@ export function* gunzipPieces(bytes: Bytes, stepBytes: number = STEP_BYTES): Gen
   if (!inflate.ended) throw damagedGzip(bytes.name, true);
 }
 
+export function unpacksTooLarge(path: string, maxBytes: number): DiagError {
+  return new DiagError("too_large", `${path}: unpacks to more than the limit of ${maxBytes} bytes`);
+}
+
 export function damagedGzip(path: string, isCut: boolean): DiagError {
   return isCut
     ? new DiagError("truncated", `${path}: the gzip data ends early. Was the file cut short?`)

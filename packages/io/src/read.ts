@@ -2,7 +2,7 @@
 import { DiagError, validate } from "@diag/calls";
 import type * as z from "zod";
 import { concatBytes, type OpenBytes, piecesOf, readRange } from "./bytes.ts";
-import { gunzipPieces, isGzip } from "./gzip.ts";
+import { gunzipPieces, isGzip, unpacksTooLarge } from "./gzip.ts";
 import { newSpill, type Spill } from "./runtime.ts";
 import type { Source } from "./source.ts";
 import { decodeText, MAX_TEXT_BYTES, parseJson } from "./text.ts";
@@ -14,15 +14,7 @@ const PIECE_BYTES = 2 ** 20;
 
 /** Opens a source for reads at any offset. A gzipped one is unpacked first. The caller closes it. */
 export function openSource(source: Source, maxBytes: number = Number.POSITIVE_INFINITY): OpenBytes {
-  const stored = source.openStored();
-  try {
-    if (isGzip(stored)) return openGunzipped(stored, Math.min(maxBytes, MAX_UNPACKED_BYTES));
-    if (stored.size <= maxBytes) return stored;
-    throw new DiagError("too_large", `${source.path}: has ${stored.size} bytes, and the limit is ${maxBytes}`);
-  } catch (error) {
-    stored.close();
-    throw error;
-  }
+  return unpacked(source.openStored(), maxBytes);
 }
 
 /** The first `length` bytes, or as many as can be read. It is quick for a source of any size. */
@@ -88,13 +80,28 @@ function readWhole(
   maxBytes: number,
   allocate: (size: number) => Uint8Array<ArrayBuffer>,
 ): Uint8Array<ArrayBuffer> {
-  const bytes = openSource(source, maxBytes);
+  const stored = source.openStored();
+  let bytes = stored;
   try {
+    if (stored.runtime && stored.size <= maxBytes && isGzip(stored))
+      return stored.runtime.gunzipWhole(readRange(stored, 0, stored.size, "the file"), source.path, maxBytes);
+    bytes = unpacked(stored, maxBytes);
     const whole = allocate(bytes.size);
     bytes.read(whole, 0);
     return whole;
   } finally {
     bytes.close();
+  }
+}
+
+function unpacked(stored: OpenBytes, maxBytes: number): OpenBytes {
+  try {
+    if (isGzip(stored)) return openGunzipped(stored, Math.min(maxBytes, MAX_UNPACKED_BYTES));
+    if (stored.size <= maxBytes) return stored;
+    throw new DiagError("too_large", `${stored.name}: has ${stored.size} bytes, and the limit is ${maxBytes}`);
+  } catch (error) {
+    stored.close();
+    throw error;
   }
 }
 
@@ -105,8 +112,7 @@ function openGunzipped(stored: OpenBytes, maxBytes: number): OpenBytes {
     try {
       for (const piece of gunzipPieces(stored)) {
         fresh.append(piece);
-        if (fresh.size > maxBytes)
-          throw new DiagError("too_large", `${name}: unpacks to more than the limit of ${maxBytes} bytes`);
+        if (fresh.size > maxBytes) throw unpacksTooLarge(name, maxBytes);
       }
       return fresh;
     } catch (error) {

@@ -14,6 +14,7 @@ export interface Runtime {
   newSpill(): Spill;
   /** zlib's own, which is some three times as fast. Fails as `gunzipPieces` does. */
   gunzip(pieces: Iterable<Uint8Array>, path: string): AsyncIterable<Uint8Array>;
+  gunzipWhole(packed: Uint8Array, path: string, maxBytes: number): Uint8Array<ArrayBuffer>;
 }
 
 const PAGE_BYTES = 2 ** 18;

@@ -25,6 +25,7 @@ export function builtinValue(callable: PyValue, args: readonly PyValue[]): PyVal
 }
 
 function latin1Bytes(text: string): Uint8Array {
-  const { buffer, byteOffset, length } = Buffer.from(text, "latin1");
-  return new Uint8Array(buffer, byteOffset, length);
+  const bytes = new Uint8Array(text.length);
+  for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
+  return bytes;
 }

@@ -1,6 +1,8 @@
 // A pickle is a program for a stack machine: one opcode byte, then its operand, little-endian but for floats.
-// This knows the binary opcodes of protocols 2 to 5, as CPython's `pickletools` documents them.
+// This knows the binary opcodes of protocols 2 to 5.
+// Source: https://github.com/python/cpython/blob/main/Lib/pickletools.py
 import { DiagError } from "@diag/calls";
+import { toHex } from "@exodus/bytes/hex.js";
 import { BARE_OPCODES, Token } from "./token.ts";
 
 const HIGHEST_PROTOCOL = 5;
@@ -10,6 +12,7 @@ const MAX_INTEGER_BYTES = 4096;
 // V8 holds no string above 512 MiB.
 const MAX_TEXT_BYTES = 2 ** 28;
 
+const UTF8 = new TextDecoder("utf-8", { ignoreBOM: true });
 const BARE_TOKENS = Array.from({ length: 256 }, (_, opcode) => BARE_OPCODES.get(opcode) ?? -1);
 
 /**
@@ -17,7 +20,7 @@ const BARE_TOKENS = Array.from({ length: 256 }, (_, opcode) => BARE_OPCODES.get(
  * length is checked against the input. Its errors are `truncated`, `wrong_format` and `too_large`.
  */
 export class PickleScanner {
-  readonly bytes: Buffer;
+  readonly bytes: Uint8Array;
   readonly view: DataView;
   /** Where the next opcode lies. */
   offset: number;
@@ -34,7 +37,7 @@ export class PickleScanner {
 
   /** `subject` opens each error message: a file name. */
   constructor(bytes: Uint8Array, subject: string, offset = 0) {
-    this.bytes = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+    this.bytes = bytes;
     this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
     this.subject = subject;
     this.offset = offset;
@@ -66,16 +69,20 @@ export class PickleScanner {
   /** The last `Text` or `Global` token. */
   text(): string {
     if (this.end - this.start > MAX_TEXT_BYTES) throw this.error("too_large", `a string above ${MAX_TEXT_BYTES} bytes`);
-    return this.bytes.toString("utf8", this.start, this.end);
+    return UTF8.decode(this.bytes.subarray(this.start, this.end));
   }
 
   /** The last `Long` token: a number where that is exact. */
   long(): number | bigint {
     const length = this.end - this.start;
     if (length === 0) return 0;
-    if (length <= 6) return this.bytes.readIntLE(this.start, length);
+    if (length <= 6) {
+      let small = this.view.getInt8(this.end - 1);
+      for (let offset = this.end - 2; offset >= this.start; offset--) small = 256 * small + this.view.getUint8(offset);
+      return small;
+    }
     if (length > MAX_INTEGER_BYTES) throw this.error("too_large", `an integer above ${MAX_INTEGER_BYTES} bytes`);
-    const hex = Buffer.from(this.bytes.subarray(this.start, this.end)).reverse().toString("hex");
+    const hex = toHex(this.bytes.subarray(this.start, this.end).toReversed());
     const value = BigInt.asIntN(8 * length, BigInt(`0x${hex}`));
     return Number.isSafeInteger(Number(value)) ? Number(value) : value;
   }

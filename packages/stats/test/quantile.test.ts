@@ -10,6 +10,7 @@ test("a quantile lies between its two neighbours, as NumPy's does", () => {
     expect.closeTo(11),
     14,
   ]);
+  expect(quantile([1, 2, 4, 14], 0.9, "lower")).toBe(4);
   expect(median([10, 9, 100])).toBe(10);
   expect(median([1, Infinity, Infinity])).toBe(Infinity);
   expect(median([])).toBeNaN();

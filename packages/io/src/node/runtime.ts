@@ -1,7 +1,7 @@
 import { closeSync, readSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { fileError, isDiagError, systemCode } from "@diag/calls";
-import { damagedGzip } from "../gzip.ts";
+import { damagedGzip, unpacksTooLarge } from "../gzip.ts";
 import { newSpill, type Runtime, type Spill } from "../runtime.ts";
 import { openNamelessFile } from "./write/scratch.ts";
 
@@ -19,6 +19,16 @@ export const NODE_RUNTIME: Runtime = {
       yield* pipeline(pieces, createGunzip({ chunkSize: 2 ** 18 }), () => undefined);
     } catch (error) {
       throw isDiagError(error) ? error : damagedGzip(path, systemCode(error) === "Z_BUF_ERROR");
+    }
+  },
+  gunzipWhole(packed, path, maxBytes) {
+    try {
+      const { gunzipSync } = process.getBuiltinModule("node:zlib");
+      const { buffer, byteOffset, length } = gunzipSync(packed, { maxOutputLength: maxBytes, chunkSize: 2 ** 18 });
+      return new Uint8Array(buffer.slice(byteOffset, byteOffset + length));
+    } catch (error) {
+      if (systemCode(error) === "ERR_BUFFER_TOO_LARGE") throw unpacksTooLarge(path, maxBytes);
+      throw damagedGzip(path, systemCode(error) === "Z_BUF_ERROR");
     }
   },
 };

@@ -3,9 +3,11 @@ import { join } from "node:path";
 import type { TaskOptions, Warning } from "@diag/calls";
 import { DiagError, fileError, isDiagError, validate } from "@diag/calls";
 import { statPath } from "@diag/io/node";
+import { listSome } from "@diag/terminal";
 import * as z from "zod";
 import { buildHistory } from "./analyse/build-history.ts";
 import type { Side } from "./analyse/join-sides.ts";
+import { lineagesOf } from "./measure/git.ts";
 import { checkMetricNames, criteriaSchema, type VerdictOptions } from "./model/criteria.ts";
 import type { BenchHistory } from "./model/history.ts";
 import { readResultsFile } from "./read/results-file.ts";
@@ -15,6 +17,8 @@ export interface FollowHistoryOptions extends VerdictOptions, TaskOptions {}
 
 // The search for change points takes time in the square of their number.
 const MAX_FILES = 10_000;
+// Our own reports and journals, which hold no further results.
+const BESIDE_RESULTS = /\.(html|md|csv|journal)$/i;
 
 /**
  * Follows saved results over commits, and marks where a benchmark's level changed. `paths` are files, or folders
@@ -30,7 +34,11 @@ export async function followHistory(
 ): Promise<BenchHistory> {
   validate(z.array(z.string()).min(1), paths, "followHistory: paths", "invalid_option");
   const criteria = validate(criteriaSchema, options, "followHistory", "invalid_option");
-  const files = (await Promise.all(paths.map(listResults))).flat();
+  const listed = (await Promise.all(paths.map(listFolder))).flat();
+  const isRead = (path: string): boolean => paths.includes(path) || /\.json(\.gz)?$/i.test(path);
+  const files = listed.filter(isRead);
+  const skipped = listed.filter((path) => !isRead(path) && !BESIDE_RESULTS.test(path));
+  const unread = [...skipped];
   if (files.length > MAX_FILES) {
     throw new DiagError("too_large", `${paths[0]}: ${files.length} files, and the limit is ${MAX_FILES}`);
   }
@@ -43,6 +51,7 @@ export async function followHistory(
       sides.push({ label: file, experiment: await readResultsFile(file) });
     } catch (error) {
       if (paths.includes(file) || !isDiagError(error)) throw error;
+      unread.push(file);
       unreadable.push({ code: "unreadable", message: error.message });
     }
   }
@@ -52,15 +61,24 @@ export async function followHistory(
     sides.flatMap(({ experiment }) => experiment.metrics),
     criteria,
   );
-  const history = buildHistory(sides, criteria);
-  return { ...history, warnings: [...unreadable, ...history.warnings] };
+  const commits = sides.flatMap(({ experiment: { origin, candidates } }) =>
+    [origin, ...candidates].flatMap((one) => (one?.commit && !origin?.lineages[one.commit.id] ? one.commit.id : [])),
+  );
+  const history = buildHistory(sides, criteria, await lineagesOf(commits));
+  if (skipped.length > 0)
+    unreadable.push({ code: "skipped", message: `Not a .json file, and so not read: ${listSome(skipped)}.` });
+  return {
+    ...history,
+    leftOut: [...unread, ...(history.leftOut ?? [])],
+    warnings: [...unreadable, ...history.warnings],
+  };
 }
 
-async function listResults(path: string): Promise<string[]> {
+async function listFolder(path: string): Promise<string[]> {
   if (!(await statPath(path)).isDirectory()) return [path];
   const names = await readdir(path).catch((error: unknown) => Promise.reject(fileError(path, error)));
   return names
-    .filter((name) => /^[^.].*\.json(\.gz)?$/i.test(name))
+    .filter((name) => !name.startsWith("."))
     .sort(new Intl.Collator("en", { numeric: true }).compare)
     .map((name) => join(path, name));
 }

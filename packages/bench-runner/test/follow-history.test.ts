@@ -8,7 +8,7 @@ import { benchHistorySchema, followHistory, formatHistory } from "../src/index.t
 import { around, fixtureText } from "./samples.ts";
 
 /** Saved runs of one command at these levels, a commit a day, under file names that sort the other way. */
-function folderOfRuns(levels) {
+function folderOfRuns(levels, edit = (run) => run) {
   const folder = scratchDir();
   const template = JSON.parse(fixtureText("saved/version-1.json"));
   for (const [day, level] of levels.entries()) {
@@ -22,7 +22,7 @@ function folderOfRuns(levels) {
     const commit = { id: `commit${day}`, committedAt: new Date(Date.UTC(2026, 0, 1 + day)).toISOString() };
     writeFileSync(
       join(folder, `${99 - day}.json`),
-      JSON.stringify({ ...template, candidates: [{ name: "app" }], events, commit }),
+      JSON.stringify(edit({ ...template, candidates: [{ name: "app" }], events, commit }, day)),
     );
   }
   return folder;
@@ -59,6 +59,36 @@ test("a stray file in the folder is a warning", async () => {
   const history = await followHistory([folder]);
   expect([changesOf(history), history.warnings.map(({ code }) => code)]).toEqual([[], ["unreadable"]]);
   await expect(followHistory([scratchDir()])).rejects.toMatchObject({ code: "no_results" });
+});
+
+const STEP = [1, 1, 1, 1, 1, 2, 2, 2];
+const rebased = (run) => ({ ...run, commit: { ...run.commit, committedAt: "2026-01-01T00:00:00Z" } });
+
+test("commits of one date stand in the order of their ancestry, and without it no change is placed", async () => {
+  const withLineage = (run, day) => ({
+    ...rebased(run),
+    lineages: { [run.commit.id]: { latestSeconds: 1, generation: day } },
+  });
+  expect(changesOf(await followHistory([folderOfRuns(STEP, withLineage)]))).toEqual([["commit5", "slower", "2.00"]]);
+  const { tracks } = await followHistory([folderOfRuns(STEP, rebased)]);
+  expect(tracks).toMatchObject([{ changes: [], undecided: "order_unknown" }]);
+});
+
+test.each([[[1, 2]], [[1.0, 1.06, 0.95, 1.02, 2.1, 1.97, 2.08, 1.95]]])(
+  "single times %j earn no all-clear",
+  async (levels) => {
+    const history = await followHistory([folderOfRuns(levels, (run) => ({ ...run, events: run.events.slice(0, 1) }))]);
+    expect(formatHistory(history)).toMatch(/^No telling whether anything changed. Too few results to tell: "app"/);
+  },
+);
+
+test("a failure in the newest run, and files that are not read, are in the first line", async () => {
+  const failure = { message: "exited with 1", stderr: "", timedOut: false };
+  const failLast = (run, day) => (day < 3 ? run : { ...run, events: [{ ...run.events[0], type: "failure", failure }] });
+  const folder = folderOfRuns([1, 1, 1, 1], failLast);
+  writeFileSync(join(folder, "new.json.bak"), "");
+  const [firstLine] = formatHistory(await followHistory([folder])).split("\n");
+  expect(firstLine).toMatch(/Failed in the newest run: "app". Left out: .*new.json.bak, app in .*96.json/);
 });
 
 test.each([

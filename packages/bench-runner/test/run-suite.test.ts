@@ -1,21 +1,12 @@
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { describeWith, programPath, scratchDir } from "@diag/testing";
 import { expect, test } from "vitest";
 import { runSuite } from "../src/index.ts";
+import { suiteOf } from "./samples.ts";
 
 const QUICK = { runs: 2, minSeconds: 0.005 };
 const program = process.execPath;
-
-function suiteOf(files) {
-  const suite = join(scratchDir(), "my data é");
-  mkdirSync(suite);
-  for (const [name, text] of Object.entries(files)) {
-    mkdirSync(dirname(join(suite, name)), { recursive: true });
-    writeFileSync(join(suite, name), text, { mode: 0o755 });
-  }
-  return suite;
-}
 
 const outcomes = ({ results }) =>
   Object.fromEntries(

@@ -1,5 +1,5 @@
-import { readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { scratchDir } from "@diag/testing";
 
@@ -19,3 +19,13 @@ export const hyperfineFile = (timesByCommand, name = "results.json") =>
 /** Times that scatter by `spread` around `centre`. */
 export const around = (centre, spread = 0.002, length = 12) =>
   Array.from({ length }, (_, index) => centre * (1 + spread * Math.sin(index * 2.4)));
+
+export function suiteOf(files) {
+  const suite = join(scratchDir(), "my data é");
+  mkdirSync(suite);
+  for (const [name, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(suite, name)), { recursive: true });
+    writeFileSync(join(suite, name), text, { mode: 0o755 });
+  }
+  return suite;
+}

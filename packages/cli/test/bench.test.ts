@@ -42,6 +42,7 @@ describeWith(["python3"], "diag bench run on a Python suite", () => {
       time_sec: expect.any(Number),
       num_iters: expect.stringMatching(/^\d+$/),
       num_repetitions: "2",
+      time_sec_samples: expect.stringMatching(/^\S+ \S+$/),
     });
     expect([exitCode, JSON.parse(stdout)]).toEqual([
       0,
@@ -106,6 +107,25 @@ test("slower exits 1 from exec only with --fail-if-slower, and from compare alwa
   expect((await runDiag(["bench", "history", "run.json", "run.json"], { cwd })).stdout).toMatch(
     /^No change stands out/,
   );
+});
+
+test("-N runs the command without a shell", async () => {
+  const { exitCode, stderr } = await runDiag(["bench", "exec", "-N", "test $UNSET", "-r", "1"]);
+  expect([exitCode, stderr]).toEqual([0, ""]);
+});
+
+test.each([
+  ["exec true -r 2 --fail-if-slower"],
+  ["exec true true -r 1 --fail-if-slower"],
+  ["compare zeros.json"],
+  ["history one.json one.json --fail-if-slower"],
+])("the gate of %s checks nothing, and so fails", async (line) => {
+  const file = (...times) => JSON.stringify({ results: times.map((time) => ({ command: "a", times: [time] })) });
+  const cwd = folderWith({ "zeros.json": file(0, 1), "one.json": file(1) });
+  expect(await runDiag(["bench", ...line.split(" ")], { cwd })).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringMatching(/^diag: the gate fails, since no /),
+  });
 });
 
 test.each([
@@ -177,6 +197,91 @@ describeWith(["git"], "diag bench --git", () => {
       2,
       "",
     ]);
+  });
+
+  const exec = async (cwd, command, ...args) => {
+    const flags = ["--runs", "2", "--json", "--fail-if-slower", "--cache-dir", scratchDir()];
+    const { exitCode, stdout } = await runDiag(["bench", "exec", command, ...flags, ...args], { cwd });
+    const { comparisons, warnings } = JSON.parse(stdout);
+    return { exitCode, withheld: comparisons[0].withheld, codes: warnings.map(({ code }) => code) };
+  };
+
+  test("a run that reads nothing that differs between the revisions has no verdict, and fails the gate", async () => {
+    const [{ cwd }, installed] = [repository(), join(scratchDir(), "link")];
+    const range = ["--margin", "1000", "--git", "HEAD~1..HEAD"];
+    const sameCode = { exitCode: 1, withheld: "same_code" };
+    expect(await exec(cwd, `cat suite/wait.mjs ${cwd}/delay`, ...range)).toMatchObject(sameCode);
+    expect(await exec(cwd, `cat ${installed}`, ...range, "--build", `ln -sf $PWD/delay ${installed}`)).toMatchObject(
+      sameCode,
+    );
+    expect(await exec(cwd, "cat delay", ...range)).toMatchObject({ exitCode: 0, withheld: undefined });
+    writeFileSync(join(cwd, "delay"), "9");
+    expect(await exec(cwd, "cat delay", "--git", "HEAD..HEAD")).toMatchObject({
+      ...sameCode,
+      codes: expect.arrayContaining(["uncommitted"]),
+    });
+  });
+
+  test("a changed module that neither side read is named, though another change was run", async () => {
+    const { cwd, git } = repository();
+    writeFileSync(join(cwd, "library.py"), "");
+    git("add", ".");
+    git("commit", "--quiet", "-m", "library");
+    expect((await exec(cwd, "cat delay", "--git", "HEAD~2..HEAD")).codes).toContain("changes_not_run");
+  });
+
+  test("a change to prose alone passes the gate", async () => {
+    const { cwd, git } = repository();
+    writeFileSync(join(cwd, "README.md"), "words");
+    git("add", ".");
+    git("commit", "--quiet", "-m", "words");
+    expect(await exec(cwd, "cat delay", "--margin", "1000", "--git", "HEAD~1..HEAD")).toMatchObject({
+      exitCode: 0,
+      codes: expect.arrayContaining(["no_code_changed"]),
+    });
+  });
+
+  test.each([["--all"], ["delay"]])("in a hook of git commit %s, neither we nor the build touch the commit", (what) => {
+    const { cwd, git } = repository();
+    const diag = [
+      ...diagCommand(),
+      "bench",
+      "exec",
+      "git reset -q",
+      "--git",
+      "HEAD~1..HEAD",
+      "--build",
+      "git reset -q --hard",
+      "-r",
+      "1",
+      "--cache-dir",
+      scratchDir(),
+    ];
+    writeFileSync(join(cwd, "pre-commit"), `#!/bin/sh\n'${diag.join("' '")}'`, { mode: 0o755 });
+    writeFileSync(join(cwd, "delay"), "edited");
+    git("-c", `core.hooksPath=${cwd}`, "commit", "--quiet", "-m", "edit", what);
+    expect(git("show", "HEAD:delay")).toBe("edited");
+  });
+
+  test("history follows ancestry where dates run backwards: from the files, or for older ones the repository", async () => {
+    const [{ cwd, git }, results] = [repository(), scratchDir()];
+    const ids = [];
+    for (const [index, day] of ["03", "02", "02"].entries()) {
+      vi.stubEnv("GIT_COMMITTER_DATE", `2099-01-${day}T00:00:00Z`);
+      git("commit", "--quiet", "--allow-empty", "-m", day);
+      vi.unstubAllEnvs();
+      ids.push(git("rev-parse", "HEAD").trim());
+      await runDiag(["bench", "exec", "true", "-r", "2", "--save", join(results, `${index}.json`)], { cwd });
+    }
+    const order = async (cwd) =>
+      JSON.parse((await runDiag(["bench", "history", results, "--json"], { cwd })).stdout).tracks[0].points.map(
+        ({ commit }) => commit,
+      );
+    expect(await order(results)).toEqual(ids);
+    for (const path of ids.map((_, index) => join(results, `${index}.json`))) {
+      writeFileSync(path, JSON.stringify({ ...JSON.parse(readFileSync(path, "utf8")), lineages: undefined }));
+    }
+    expect(await order(cwd)).toEqual(ids);
   });
 
   test("a failed build or an unknown revision exits 2, and leaves no worktree", async () => {

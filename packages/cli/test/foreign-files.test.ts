@@ -1,4 +1,5 @@
 // Whatever lies in and around a command's output, the command changes no input and no file that diag did not write.
+import { execFileSync } from "node:child_process";
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -25,6 +26,7 @@ const WRITERS = {
     "bench exec true --runs 2 --save out/a.report --export-csv out/b.report --export-markdown out/c.report --html out/d.report",
   ],
   "bench compare": ["bench compare in/saved.json --html out/a.report"],
+  "bench history": ["bench history in/saved.json --html out/a.report"],
   "probe add": [add("out/run", 1)],
   "probe export": [add("in/run", 0), "probe export in/run --out out/gallery"],
   "probe sync": [add("in/run", 0), "probe sync in/run out/copy"],
@@ -90,6 +92,28 @@ test.each(Object.entries(WRITERS))("%s changes no foreign file and no input", as
       { numRuns: Number(process.env.DIAG_FUZZ_RUNS ?? 2), endOnFailure: true },
     );
   }
+});
+
+test("bench --git changes nothing in the checkout, and no foreign file in its cache folder", async () => {
+  const [cwd, cache] = [scratchDir(), scratchDir()];
+  const git = (line) =>
+    execFileSync("git", `-c user.name=test -c user.email=test@example.invalid ${line}`.split(" "), { cwd });
+  writeFileSync(join(cwd, "tracked"), "committed");
+  for (const line of ["init --quiet", "add .", "commit --quiet -m one"]) git(line);
+  writeFileSync(join(cwd, "tracked"), "edited");
+  const checkout = () => Object.entries(contents(cwd)).filter(([name]) => !name.startsWith(".git/worktrees/"));
+  const before = checkout();
+  const bench = () =>
+    runDiag(["bench", "exec", "true", "-r", "1", "--git", "HEAD..HEAD", "--cache-dir", cache], { cwd });
+  expect((await bench()).exitCode).toBe(0);
+
+  const marker = readdirSync(cache).find((name) => name.endsWith(".built"));
+  const planted = Object.fromEntries(LOOK_ALIKES.map((lookAlike) => [lookAlike(marker), "mine\n"]));
+  mkdirSync(join(cache, "mine"));
+  for (const [name, text] of Object.entries(planted)) writeFileSync(join(cache, name), text);
+  expect((await bench()).stderr).toContain("exists, and is not the marker of a build");
+  expect(contents(cache)).toMatchObject(planted);
+  expect(checkout()).toEqual(before);
 });
 
 test.each(["--html", "--perfetto", "-o"])("%s before a shell pattern does not replace the first dump", async (flag) => {

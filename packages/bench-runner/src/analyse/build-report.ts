@@ -4,10 +4,12 @@ import { DEFAULT_CONFIDENCE, isCompared } from "../model/criteria.ts";
 import { type Experiment, keyOf, type Series, seriesName } from "../model/experiment.ts";
 import { METRIC, type Metric } from "../model/metric.ts";
 import { type BenchReport, type BenchResult, type MetricSummary, REPORT } from "../model/report.ts";
+import { circumstanceWarnings } from "./circumstance-warnings.ts";
 import { geometricMeans } from "./geometric-means.ts";
 import { ascending, mean, median, variance } from "./moments.ts";
 import { sampleWarnings } from "./sample-warnings.ts";
 import { compareSeries, isComparable } from "./verdict.ts";
+import { withhold } from "./withholding.ts";
 
 interface Match {
   readonly baseline: Series;
@@ -25,7 +27,8 @@ export function buildReport(experiment: Experiment, assumeSteady = false): Bench
   const alphaEach = (1 - confidence) / comparable.length;
   const comparisons = comparable.map(({ baseline, candidate, metric }) => {
     const alpha = alphaEach * experiment.errorShare(candidate.benchmark, metric.tool);
-    return compareSeries(baseline, candidate, metric, { criteria, paired, assumeSteady, alpha });
+    const comparison = compareSeries(baseline, candidate, metric, { criteria, paired, assumeSteady, alpha });
+    return withhold(comparison, [baseline, candidate], metric, experiment);
   });
   const candidates = new Map(experiment.candidates.map((candidate) => [candidate.name, candidate]));
   return {
@@ -36,8 +39,17 @@ export function buildReport(experiment: Experiment, assumeSteady = false): Bench
       resultOf(series, experiment.metrics, candidates.get(series.candidate)?.parameters ?? {}),
     ),
     comparisons,
-    geometricMeans: geometricMeans(comparisons, experiment.benchmarks),
-    warnings: [...experiment.warnings, ...gapWarnings(experiment, matches), ...sampleWarnings(experiment)],
+    geometricMeans: geometricMeans(
+      comparisons.filter(({ withheld }) => !withheld),
+      experiment.benchmarks,
+    ),
+    uncompared: [...new Set([...(experiment.leftOut ?? []), ...matches.flatMap(gapOf)])],
+    warnings: [
+      ...experiment.warnings,
+      ...gapWarnings(experiment, matches),
+      ...circumstanceWarnings(experiment, comparisons),
+      ...sampleWarnings(experiment),
+    ],
   };
 }
 
@@ -52,11 +64,20 @@ function matchesOf({ benchmarks, candidates, metrics, series, criteria }: Experi
   });
 }
 
+/** Names a match that ran and gave no ratio. A metric that the benchmark does not have on either side is no gap. */
+function gapOf({ baseline, candidate, metric }: Match): string[] {
+  const sides = [baseline, candidate];
+  if (isComparable(baseline, candidate, metric) || sides.some(({ failure }) => failure)) return [];
+  if (sides.some(({ unavailable }) => unavailable.has(metric.name))) return [metric.name];
+  if (sides.some(({ samples }) => samples.size === 0)) return [candidate.benchmark || candidate.candidate];
+  return sides.some(({ samples }) => samples.has(metric.name)) ? [`${metric.name} of ${seriesName(candidate)}`] : [];
+}
+
 function resultOf(series: Series, metrics: readonly Metric[], parameters: Record<string, string>): BenchResult {
   const { benchmark, candidate, failure, samples, unavailable } = series;
   const summaries = metrics
     .filter(({ name }) => samples.has(name) || unavailable.has(name))
-    .map((metric) => summaryOf(metric, samples.get(metric.name) ?? []));
+    .map((metric) => summaryOf(metric, samples.get(metric.name) ?? [], series));
   return {
     name: seriesName(series),
     benchmark,
@@ -70,7 +91,8 @@ function resultOf(series: Series, metrics: readonly Metric[], parameters: Record
   };
 }
 
-function summaryOf({ name, tool, unit }: Metric, samples: number[]): MetricSummary {
+function summaryOf({ name, tool, unit }: Metric, samples: number[], series: Series): MetricSummary {
+  const circumstances = series.circumstances.get(tool);
   const sorted = ascending(samples);
   return {
     metric: name,
@@ -82,6 +104,7 @@ function summaryOf({ name, tool, unit }: Metric, samples: number[]): MetricSumma
     stddev: samples.length > 1 ? Math.sqrt(variance(samples)) : null,
     min: sorted[0] ?? null,
     max: sorted.at(-1) ?? null,
+    ...(circumstances && { circumstances }),
   };
 }
 

@@ -5,6 +5,8 @@ import { criticalT } from "./student-t.ts";
 const MEDIAN_STEP = 0.6745 * Math.SQRT2;
 // Fewer steps than this say little about the scatter between runs.
 const MIN_STEPS_FOR_SCATTER = 6;
+// Noise alone seldom reaches this many deviations, even as estimated from six steps.
+const PLAIN_DEVIATIONS = 8;
 
 /** One point of a history, as a logarithm. */
 export interface Level {
@@ -21,8 +23,7 @@ export interface Level {
  */
 export function changePoints(levels: readonly Level[], logMargin: number, alpha: number): number[] {
   const values = levels.map(({ logMean }) => logMean);
-  const noise = noiseOf(levels);
-  const threshold = criticalT(alpha / ((values.length * (values.length - 1)) / 2), noise.degrees) * noise.deviation;
+  const threshold = thresholdOf(levels, alpha);
   const cuts: number[] = [];
   const pending = [{ start: 0, end: values.length }];
   for (const { start, end } of pending) {
@@ -33,6 +34,21 @@ export function changePoints(levels: readonly Level[], logMargin: number, alpha:
     pending.push(...bounds.slice(1).map((bound, index) => ({ start: Number(bounds[index]), end: bound })));
   }
   return dropWeakCuts(values, cuts, threshold, logMargin);
+}
+
+/** The smallest step that is marked between two single points. Not finite where the noise is unknown. */
+export function thresholdOf(levels: readonly Level[], alpha: number): number {
+  const noise = noiseOf(levels);
+  return criticalT(alpha / ((levels.length * (levels.length - 1)) / 2), noise.degrees) * noise.deviation;
+}
+
+/**
+ * True when the points hold a stretch that plainly stands apart, by eight times their noise, although they are
+ * too few to mark it. Finding no change is then no all-clear.
+ */
+export function hidesChange(levels: readonly Level[], logMargin: number): boolean {
+  const { distance, score } = oddestStretch(levels.map(({ logMean }) => logMean));
+  return distance > logMargin && score > PLAIN_DEVIATIONS * noiseOf(levels).deviation;
 }
 
 /** The mean level before and after each cut. */

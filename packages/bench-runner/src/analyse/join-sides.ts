@@ -29,8 +29,16 @@ export function joinSides(baseline: Side, candidate: Side): Experiment {
     throw new DiagError("nothing_in_common", `${subject}: no metric is in both (${left} against ${right})`);
   }
   const benchmarks = [...new Set([...before.keys(), ...after.keys()])];
+  const lonelyMetrics = sides
+    .flatMap(({ experiment }) => experiment.metrics)
+    .filter(({ name, compared }) => compared && !metrics.some((common) => common.name === name));
+  const oneSided = [
+    ...benchmarks.filter((name) => !(before.has(name) && after.has(name))),
+    ...lonelyMetrics.map(({ name }) => name),
+  ];
   return {
     benchmarks,
+    leftOut: [...oneSided, ...sides.flatMap(({ experiment }) => experiment.leftOut ?? [])],
     candidates: labels.map((name) => ({ name })),
     metrics,
     series: [before, after].flatMap((side, index) =>
@@ -44,7 +52,7 @@ export function joinSides(baseline: Side, candidate: Side): Experiment {
       ...sides.flatMap(({ label, experiment }) =>
         experiment.warnings.map(({ code, message }) => ({ code, message: `${label}: ${message}` })),
       ),
-      ...oneSidedWarnings(benchmarks.filter((name) => !(before.has(name) && after.has(name)))),
+      ...oneSidedWarnings(oneSided),
       ...machineWarnings(sides.map(({ experiment }) => experiment.origin?.machine)),
     ],
   };

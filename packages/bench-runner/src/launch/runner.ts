@@ -1,4 +1,5 @@
 import { open } from "node:fs/promises";
+import { constants } from "node:os";
 import { join } from "node:path";
 import type { Command, FinishedCommand, RunOptions } from "../model/plugins.ts";
 import { startGatedLauncher } from "./gated-launcher.ts";
@@ -8,6 +9,7 @@ import { createPortableLauncher } from "./portable-launcher.ts";
 const STDERR_TAIL_BYTES = 4096;
 const STDOUT_TAIL_BYTES = 1 << 20;
 const KILL_AGAIN_MS = 50;
+const SIGNAL_NUMBERS: Readonly<Record<string, number>> = constants.signals;
 
 /** A command that failed or ran out of time. It fails its own benchmark, and the others go on. */
 export class CommandFailure extends Error {
@@ -25,6 +27,7 @@ export interface RunnerOptions {
   /** An existing folder that is this runner's alone. */
   readonly scratchDir: string;
   readonly portable: boolean;
+  readonly env: NodeJS.ProcessEnv;
   readonly timeoutSeconds?: number | undefined;
   readonly signal?: AbortSignal | undefined;
   readonly onCommand?: ((argv: readonly string[]) => void) | undefined;
@@ -49,7 +52,7 @@ export class Runner {
     const request: LaunchRequest = {
       argv: command.argv,
       cwd: command.cwd ?? process.cwd(),
-      env: { ...process.env, ...command.env },
+      env: { ...this.#options.env, ...command.env },
       cpu: options.cpu,
       stdoutPath: options.keepStdout ? `${outputs}.stdout` : undefined,
       stderrPath: `${outputs}.stderr`,
@@ -68,7 +71,8 @@ export class Runner {
       }
       const stdout = request.stdoutPath ? await readTail(request.stdoutPath, STDOUT_TAIL_BYTES) : "";
       const { wallSeconds, userSeconds, systemSeconds, peakRssBytes } = usage;
-      return { wallSeconds, userSeconds, systemSeconds, peakRssBytes, stdout, stderr };
+      const exitCode = usage.exitCode ?? 128 + (SIGNAL_NUMBERS[String(usage.signal)] ?? 0);
+      return { exitCode, wallSeconds, userSeconds, systemSeconds, peakRssBytes, stdout, stderr };
     } finally {
       // A command can end its launcher, and the next must not suffer for that.
       if (isSound) this.#idle.push(launcher);

@@ -25,7 +25,7 @@ export interface CommandOptions {
   readonly conclude?: readonly string[] | undefined;
   /** Run after all runs of a command. */
   readonly cleanup?: string | undefined;
-  /** Time a command whatever its exit code. */
+  /** Time a command whatever its exit code. A crash still fails, and sides that end differently get no verdict. */
   readonly ignoreFailure?: boolean | undefined;
 }
 

@@ -1,8 +1,9 @@
+import { constants } from "node:os";
 import type { Warning } from "@diag/calls";
 import { findProgram } from "@diag/io/node";
 import { CommandFailure } from "../launch/runner.ts";
-import { distinctNames, keyOf, SOLE_BENCHMARK } from "../model/experiment.ts";
-import type { Command, Measurement, PluginContext, Subject, Tool } from "../model/plugins.ts";
+import { distinctNames, keyOf, type Sample, SOLE_BENCHMARK } from "../model/experiment.ts";
+import type { Command, PluginContext, Subject, Tool } from "../model/plugins.ts";
 import type { Candidate } from "../model/saved-run.ts";
 import { type CommandLine, type CommandOptions, shellFor } from "./command-lines.ts";
 import type { Workload } from "./measure.ts";
@@ -11,6 +12,14 @@ import { splitWords } from "./split-words.ts";
 import type { Workbench } from "./workbench.ts";
 
 const USUAL_COMMAND_RUNS = 10;
+
+const CRASHES = ["SIGSEGV", "SIGABRT", "SIGBUS", "SIGILL", "SIGFPE", "SIGTRAP", "SIGKILL"] as const;
+// A command that ends so has not done its work: https://pubs.opengroup.org/onlinepubs/9799919799/utilities/V3_chap02.html#tag_19_08_02
+const NEVER_IGNORED = new Map([
+  [126, "could not be started"],
+  [127, "was not found"],
+  ...CRASHES.map((name): [number, string] => [128 + constants.signals[name], `killed by ${name}`]),
+]);
 
 const SETUP_EACH_RUN: Warning = {
   code: "setup_each_run",
@@ -31,6 +40,7 @@ export class CommandWorkload implements Workload {
   readonly benchmarks: readonly string[];
   readonly candidates: readonly Candidate[];
   readonly tools: readonly Tool[];
+  readonly revisions: readonly Revision[];
   readonly usualRuns = USUAL_COMMAND_RUNS;
   readonly identity: unknown;
   readonly warnings: readonly Warning[];
@@ -63,20 +73,32 @@ export class CommandWorkload implements Workload {
     );
     this.identity = [lines, shell, options.warmup, options.ignoreFailure];
     this.warnings = this.#setsUpEachRun ? [SETUP_EACH_RUN] : [];
+    this.revisions = revisions;
     this.#options = options;
     this.#bench = bench;
   }
 
-  async sample(benchmark: string, candidate: string, tool: Tool, context: PluginContext): Promise<Measurement> {
+  async sample(benchmark: string, candidate: string, tool: Tool, context: PluginContext): Promise<Sample> {
     const job = this.#jobs.get(keyOf(benchmark, candidate));
     if (!job) throw new Error(`no command is called ${candidate}`);
     const { ignoreFailure, warmup = 0 } = this.#options;
-    const run: PluginContext["run"] = (command, options) => context.run(command, { ignoreFailure, ...options });
+    const exitCodes: number[] = [];
+    const run: PluginContext["run"] = async (command, options) => {
+      const finished = await context.run(command, { ignoreFailure, ...options });
+      if (!ignoreFailure || options?.ignoreFailure) return finished;
+      const { exitCode = 0, stderr } = finished;
+      const fault = NEVER_IGNORED.get(exitCode);
+      if (fault) throw new CommandFailure(`${fault}, which --ignore-failure does not excuse`, stderr);
+      exitCodes.push(exitCode);
+      return finished;
+    };
     try {
       await this.#setUpFor(job);
       for (let round = 0; round < warmup && !job.warm; round++) await this.#around(job, () => run(job.command));
       job.warm = !this.#setsUpEachRun;
-      return await this.#around(job, () => tool.measure(subjectOf(job), { ...context, run }));
+      exitCodes.length = 0;
+      const sample: Sample = await this.#around(job, () => tool.measure(subjectOf(job), { ...context, run }));
+      return exitCodes.length > 0 ? { ...sample, circumstances: { ...sample.circumstances, exitCodes } } : sample;
     } finally {
       if (this.#setsUpEachRun) await this.cleanUp();
     }

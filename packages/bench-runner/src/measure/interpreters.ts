@@ -5,7 +5,7 @@ import { promisify } from "node:util";
 import { DiagError } from "@diag/calls";
 import { findProgram } from "@diag/io/node";
 import type { Language } from "../model/plugins.ts";
-import { readSuiteFolder } from "../read/suite-folder.ts";
+import { readSuiteFolder, type SuiteFolder } from "../read/suite-folder.ts";
 import { splitWords } from "./split-words.ts";
 
 /** One interpreter, and the suite that it runs. */
@@ -21,15 +21,13 @@ export interface InterpreterOptions {
   readonly benchmarkArgs?: string | readonly string[] | undefined;
 }
 
-export interface Interpreter {
+export interface Interpreter extends SuiteFolder {
   readonly name: string;
   readonly program: string;
   readonly args: readonly string[];
   readonly benchmarkArgs: readonly string[];
   readonly language: Language;
   readonly suite: string;
-  /** Each benchmark's file, by name. */
-  readonly files: ReadonlyMap<string, string>;
 }
 
 // The original's name for the system's Python 3.8.
@@ -48,7 +46,7 @@ export async function resolveInterpreter(
   }
   const besideProgram = resolve(dirname(found), "..", options.suite);
   const suite = wanted.includes("/") && existsSync(besideProgram) ? besideProgram : resolve(cwd, options.suite);
-  const [language, files] = await chooseLanguage(suite, found, languages);
+  const [language, folder] = await chooseLanguage(suite, found, languages);
   return {
     name: options.name ?? (options.program.split("/").slice(0, -2).join("/").replace(/^\.$/, "") || options.program),
     program: language.name === "python" ? await behindShim(found) : found,
@@ -56,7 +54,7 @@ export async function resolveInterpreter(
     benchmarkArgs: wordsOf(options.benchmarkArgs),
     language,
     suite,
-    files,
+    ...folder,
   };
 }
 
@@ -64,15 +62,15 @@ async function chooseLanguage(
   suite: string,
   program: string,
   languages: readonly Language[],
-): Promise<[Language, Map<string, string>]> {
+): Promise<[Language, SuiteFolder]> {
   const all = await Promise.all(
     languages.map(
-      async (language): Promise<[Language, Map<string, string>]> => [language, await readSuiteFolder(suite, language)],
+      async (language): Promise<[Language, SuiteFolder]> => [language, await readSuiteFolder(suite, language)],
     ),
   );
   const byProgram = all.filter(([language]) => language.interpreterPattern.test(basename(program)));
   const possible = byProgram.length > 0 ? byProgram : all;
-  const [first, second] = possible.filter(([, files]) => files.size > 0);
+  const [first, second] = possible.filter(([, { files }]) => files.size > 0);
   if (!first) {
     const patterns = possible.flatMap(([language]) => language.extensions.map((extension) => `*${extension}`));
     throw new DiagError("no_benchmarks", `${suite}: holds no benchmark (${patterns.join(", ")})`);

@@ -5,17 +5,19 @@ import { DiagError, mapLimited } from "@diag/calls";
 import { buildReport } from "../analyse/build-report.ts";
 import { requireProgram } from "../launch/require-program.ts";
 import { checkMetricNames, criteriaSchema, DEFAULT_CONFIDENCE, isCompared } from "../model/criteria.ts";
-import { experimentOf } from "../model/experiment.ts";
+import { experimentOf, type Sample } from "../model/experiment.ts";
 import { metricOf } from "../model/metric.ts";
-import type { Measurement, PluginContext, Tool } from "../model/plugins.ts";
+import type { PluginContext, Tool } from "../model/plugins.ts";
 import type { BenchReport } from "../model/report.ts";
 import { type Candidate, SAVED_RUN, type SavedRun } from "../model/saved-run.ts";
+import { commitOf, lineagesOf } from "./git.ts";
 import { busyWarnings, describeMachine, firstIsolatedCpu } from "./machine.ts";
 import type { MeasureOptions } from "./options.ts";
 import { trackProgress } from "./progress.ts";
 import { Recorder } from "./recorder.ts";
-import { currentCommit } from "./revisions.ts";
+import type { Revision } from "./revisions.ts";
 import { type Contest, runRounds } from "./rounds.ts";
+import { uncommittedWarnings, watchRevisions } from "./same-code.ts";
 import { samplingPlan } from "./sampling-plan.ts";
 import type { Workbench } from "./workbench.ts";
 
@@ -25,11 +27,15 @@ export interface Workload {
   readonly candidates: readonly Candidate[];
   readonly tools: readonly Tool[];
   readonly usualRuns: number;
+  /** With `git`, the baseline and the candidate. */
+  readonly revisions: readonly Revision[];
+  /** Benchmarks that were found and are not run. */
+  readonly leftOut?: readonly string[];
   /** All that decides what the samples mean, as JSON. A run resumes only when this is the same. */
   readonly identity: unknown;
   readonly warnings: readonly Warning[];
   /** Has `tool` measure one benchmark under one candidate, with whatever must happen around that. */
-  sample(benchmark: string, candidate: string, tool: Tool, context: PluginContext): Promise<Measurement>;
+  sample(benchmark: string, candidate: string, tool: Tool, context: PluginContext): Promise<Sample>;
 }
 
 const WARNINGS = {
@@ -62,7 +68,13 @@ export async function measure(workload: Workload, options: MeasureOptions, bench
   try {
     if (workload.tools.some(({ metrics }) => metrics.some(({ repeatable }) => !repeatable)))
       warn(...(await busyWarnings()));
+    const [base, head] = workload.revisions;
+    if (base) warn(...(await uncommittedWarnings(workload.revisions)));
+    const checkRevisions = base && head && (await watchRevisions(base, head));
+    const earlierEvents = run.events.length;
     await runContests(contests, recorder, options);
+    const hasSampled = run.events.slice(earlierEvents).some(({ type }) => type === "sample");
+    if (checkRevisions && hasSampled) warn(...(await checkRevisions()));
     if (bench.runner.usedPortableLauncher && workload.tools.some(({ name }) => name === "process"))
       warn(WARNINGS.portable);
     if (run.order === "fixed" && run.candidates.length > 1) warn(WARNINGS.fixedOrder);
@@ -121,6 +133,9 @@ async function newRun(workload: Workload, options: MeasureOptions, contests: rea
     contests.map(({ plan }) => plan),
     options.cpu,
   ];
+  const isSaved = options.save !== undefined;
+  const commit = isSaved ? await commitOf("HEAD").catch(() => null) : null;
+  const commitIds = [commit, ...workload.revisions.map((one) => one.commit)].flatMap((one) => one?.id ?? []);
   return {
     schema: SAVED_RUN,
     id: "",
@@ -128,10 +143,12 @@ async function newRun(workload: Workload, options: MeasureOptions, contests: rea
     complete: false,
     startedAt: new Date().toISOString(),
     machine: describeMachine(),
-    commit: options.save === undefined ? null : await currentCommit(),
+    commit,
+    lineages: await lineagesOf(isSaved ? commitIds : []),
     order,
     criteria,
     benchmarks: [...benchmarks],
+    leftOut: workload.leftOut && [...workload.leftOut],
     candidates: [...candidates],
     metrics,
     warnings: [...workload.warnings],

@@ -1,30 +1,25 @@
-import { execFile } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { basename, join, resolve } from "node:path";
-import { promisify } from "node:util";
 import type { TaskOptions } from "@diag/calls";
 import { DiagError } from "@diag/calls";
-import { makeScratchFolder, writeWhole } from "@diag/io/node";
+import { claimFile, makeScratchFolder, writeWhole } from "@diag/io/node";
 import { requireProgram } from "../launch/require-program.ts";
 import { CommandFailure, type Runner } from "../launch/runner.ts";
 import { distinctNames } from "../model/experiment.ts";
 import type { Commit } from "../model/saved-run.ts";
+import { commitOf, git } from "./git.ts";
 import type { GitOptions } from "./options.ts";
 
 /** A revision, checked out and built. */
 export interface Revision {
   readonly name: string;
   readonly commit: Commit;
+  readonly worktree: string;
   /** The folder of its worktree that matches the caller's working folder. */
   readonly dir: string;
-}
-
-/** The commit that the working folder has checked out, if it is in a repository. */
-export function currentCommit(): Promise<Commit | null> {
-  return commitOf("HEAD").catch(() => null);
 }
 
 /** Builds both ends of a range in worktrees of their own, or finds them in the cache. */
@@ -34,9 +29,9 @@ export async function buildRevisions(options: GitOptions, chores: Runner, task: 
   if (base === undefined)
     throw new DiagError("invalid_option", `${options.range}: expected a range such as main..HEAD`);
   const names = [base, head || "HEAD"];
-  const prefix = await git("rev-parse", "--show-prefix");
+  const prefix = await git(["rev-parse", "--show-prefix"]);
   const ends = await Promise.all(names.map(commitOf));
-  if (dots === "...") ends[0] = await commitOf(await git("merge-base", ...ends.map(({ id }) => id)));
+  if (dots === "...") ends[0] = await commitOf(await git(["merge-base", ...ends.map(({ id }) => id)]));
 
   const cacheDir = resolve(
     options.cacheDir ?? join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "diag/bench"),
@@ -46,7 +41,7 @@ export async function buildRevisions(options: GitOptions, chores: Runner, task: 
     const name = String(distinctNames(names)[index]);
     task.onProgress?.({ label: `Building ${name}`, done: index, total: ends.length });
     const worktree = await builtWorktree({ name, commit, prefix, build: options.build }, cacheDir, chores);
-    revisions.push({ name, commit, dir: join(worktree, prefix) });
+    revisions.push({ name, commit, worktree, dir: join(worktree, prefix) });
   }
   return revisions;
 }
@@ -70,14 +65,15 @@ async function builtWorktree(
   // The marker names a finished build. Each attempt has its own folder, so jobs that share the cache cannot collide.
   const marker = join(cacheDir, `${key}.built`);
   const cached = await readFile(marker, "utf8").catch(() => "");
-  if (cached && existsSync(join(cacheDir, cached))) return join(cacheDir, cached);
+  if (cached.startsWith(`${key}-`) && existsSync(join(cacheDir, cached))) return join(cacheDir, cached);
 
+  await claimFile(marker, { name: "the marker of a build", start: new RegExp(`^${key}-`) });
   const { path: worktree, remove } = await makeScratchFolder(`${key}-`, cacheDir);
   try {
-    await git("worktree", "add", "--detach", worktree, commit.id);
+    await git(["worktree", "add", "--detach", worktree, commit.id]);
     if (build !== undefined) await chores.run({ argv: ["/bin/sh", "-c", build], cwd: join(worktree, prefix) });
   } catch (error) {
-    await git("worktree", "remove", "--force", worktree).catch(remove);
+    await git(["worktree", "remove", "--force", worktree]).catch(remove);
     if (!(error instanceof CommandFailure)) throw error;
     const lastWords = error.stderr.trim().split("\n").slice(-3).join(" / ");
     throw new DiagError("build_failed", `${name}: the build ${error.message}${lastWords && `: ${lastWords}`}`, {
@@ -86,23 +82,4 @@ async function builtWorktree(
   }
   await writeWhole(marker, basename(worktree));
   return worktree;
-}
-
-async function commitOf(revision: string): Promise<Commit> {
-  const id = await git("rev-parse", "--verify", "--end-of-options", `${revision}^{commit}`).catch((cause: unknown) => {
-    throw new DiagError("git_failed", `${revision}: no such commit. A shallow clone may have to fetch it first`, {
-      cause,
-    });
-  });
-  const seconds = await git("show", "--no-patch", "--no-show-signature", "--format=%ct", id);
-  return { id, committedAt: new Date(Number(seconds) * 1000).toISOString() };
-}
-
-async function git(...args: string[]): Promise<string> {
-  try {
-    return (await promisify(execFile)("git", args)).stdout.replace(/\n$/, "");
-  } catch (cause) {
-    const reason = String(cause).trim().split("\n").at(-1);
-    throw new DiagError("git_failed", `${process.cwd()}: git ${args[0]} failed: ${reason}`, { cause });
-  }
 }

@@ -3,9 +3,8 @@ import { type SamplingPlan, stoppingShare } from "../analyse/stopping.ts";
 import { compareSeries, isComparable } from "../analyse/verdict.ts";
 import { CommandFailure } from "../launch/runner.ts";
 import { isCompared, type VerdictOptions } from "../model/criteria.ts";
-import { addEvent, emptySeries, type Series } from "../model/experiment.ts";
+import { addEvent, emptySeries, type Sample, type Series } from "../model/experiment.ts";
 import type { Metric } from "../model/metric.ts";
-import type { Measurement } from "../model/plugins.ts";
 import type { Failure, RunEvent } from "../model/saved-run.ts";
 
 /** One benchmark, measured by one tool under every candidate. */
@@ -17,7 +16,7 @@ export interface Contest {
   readonly plan: SamplingPlan;
   /** How many candidates may be measured at once. */
   readonly concurrency: number;
-  measure(candidate: string): Promise<Measurement>;
+  measure(candidate: string): Promise<Sample>;
 }
 
 export interface RoundRules {
@@ -75,11 +74,11 @@ export async function runRounds(contest: Contest, earlier: readonly RunEvent[], 
 async function takeSample(contest: Contest, entrant: Entrant, signal: AbortSignal | undefined): Promise<RunEvent> {
   const place = { benchmark: contest.benchmark, tool: contest.tool, candidate: entrant.series.candidate };
   try {
-    const { values, functions } = await contest.measure(place.candidate);
+    const { values, functions, circumstances } = await contest.measure(place.candidate);
     const checked = contest.metrics.map(({ name }) => [name, Number.isFinite(values[name]) ? values[name] : null]);
     // One profile for each candidate is enough, and they are large.
     const profile = entrant.rounds === 0 ? functions : undefined;
-    return { type: "sample", ...place, values: Object.fromEntries(checked), functions: profile };
+    return { type: "sample", ...place, values: Object.fromEntries(checked), functions: profile, circumstances };
   } catch (error) {
     signal?.throwIfAborted();
     return { type: "failure", ...place, failure: failureOf(error) };

@@ -1,7 +1,7 @@
 import type { Warning } from "@diag/calls";
 import { DiagError } from "@diag/calls";
 import { listSome } from "@diag/terminal";
-import { distinctNames } from "../model/experiment.ts";
+import { distinctNames, type Sample } from "../model/experiment.ts";
 import type { Command, PluginContext, Subject, Tool } from "../model/plugins.ts";
 import type { Candidate } from "../model/saved-run.ts";
 import type { Interpreter } from "./interpreters.ts";
@@ -21,7 +21,7 @@ export async function suiteWorkload(
   tools: readonly Tool[],
   bench: Workbench,
 ): Promise<Workload> {
-  const { benchmarks, warnings } = commonBenchmarks(entries, chosen);
+  const { benchmarks, leftOut, warnings } = commonBenchmarks(entries, chosen);
   const names = distinctNames(entries.map(({ name, revision }) => revision?.name ?? name));
   const subjects = new Map<string, Map<string, Subject>>();
   for (const [index, entry] of entries.entries()) {
@@ -41,12 +41,21 @@ export async function suiteWorkload(
     ),
     tools,
     usualRuns: USUAL_SUITE_RUNS,
+    revisions: entries.flatMap(({ revision }) => revision ?? []),
     identity: entries.map(({ program, args, benchmarkArgs, suite }) => [program, args, benchmarkArgs, suite]),
+    leftOut,
     warnings,
-    sample(benchmark, candidate, tool, context) {
+    async sample(benchmark, candidate, tool, context) {
       const subject = subjects.get(candidate)?.get(benchmark);
       if (!subject) throw new Error(`${candidate} has no benchmark ${benchmark}`);
-      return tool.measure(subject, context);
+      let workShare: number | undefined;
+      const command = async (): Promise<Command> => {
+        const prepared = await subject.command();
+        workShare = prepared.workShare;
+        return prepared;
+      };
+      const sample: Sample = await tool.measure({ ...subject, command }, context);
+      return workShare === undefined ? sample : { ...sample, circumstances: { ...sample.circumstances, workShare } };
     },
   };
 }
@@ -54,7 +63,7 @@ export async function suiteWorkload(
 function commonBenchmarks(
   interpreters: readonly Interpreter[],
   chosen: readonly string[],
-): { benchmarks: string[]; warnings: Warning[] } {
+): { benchmarks: string[]; leftOut: string[]; warnings: Warning[] } {
   for (const { suite, files } of interpreters) {
     const unknown = chosen.find((name) => !files.has(name));
     if (unknown === undefined) continue;
@@ -72,9 +81,17 @@ function commonBenchmarks(
       `${interpreters.map(({ suite }) => suite).join(", ")}: no benchmark is in all`,
     );
   }
-  const leftOut = wanted.filter((name) => !benchmarks.includes(name));
-  const message = `Not in every suite, and so not run: ${listSome(leftOut, 8)}.`;
-  return { benchmarks, warnings: leftOut.length > 0 ? [{ code: "one_sided", message }] : [] };
+  const oneSided = wanted.filter((name) => !benchmarks.includes(name));
+  const skipped = chosen.length > 0 ? [] : [...new Set(interpreters.flatMap((one) => one.skipped))];
+  const warnings: Warning[] = [];
+  if (oneSided.length > 0) {
+    warnings.push({ code: "one_sided", message: `Not in every suite, and so not run: ${listSome(oneSided, 8)}.` });
+  }
+  if (skipped.length > 0) {
+    const message = `In a subfolder, a broken link, or named like another benchmark, and so not run: ${listSome(skipped)}.`;
+    warnings.push({ code: "skipped", message });
+  }
+  return { benchmarks, leftOut: [...oneSided, ...skipped], warnings };
 }
 
 function subjectOf(entry: SuiteEntry, benchmark: string, context: PluginContext): Subject {

@@ -1,5 +1,6 @@
 import { makeScratchFolder, withScratchFolder } from "@diag/io/node";
 import { Runner } from "../launch/runner.ts";
+import { envForWorktrees } from "./git.ts";
 import type { MeasureOptions } from "./options.ts";
 
 /** The processes and the scratch space of one call. */
@@ -19,8 +20,9 @@ export async function withWorkbench<T>(options: MeasureOptions, work: (bench: Wo
   const root = await makeScratchFolder("diag-bench-");
   const newScratchDir = async (): Promise<string> => (await makeScratchFolder("", root.path)).path;
   const { signal, onCommand, timeoutSeconds, portable = false } = options;
-  const runner = new Runner({ scratchDir: await newScratchDir(), portable, signal, onCommand, timeoutSeconds });
-  const chores = new Runner({ scratchDir: await newScratchDir(), portable, signal, onCommand });
+  const env = options.git ? envForWorktrees() : process.env;
+  const runner = new Runner({ scratchDir: await newScratchDir(), env, portable, signal, onCommand, timeoutSeconds });
+  const chores = new Runner({ scratchDir: await newScratchDir(), env, portable, signal, onCommand });
   try {
     return await work({
       runner,

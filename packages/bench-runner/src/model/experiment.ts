@@ -2,13 +2,20 @@ import type { Warning } from "@diag/calls";
 import { getOrSet } from "@diag/stats";
 import type { VerdictOptions } from "./criteria.ts";
 import type { Metric } from "./metric.ts";
-import type { Candidate, Commit, Failure, Machine, RunEvent, SavedRun } from "./saved-run.ts";
+import type { Measurement } from "./plugins.ts";
+import type { Candidate, Circumstances, Commit, Failure, Lineage, Machine, RunEvent, SavedRun } from "./saved-run.ts";
 
 /** The benchmark's name where there is only one: commands that are compared with each other. */
 export const SOLE_BENCHMARK = "";
 
 // A run that was cut short was not meant to be looked at there, so it gets an early look's small share.
 const UNPLANNED_LOOK_SHARE = 0.05;
+
+/** The code of the warning that both revisions of a run were the same code. */
+export const SAME_CODE = "same_code";
+
+/** A measurement, with what the built-in tools and workloads know about it. */
+export type Sample = Measurement & { readonly circumstances?: Circumstances | undefined };
 
 /** The samples of one benchmark under one candidate. */
 export interface Series {
@@ -19,6 +26,8 @@ export interface Series {
   readonly unavailable: Set<string>;
   /** By tool. */
   readonly functions: Map<string, Readonly<Record<string, number>>>;
+  /** By tool. */
+  readonly circumstances: Map<string, Circumstances>;
   failure: Failure | null;
 }
 
@@ -34,11 +43,30 @@ export interface Experiment {
   readonly warnings: readonly Warning[];
   /** The part of the false-alarm budget left to the samples as they stand: 1, unless they were looked at earlier. */
   readonly errorShare: (benchmark: string, tool: string) => number;
-  readonly origin: { machine: Machine; startedAt: string; commit: Commit | null } | null;
+  /** The candidates are two revisions, but nothing that differs between them was run. */
+  readonly ranSameCode?: boolean;
+  /** What was left out before the samples got here, by name. */
+  readonly leftOut?: readonly string[] | undefined;
+  readonly origin: Origin | null;
+}
+
+export interface Origin {
+  readonly machine: Machine;
+  readonly startedAt: string;
+  readonly commit: Commit | null;
+  readonly lineages: Readonly<Record<string, Lineage>>;
 }
 
 export function emptySeries(benchmark: string, candidate: string): Series {
-  return { benchmark, candidate, samples: new Map(), unavailable: new Set(), functions: new Map(), failure: null };
+  return {
+    benchmark,
+    candidate,
+    samples: new Map(),
+    unavailable: new Set(),
+    functions: new Map(),
+    circumstances: new Map(),
+    failure: null,
+  };
 }
 
 /** A key for maps in which no two lists of names collide. */
@@ -55,6 +83,12 @@ export function addEvent(series: Series, event: Exclude<RunEvent, { type: "stop"
   if (event.type === "failure") {
     series.failure ??= event.failure;
     return;
+  }
+  if (event.circumstances) {
+    const earlier = series.circumstances.get(event.tool);
+    const codes = [earlier, event.circumstances].flatMap((one) => one?.exitCodes ?? []);
+    const exitCodes = codes.length > 0 ? [...new Set(codes)].sort((a, b) => a - b) : undefined;
+    series.circumstances.set(event.tool, { ...earlier, ...event.circumstances, ...(exitCodes && { exitCodes }) });
   }
   if (event.functions) series.functions.set(event.tool, event.functions);
   for (const [metric, value] of Object.entries(event.values)) {
@@ -89,7 +123,9 @@ export function experimentOf(run: SavedRun): Experiment {
     criteria: run.criteria,
     warnings: run.complete ? run.warnings : [...run.warnings, unfinished],
     errorShare: (benchmark, tool) => shares.get(keyOf(benchmark, tool)) ?? UNPLANNED_LOOK_SHARE,
-    origin: { machine: run.machine, startedAt: run.startedAt, commit: run.commit },
+    leftOut: run.leftOut,
+    ranSameCode: run.warnings.some(({ code }) => code === SAME_CODE),
+    origin: { machine: run.machine, startedAt: run.startedAt, commit: run.commit, lineages: run.lineages ?? {} },
   };
 }
 

@@ -30,6 +30,8 @@ const trackSchema = z.object({
   /** Oldest first. */
   points: z.array(pointSchema),
   changes: z.array(changeSchema),
+  /** Set where the points cannot show whether the level changed, or the newest run has none. */
+  undecided: z.enum(["too_few_results", "order_unknown", "latest_failed"]).optional(),
 });
 export type HistoryTrack = z.infer<typeof trackSchema>;
 
@@ -37,6 +39,8 @@ export type HistoryTrack = z.infer<typeof trackSchema>;
 export const benchHistorySchema = z.object({
   schema: schemaName(HISTORY.name, HISTORY.version),
   tracks: z.array(trackSchema),
+  /** The files and results that are in no track. */
+  leftOut: z.array(z.string()).optional(),
   warnings: z.array(warningSchema),
 });
 /** Each benchmark's values over commits, with their change points. */

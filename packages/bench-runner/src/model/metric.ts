@@ -34,6 +34,9 @@ export const METRIC = {
   textSize: "size_text",
 } as const;
 
+/** In the flat JSON, the key `time_sec_samples` holds the samples of `time_sec`, parted by spaces. */
+export const SAMPLES_SUFFIX = "_samples";
+
 export function metricOf(tool: string, { name, unit, compared = true, repeatable = false }: MetricDefinition): Metric {
   return { name, unit, tool, compared, repeatable };
 }

@@ -6,6 +6,8 @@ export interface Command {
   /** Added to the caller's environment. */
   readonly env?: Readonly<Record<string, string>> | undefined;
   readonly cwd?: string | undefined;
+  /** From a language: the share of the process that is the benchmark's work, where the rest is start-up. Default: 1. */
+  readonly workShare?: number | undefined;
 }
 
 export interface RunOptions {
@@ -17,6 +19,8 @@ export interface RunOptions {
 
 /** What a command used. `null` is a figure that this platform cannot give. */
 export interface FinishedCommand {
+  /** As a shell gives it: 128 and the number of a signal that ended the command. */
+  readonly exitCode?: number | undefined;
   readonly wallSeconds: number;
   readonly userSeconds: number | null;
   readonly systemSeconds: number | null;
@@ -93,10 +97,10 @@ export interface Language {
   readonly extensions: readonly string[];
   /** Matches the file names of this language's interpreters. It decides in a folder of several languages. */
   readonly interpreterPattern: RegExp;
-  /** Runs the file as a program. */
+  /** Runs the file as a program, which must do the benchmark's work. */
   command(script: Script, context: PluginContext): Promise<Command>;
   /**
-   * Loads the file, calls its `run()` in growing batches until one takes `minSeconds`, and writes that last
+   * Loads the file, calls its `run()` once untimed, then in growing batches until one takes `minSeconds`, and writes that last
    * batch to `resultPath` as `{"seconds": 0.14, "iterations": 27}`.
    */
   timingCommand(script: Script, resultPath: string, minSeconds: number, context: PluginContext): Promise<Command>;

@@ -1,7 +1,7 @@
 import { jsonNumberSchema, schemaName, warningSchema } from "@diag/calls";
 import * as z from "zod";
 import { unitSchema } from "./metric.ts";
-import { failureSchema, machineSchema } from "./saved-run.ts";
+import { circumstancesSchema, failureSchema, machineSchema } from "./saved-run.ts";
 
 export const REPORT = { name: "diag.bench.report", version: 1 } as const;
 
@@ -16,6 +16,7 @@ const summarySchema = z.object({
   stddev: z.number().nullable(),
   min: z.number().nullable(),
   max: z.number().nullable(),
+  circumstances: circumstancesSchema.optional(),
 });
 export type MetricSummary = z.infer<typeof summarySchema>;
 
@@ -49,6 +50,8 @@ const comparisonSchema = z.object({
   /** `[0, "Infinity"]` when there are too few samples for one. */
   interval: z.tuple([z.number(), jsonNumberSchema]),
   verdict: verdictSchema,
+  /** Why the verdict is `inconclusive` whatever the interval says. The warning with this code has the details. */
+  withheld: z.enum(["ended_differently", "same_code", "same_file", "mostly_startup"]).optional(),
   marginPercent: z.number(),
   method: z.enum(["paired", "unpaired", "exact"]),
   /** The smallest change that these samples would have shown four times in five. */
@@ -78,6 +81,8 @@ export const benchReportSchema = z.object({
   results: z.array(resultSchema),
   comparisons: z.array(comparisonSchema),
   geometricMeans: z.array(geometricMeanSchema),
+  /** The benchmarks and metrics that were left without a comparison, other than by a failure. */
+  uncompared: z.array(z.string()).optional(),
   warnings: z.array(warningSchema),
 });
 /** The samples of a run, and the verdicts on them. */

@@ -17,6 +17,28 @@ export type Machine = z.infer<typeof machineSchema>;
 export const commitSchema = z.object({ id: z.string(), committedAt: z.iso.datetime({ offset: true }) });
 export type Commit = z.infer<typeof commitSchema>;
 
+/** A commit's place among its ancestors. Unlike its own date, neither figure can put it before one of them. */
+const lineageSchema = z.object({
+  /** The latest committer date of the commit and its ancestors, in seconds since 1970. */
+  latestSeconds: z.number(),
+  /** The length of the longest chain of commits that ends in it. */
+  generation: z.number(),
+});
+export type Lineage = z.infer<typeof lineageSchema>;
+
+/** What decides whether a sample measured the benchmark's work. */
+export const circumstancesSchema = z.object({
+  /** Where failures are ignored, the exit codes. */
+  exitCodes: z.array(z.number()).optional(),
+  /** The share of a whole process that is `run()`. */
+  workShare: z.number().optional(),
+  /** The identity of the files whose size was taken. */
+  files: z.string().optional(),
+  /** The untimed first call of `run()` did one-off work. */
+  startedCold: z.boolean().optional(),
+});
+export type Circumstances = z.infer<typeof circumstancesSchema>;
+
 export const candidateSchema = z.object({
   name: z.string(),
   /** Set when the candidate is a revision that we built; `track` then names it without the revision. */
@@ -38,6 +60,7 @@ export const runEventSchema = z.discriminatedUnion("type", [
     candidate: z.string(),
     values: z.record(z.string(), z.number().nullable()),
     functions: z.record(z.string(), z.number()).optional(),
+    circumstances: circumstancesSchema.optional(),
   }),
   z.object({ type: z.literal("failure"), ...place, candidate: z.string(), failure: failureSchema }),
   // `errorShare` is the part of the false-alarm budget that the look at which sampling stopped may use.
@@ -56,9 +79,13 @@ export const savedRunSchema = z.object({
   startedAt: z.iso.datetime({ offset: true }),
   machine: machineSchema,
   commit: commitSchema.nullable(),
+  /** By commit id. A shallow clone cannot tell it. */
+  lineages: z.record(z.string(), lineageSchema).optional(),
   order: z.enum(["random", "fixed"]),
   criteria: criteriaSchema,
   benchmarks: z.array(z.string()),
+  /** Benchmarks that were found and not run. */
+  leftOut: z.array(z.string()).optional(),
   candidates: z.array(candidateSchema),
   metrics: z.array(metricSchema),
   warnings: z.array(warningSchema),

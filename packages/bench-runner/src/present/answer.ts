@@ -16,16 +16,39 @@ export const TONE_OF: Readonly<Record<Verdict, Tone>> = {
 
 const BY_URGENCY: readonly Verdict[] = ["slower", "faster", "inconclusive", "equivalent"];
 const MAX_NAME_LENGTH = 60;
+const WITHHELD: Readonly<Record<NonNullable<Comparison["withheld"]>, string>> = {
+  ended_differently: "the sides ended differently",
+  same_code: "both sides ran the same code",
+  same_file: "both sides are one file",
+  mostly_startup: "start-up hides run()",
+};
+// The warnings that limit what the answer covers, and so belong in it.
+const CAVEATS = new Map([
+  ["unfinished", "The run did not finish."],
+  ["uncommitted", "Uncommitted edits were not measured."],
+  ["changes_not_run", "Some changed files were not run."],
+  ["no_code_changed", "No code differs between the revisions."],
+  ["revisions_unverified", "Both sides may have run the same code."],
+]);
 
 /** The report in a sentence or two. */
 export function answerOf(report: BenchReport): { text: string; tone: Tone } {
   const failed = report.results.filter(({ status }) => status !== "ok");
   const verdicts = new Set(report.comparisons.map(({ verdict }) => verdict));
+  const { uncompared = [] } = report;
+  const caveats = report.warnings.flatMap(({ code }) => CAVEATS.get(code) ?? []);
   const sentences = [
     failed.length > 0 && `${listSome(failed.map(({ name }) => quoted(name)))} failed.`,
     report.comparisons.length > 0 ? verdictSentence(report) : failed.length === 0 && measuredSentence(report.results),
+    report.comparisons.length > 1 && withheldSentences(report.comparisons),
+    uncompared.length > 0 && `Not compared: ${listSome(uncompared.map((name) => shorten(name, MAX_NAME_LENGTH)))}.`,
+    ...new Set(caveats),
   ];
-  const isDoubtful = verdicts.has("inconclusive") || (verdicts.size === 0 && candidateCount(report.results) > 1);
+  const isDoubtful =
+    uncompared.length > 0 ||
+    caveats.length > 0 ||
+    verdicts.has("inconclusive") ||
+    (verdicts.size === 0 && candidateCount(report.results) > 1);
   return {
     text: sentences.filter(Boolean).join(" "),
     tone: failed.length > 0 || verdicts.has("slower") ? "bad" : isDoubtful ? "doubt" : "good",
@@ -44,12 +67,22 @@ function verdictSentence({ comparisons, confidence }: BenchReport): string {
   return `Of ${count(comparisons.length, "comparison")} with ${quoted(only?.baseline ?? "")}: ${tallies.join(", ")}.`;
 }
 
+function withheldSentences(comparisons: readonly Comparison[]): string {
+  return Object.entries(WITHHELD)
+    .map(([reason, words]) => ({ words, found: comparisons.filter(({ withheld }) => withheld === reason).length }))
+    .flatMap(({ words, found }) => (found > 0 ? `In ${found}, ${words}.` : []))
+    .join(" ");
+}
+
 function singleVerdict(comparison: Comparison, confidence: number): string {
   const { verdict, benchmark, metric, method, ratio } = comparison;
   const [candidate, baseline] = [quoted(comparison.candidate), quoted(comparison.baseline)];
   const scope = (benchmark && ` on ${quoted(benchmark)}`) + (metric === METRIC.wall ? "" : ` by ${metric}`);
   const level = method === "exact" ? "" : `${formatConfidence(confidence)} interval: `;
   const figures = `${formatChange(ratio)} (${level}${formatInterval(comparison)})`;
+  if (comparison.withheld) {
+    return `No telling whether ${candidate} differs from ${baseline}${scope}: ${WITHHELD[comparison.withheld]}.`;
+  }
   if (verdict === "inconclusive")
     return `No telling whether ${candidate} differs from ${baseline}${scope}: ${figures}.`;
   if (verdict === "equivalent") {
@@ -95,7 +128,8 @@ export function byUrgency(comparisons: readonly Comparison[]): Comparison[] {
 }
 
 /** The verdict, with what an inconclusive one could have seen. */
-export function describeVerdict({ verdict, detectablePercent }: Comparison): string {
+export function describeVerdict({ verdict, withheld, detectablePercent }: Comparison): string {
+  if (withheld) return `inconclusive (${WITHHELD[withheld]})`;
   const smallest = fromJsonNumber(detectablePercent);
   if (verdict !== "inconclusive" || !(smallest < 1e6)) return verdict;
   return `inconclusive (could show ${formatChange(1 + smallest / 100)})`;

@@ -19,7 +19,7 @@ const EXPORTERS: Readonly<Record<ExportFormat, (report: BenchReport) => string>>
   verdicts: verdictsMarkdown,
   markdown: (report) => [timesMarkdown(report), verdictsMarkdown(report)].filter(Boolean).join("\n"),
   csv: resultsCsv,
-  "skybison-json": (report) => skybisonJson(skybisonRows(report)),
+  "skybison-json": (report) => skybisonJson(skybisonRows(report, true)),
   "skybison-table": (report) => resultTable(skybisonRows(report)),
   "skybison-delta": (report) => deltaTable(skybisonRows(report)),
   "skybison-report": (report) =>

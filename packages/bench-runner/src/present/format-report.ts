@@ -112,7 +112,9 @@ function failureBlocks(results: readonly BenchResult[]): string[][] {
 }
 
 function adviceLines({ comparisons }: BenchReport): string[] {
-  const open = comparisons.filter(({ verdict, method }) => verdict === "inconclusive" && method === "paired");
+  const open = comparisons.filter(
+    ({ verdict, method, withheld }) => verdict === "inconclusive" && !withheld && method === "paired",
+  );
   const [only] = open;
   if (!only) return [];
   const smallest = Number(only.detectablePercent);

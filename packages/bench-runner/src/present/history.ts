@@ -1,5 +1,5 @@
 import { html, renderChart, renderPage } from "@diag/page";
-import { count, formatTable, inert, palette, type TextOptions } from "@diag/terminal";
+import { count, formatTable, inert, listSome, palette, type TextOptions } from "@diag/terminal";
 import { median } from "../analyse/moments.ts";
 import type { BenchHistory, HistoryTrack } from "../model/history.ts";
 import { TONE_OF, type Tone } from "./answer.ts";
@@ -83,7 +83,31 @@ export function renderHistory(history: BenchHistory): string {
   return renderPage({ tool: "bench", title: text, body });
 }
 
-function answerOf({ tracks }: BenchHistory): { text: string; tone: Tone } {
+const DOUBTS = {
+  latest_failed: "Failed in the newest run",
+  order_unknown: "Changed among commits of unknown order",
+  too_few_results: "Too few results to tell",
+} as const;
+
+function answerOf({ tracks, leftOut = [] }: BenchHistory): { text: string; tone: Tone } {
+  const decided = tracks.filter(({ undecided, changes }) => !undecided || changes.length > 0);
+  const doubts = Object.entries(DOUBTS).flatMap(([reason, words]) => {
+    const names = new Set(tracks.filter(({ undecided }) => undecided === reason).map(({ name }) => `"${name}"`));
+    return names.size > 0 ? `${words}: ${listSome([...names])}.` : [];
+  });
+  if (leftOut.length > 0) doubts.push(`Left out: ${listSome(leftOut, 3)}.`);
+  const { text, tone } =
+    decided.length === 0 && tracks.some(({ points }) => points.length > 1)
+      ? { text: "No telling whether anything changed.", tone: "doubt" as const }
+      : changesIn(decided);
+  const hasFailed = tracks.some(({ undecided }) => undecided === "latest_failed");
+  return {
+    text: [text, ...doubts].join(" "),
+    tone: hasFailed || tone === "bad" ? "bad" : doubts.length > 0 ? "doubt" : tone,
+  };
+}
+
+function changesIn(tracks: readonly HistoryTrack[]): { text: string; tone: Tone } {
   const longest = tracks.reduce((most, { points }) => Math.max(most, points.length), 0);
   if (longest < 2) return { text: "No benchmark has more than one result yet, so there is no history.", tone: "doubt" };
   const changes = tracks.flatMap(({ name, changes: own }) => own.map((change) => ({ name, ...change })));

@@ -1,5 +1,5 @@
 import { sum } from "../analyse/moments.ts";
-import { METRIC } from "../model/metric.ts";
+import { METRIC, SAMPLES_SUFFIX } from "../model/metric.ts";
 import type { BenchReport, BenchResult, MetricSummary } from "../model/report.ts";
 
 /** One interpreter on one benchmark, with the keys and the types of Skybison's runner. */
@@ -9,8 +9,9 @@ export interface SkybisonRow {
   readonly [key: string]: string | number;
 }
 
-export function skybisonRows({ results }: BenchReport): SkybisonRow[] {
-  const rows = results.map(rowOf);
+/** `withSamples` adds a key for each metric's samples, as text, which the original's tables pass over. */
+export function skybisonRows({ results }: BenchReport, withSamples = false): SkybisonRow[] {
+  const rows = results.map((result) => ({ ...rowOf(result), ...(withSamples && samplesOf(result)) }));
   if (!rows.some((row) => METRIC.callgrindInstructions in row)) return rows;
   return rows.sort((a, b) => compareText(a.benchmark, b.benchmark) || compareText(a.interpreter, b.interpreter));
 }
@@ -29,6 +30,13 @@ export function compareText(a: string, b: string): number {
 function rowOf({ benchmark, candidate, failure, metrics }: BenchResult): SkybisonRow {
   const cells = failure ? [["error", failure.message]] : metrics.flatMap(cellsOf);
   return { benchmark, interpreter: candidate, ...Object.fromEntries(cells) };
+}
+
+function samplesOf({ failure, metrics }: BenchResult): Record<string, string> {
+  const repeated = metrics.filter(
+    ({ metric, samples }) => !failure && samples.length > 1 && metric !== METRIC.iterations,
+  );
+  return Object.fromEntries(repeated.map(({ metric, samples }) => [metric + SAMPLES_SUFFIX, samples.join(" ")]));
 }
 
 function cellsOf({ metric, unit, mean, samples }: MetricSummary): [string, string | number][] {

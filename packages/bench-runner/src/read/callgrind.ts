@@ -4,6 +4,8 @@
 import { DiagError } from "@diag/calls";
 
 export interface Profile {
+  /** The program and its arguments. */
+  readonly command: string;
   readonly instructions: number;
   /** Each function's own instructions. */
   readonly functions: Map<string, number>;
@@ -14,6 +16,7 @@ export function parseCallgrind(text: string, path: string): Profile {
   const nameById = new Map<string, string>();
   let [positions, column, current, isCallCost] = [1, -1, "", false];
   let instructions: number | undefined;
+  let command = "";
 
   for (const line of text.split(/\r?\n/)) {
     if (/^[\d+*-]/.test(line)) {
@@ -27,6 +30,7 @@ export function parseCallgrind(text: string, path: string): Profile {
     if (key === "calls") isCallCost = true;
     else if (key === "fn") current = functionName(value, nameById);
     else if (key === "cfn") functionName(value, nameById);
+    else if (key === "cmd") command = value;
     else if (key === "positions") positions = words.length;
     else if (key === "events") column = words.indexOf("Ir");
     else if (key === "summary") instructions = Number(words[column]);
@@ -34,7 +38,7 @@ export function parseCallgrind(text: string, path: string): Profile {
   if (instructions === undefined || !Number.isSafeInteger(instructions)) {
     throw new DiagError("truncated", `${path}: has no count of instructions. Was valgrind killed?`);
   }
-  return { instructions, functions };
+  return { command, instructions, functions };
 }
 
 function functionName(value: string, nameById: Map<string, string>): string {

@@ -2,7 +2,7 @@ import { validate } from "@diag/calls";
 import { getOrSet } from "@diag/stats";
 import * as z from "zod";
 import { addEvent, type Experiment, emptySeries, keyOf, type Series } from "../model/experiment.ts";
-import { METRIC, type Metric, metricOf, perfEventUnit } from "../model/metric.ts";
+import { METRIC, type Metric, metricOf, perfEventUnit, SAMPLES_SUFFIX } from "../model/metric.ts";
 import { importedExperiment } from "./imported.ts";
 
 const rowSchema = z.object({ benchmark: z.string(), interpreter: z.string() }).catchall(z.number().or(z.string()));
@@ -13,25 +13,39 @@ const KNOWN_METRICS = [
   metricOf("callgrind", { name: METRIC.callgrindInstructions, unit: "count", repeatable: true }),
 ];
 const NOT_MEASUREMENTS = new Set([METRIC.iterations, "num_repetitions", "time_sec_stdev"]);
+const ONLY_MEANS = {
+  code: "only_means",
+  message: "The file keeps each time's mean and not its samples. Measure again with diag bench run --save.",
+};
 
-/** Reads the flat array of Skybison's runner, and of `diag bench run --json`. Each row is one sample. */
+/** Reads the flat array of Skybison's runner, and of `diag bench run --json`. A row without a list of samples is one. */
 export function readSkybison(json: unknown, path: string): Experiment {
   const seriesByKey = new Map<string, Series>();
   const metrics = new Map<string, Metric>();
-  for (const { benchmark, interpreter, error, ...cells } of validate(z.array(rowSchema).min(1), json, path)) {
+  const rows = validate(z.array(rowSchema).min(1), json, path);
+  for (const { benchmark, interpreter, error, ...cells } of rows) {
     const series = getOrSet(seriesByKey, keyOf(benchmark, interpreter), () => emptySeries(benchmark, interpreter));
     if (error !== undefined) series.failure = { message: String(error), stderr: "", timedOut: false };
     for (const [key, value] of Object.entries(cells)) {
-      if (NOT_MEASUREMENTS.has(key)) continue;
+      if (NOT_MEASUREMENTS.has(key) || key.endsWith(SAMPLES_SUFFIX)) continue;
       const metric = metricFor(key);
       metrics.set(metric.name, metric);
-      // The original writes some numbers as strings. Other text, such as "unavailable", is no figure.
-      const isFigure = String(value).trim() !== "" && Number.isFinite(Number(value));
-      const values = { [metric.name]: isFigure ? Number(value) : null };
-      addEvent(series, { type: "sample", benchmark, candidate: interpreter, tool: metric.tool, values });
+      for (const text of String(cells[key + SAMPLES_SUFFIX] ?? value)
+        .trim()
+        .split(" ")) {
+        // The original writes some numbers as strings. Other text, such as "unavailable", is no figure.
+        const values = { [metric.name]: text !== "" && Number.isFinite(Number(text)) ? Number(text) : null };
+        addEvent(series, { type: "sample", benchmark, candidate: interpreter, tool: metric.tool, values });
+      }
     }
   }
-  return importedExperiment([...seriesByKey.values()], [...metrics.values()]);
+  const hasOnlyMeans = rows.some(
+    (row) => Number(row.num_repetitions) > 1 && !(METRIC.secondsPerCall + SAMPLES_SUFFIX in row),
+  );
+  return {
+    ...importedExperiment([...seriesByKey.values()], [...metrics.values()]),
+    warnings: hasOnlyMeans ? [ONLY_MEANS] : [],
+  };
 }
 
 function metricFor(key: string): Metric {

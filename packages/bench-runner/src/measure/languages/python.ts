@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { assetPath } from "@diag/assets/node";
 import type { Command, Language, PluginContext, Script } from "../../model/plugins.ts";
+import { rehearse } from "./rehearse.ts";
 
 function driverCommand(script: Script, context: PluginContext, ...args: string[]): Command {
   const driver = assetPath("bench-runner/python_driver.py");
@@ -16,10 +17,10 @@ export const python: Language = {
   extensions: [".py"],
   interpreterPattern: /python|pypy/i,
   async command(script, context) {
-    const command = driverCommand(script, context, "script", script.file, ...script.args);
-    // One run that is not measured compiles the benchmark and all that it imports.
-    await context.run(command);
-    return command;
+    const words = [script.file, ...script.args];
+    // The rehearsal also compiles the benchmark and all that it imports.
+    const workShare = await rehearse((result) => driverCommand(script, context, "rehearse", result, ...words), context);
+    return { ...driverCommand(script, context, workShare === undefined ? "script" : "call", ...words), workShare };
   },
   async timingCommand(script, resultPath, minSeconds, context) {
     return driverCommand(script, context, "time", resultPath, String(minSeconds), script.file, ...script.args);

@@ -17,6 +17,7 @@ interface ExecFlags extends MeasureFlags {
   parameterScan?: string[];
   parameterStepSize?: number;
   shell?: string;
+  N?: true;
   ignoreFailure?: true;
   exportMarkdown?: string;
   exportCsv?: string;
@@ -48,8 +49,8 @@ export function addExecCommand(bench: Command, host: Host): void {
     .option("-P, --parameter-scan <name min max>", "replace {name} by each number; may repeat", repeated)
     .option("-D, --parameter-step-size <step>", "the step of a scan (default: 1)", positiveNumber)
     .option("-S, --shell <shell>", "a shell for all commands, or none (default: /bin/sh if a command needs it)")
-    .addOption(new Option("-N", "the same as --shell none").conflicts("shell").implies({ shell: "none" }))
-    .option("-i, --ignore-failure", "time a command whatever its exit code")
+    .addOption(new Option("-N", "the same as --shell none").conflicts("shell"))
+    .option("-i, --ignore-failure", "time a command whatever its exit code, unless it crashes")
     .option("-t, --tool <name>", "time (default), perfstat, size or callgrind; may repeat", repeated);
   addMeasureFlags(exec)
     .option("--export-markdown <file>", "also write the times and verdicts as Markdown")
@@ -71,7 +72,8 @@ export function addExecCommand(bench: Command, host: Host): void {
 
 async function execAction(commands: string[], flags: ExecFlags, host: Host): Promise<void> {
   const { timeCommands, exportReport, formatReport } = await import("@diag/bench-runner");
-  const { warmup, setup, prepare, conclude, cleanup, shell, ignoreFailure } = flags;
+  const { warmup, setup, prepare, conclude, cleanup, ignoreFailure } = flags;
+  const shell = flags.N ? "none" : flags.shell;
   const report = await timeCommands({
     ...measureOptions(flags, host),
     ...{ commands, warmup, setup, prepare, conclude, cleanup, shell, ignoreFailure },

@@ -70,7 +70,7 @@ export function addMeasureFlags(command: Command): Command {
   return addVerdictFlags(command)
     .option("--save <file>", "save the samples as they are taken")
     .option("--resume [file]", "continue the run in the saved file")
-    .option("--fail-if-slower", "exit 1 on a verdict of slower")
+    .option("--fail-if-slower", "exit 1 on a verdict of slower, or if nothing could be compared")
     .option("-v, --verbose", "log each command to stderr");
 }
 
@@ -110,11 +110,19 @@ export async function concludeReport(
   gates: boolean,
   host: Host,
 ): Promise<void> {
-  const isSlower = report.comparisons.some(({ verdict }) => verdict === "slower");
-  if (report.results.some(({ status }) => status !== "ok") || (gates && isSlower)) host.markFinding();
+  if (report.results.some(({ status }) => status !== "ok") || (gates && failsGate(report, host))) host.markFinding();
   if (flags.html === undefined) return;
   const { renderReport } = await import("@diag/bench-runner");
   await host.writeReport("html", flags.html, renderReport(report));
+}
+
+function failsGate({ comparisons }: BenchReport, host: Host): boolean {
+  if (comparisons.some(({ verdict, withheld }) => verdict === "slower" || withheld === "ended_differently"))
+    return true;
+  // An endless interval, from one sample a side, could not have shown any change.
+  if (comparisons.some(({ withheld, interval }) => !withheld && Number.isFinite(interval[1]))) return false;
+  host.log("diag: the gate fails, since no comparison could have shown a slowdown");
+  return true;
 }
 
 function percent(text: string): number {

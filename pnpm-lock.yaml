@@ -601,9 +601,6 @@ importers:
       fastest-levenshtein:
         specifier: 'catalog:'
         version: 1.0.16
-      fflate:
-        specifier: 'catalog:'
-        version: 0.8.4
       modern-tar:
         specifier: 'catalog:'
         version: 0.8.7
@@ -647,6 +644,9 @@ importers:
       '@diag/testing':
         specifier: workspace:^
         version: link:../testing
+      fflate:
+        specifier: 'catalog:'
+        version: 0.8.4
 
   packages/tensor-files:
     dependencies:
@@ -659,9 +659,12 @@ importers:
       '@diag/pickle':
         specifier: workspace:^
         version: link:../pickle
-      fflate:
+      '@diag/stats':
+        specifier: workspace:^
+        version: link:../stats
+      pako:
         specifier: 'catalog:'
-        version: 0.8.4
+        version: 3.0.3
       zod:
         specifier: 'catalog:'
         version: 4.6.7

@@ -1,3 +1,4 @@
+import { diskSource } from "@diag/io/node";
 import { loadTensor, openTensorFile, type Tensor, tensorsIn } from "@diag/tensor-files";
 
 /**
@@ -8,7 +9,7 @@ import { loadTensor, openTensorFile, type Tensor, tensorsIn } from "@diag/tensor
  * const expected = readTensors("golden.safetensors").get("logits");
  */
 export function readTensors(path: string): Map<string, Tensor> {
-  const file = openTensorFile(path);
+  const file = openTensorFile(diskSource(path));
   try {
     return new Map(tensorsIn(file).map(({ name, tensor }) => [name, loadTensor(tensor)]));
   } finally {

@@ -1,4 +1,5 @@
 import { createPacer, type TaskOptions, toJsonNumber } from "@diag/calls";
+import { diskSource } from "@diag/io/node";
 import { DTYPE_INFO, isSaved, openTensorFile, type SavedValue, type StoredTensor, typedData } from "@diag/tensor-files";
 import { count, shorten } from "@diag/terminal";
 import { describeStatistics } from "./analyse/describe.ts";
@@ -56,7 +57,7 @@ async function openItems(
   path: string,
 ): Promise<{ format: FileSummary["format"]; items: [string, SavedValue][]; close(): void }> {
   if (!INDEX_FILE.test(path)) {
-    const { format, value, close } = openTensorFile(path);
+    const { format, value, close } = openTensorFile(diskSource(path));
     return { format, items: flatten(value, ""), close };
   }
   const { entries, release } = await readCheckpoint(path);

@@ -95,7 +95,7 @@ for name, k in (("a", 1), ("b", 2)):
         "old_xla": Rebuilt(torch._utils._rebuild_device_tensor_from_numpy, values.numpy()),
         "hollow": Wrapper(),
     }, name + ".pt")
-numpy.savez_compressed("packed.npz", hidden=numpy.zeros(400_000, "f4"))
+numpy.savez_compressed("packed.npz", hidden=numpy.zeros(2_000_000, "f4"))
 
 from diag_dump import Dumper
 model, dumper = torch.nn.Linear(2, 2, bias=False), Dumper("grads", names="param")

@@ -1,14 +1,6 @@
-export { type ByteSource, memorySource } from "./bytes/byte-source.ts";
-export { decodeValues, denseBytes, toNumbers } from "./decode.ts";
-export { DTYPE_INFO, DTYPES, type DType, isDType, partDtype } from "./dtype.ts";
-export {
-  openTensorFile,
-  TENSOR_FORMATS,
-  type TensorFile,
-  type TensorFormat,
-  tensorsIn,
-  unreadableIn,
-} from "./open-tensor-file.ts";
+export { FILE_FORMATS, TENSOR_FORMATS, type TensorFormat } from "./formats/table.ts";
+export { decodeValues, denseBytes, toNumbers } from "./model/decode.ts";
+export { DTYPE_INFO, DTYPES, type DType, isDType, partDtype } from "./model/dtype.ts";
 export {
   childName,
   childrenOf,
@@ -19,7 +11,14 @@ export {
   type Saved,
   type SavedEntries,
   type SavedValue,
-} from "./saved-value.ts";
-export { elementCount, elementSpan, isRowMajor, rowMajorStrides } from "./shape.ts";
-export type { Shard, StoredTensor } from "./stored-tensor.ts";
-export { loadTensor, storeTensor, type Tensor, type TensorData, typedData } from "./tensor.ts";
+  unreadableIn,
+} from "./model/saved-value.ts";
+export { elementCount, elementSpan, isRowMajor, rowMajorStrides } from "./model/shape.ts";
+export type { Shard, StoredTensor } from "./model/stored-tensor.ts";
+export { loadTensor, storeTensor, type Tensor, type TensorData, typedData } from "./model/tensor.ts";
+export {
+  isTensorZip,
+  openTensorFile,
+  type TensorFile,
+  tensorsIn,
+} from "./open-tensor-file.ts";

@@ -1,16 +1,13 @@
-import { DiagError } from "@diag/calls";
-import { type ByteSource, readRange } from "./bytes/byte-source.ts";
-import { FileSource } from "./bytes/file-source.ts";
+import { DiagError, isDiagError } from "@diag/calls";
+import { type Bytes, glimpseOf, hasMagic, headOf, openSource, readRange, type Source, unknownFormat } from "@diag/io";
 import { Inflater } from "./bytes/inflater.ts";
-import { NPY_MAGIC, readNpy, readNpz } from "./npy.ts";
-import { readSafetensors } from "./safetensors.ts";
-import { childrenOf, isSaved, listTensors, type NamedTensor, type SavedValue } from "./saved-value.ts";
-import { LEGACY_MAGIC, readTorchLegacy } from "./torch/legacy-container.ts";
-import { readTorchZip, torchFolder } from "./torch/zip-container.ts";
-import { readZip } from "./zip.ts";
+import { readZip } from "./bytes/zip.ts";
+import { isZip } from "./formats/format.ts";
+import { FILE_FORMATS, type TensorFormat } from "./formats/table.ts";
+import { isSaved, listTensors, type NamedTensor, type SavedValue, unreadableIn } from "./model/saved-value.ts";
 
-export const TENSOR_FORMATS = ["torch", "torch-legacy", "safetensors", "npy", "npz"] as const;
-export type TensorFormat = (typeof TENSOR_FORMATS)[number];
+// Every format's magic lies within these.
+const HEAD_BYTES = 64;
 
 interface Contents {
   readonly format: TensorFormat;
@@ -20,6 +17,8 @@ interface Contents {
 
 export interface TensorFile extends Contents {
   readonly path: string;
+  /** Frees what was inflated for the tensors read so far. */
+  release(): void;
   /** Frees the descriptor and buffers. Tensors can still be read afterwards, and it can then be called again. */
   close(): void;
 }
@@ -29,24 +28,24 @@ export interface TensorFile extends Contents {
  * Throws `empty_file`, `wrong_format`, `truncated`, `unsupported`, `too_large`, or an error of the file system.
  *
  * @example
- * const file = openTensorFile("model.safetensors");
+ * const file = openTensorFile(diskSource("model.safetensors"));
  * try {
  *   for (const { name, tensor } of tensorsIn(file)) console.log(name, toNumbers(loadTensor(tensor)));
  * } finally {
  *   file.close();
  * }
  */
-export function openTensorFile(path: string): TensorFile {
-  const source = new FileSource(path);
+export function openTensorFile(source: Source): TensorFile {
+  const bytes = openSource(source);
   const inflater = new Inflater();
   const close = (): void => {
-    source.close();
+    bytes.close();
     inflater.close();
   };
   try {
-    const { format, value } = readContents(source, inflater);
+    const { format, value } = readContents(source, bytes, inflater);
     if (isSaved(value, "unreadable")) throw value.error;
-    return { path, format, value, close };
+    return { path: source.path, format, value, release: () => inflater.close(), close };
   } catch (error) {
     close();
     throw error;
@@ -60,31 +59,29 @@ export function tensorsIn({ value }: TensorFile): NamedTensor[] {
   return listTensors(value);
 }
 
-/** Why each unreadable tensor inside `value` is so. */
-export function unreadableIn(value: SavedValue): DiagError[] {
-  return isSaved(value, "unreadable") ? [value.error] : childrenOf(value).flatMap(([, child]) => unreadableIn(child));
-}
-
-export function readContents(source: ByteSource, inflater: Inflater): Contents {
-  const head = readRange(source, 0, Math.min(source.size, 64), "the header").toString("latin1");
-  if (head.startsWith("PK\x03\x04") || head.startsWith("PK\x05\x06")) return readArchive(source, inflater);
-  if (head.startsWith(NPY_MAGIC)) return { format: "npy", value: readNpy(source) };
-  if (head[0] === "\x80" && head.includes(LEGACY_MAGIC))
-    return { format: "torch-legacy", value: readTorchLegacy(source) };
-  if (head[8] === "{" && head[7] === "\0") return { format: "safetensors", value: readSafetensors(source) };
-  if (head === "") throw new DiagError("empty_file", `${source.name}: the file is empty`);
-  const cause = head.startsWith("version https://git-lfs")
-    ? "is a Git LFS pointer, not the data; run `git lfs pull`"
-    : "is not a torch.save, safetensors, npy or npz file";
-  throw new DiagError("wrong_format", `${source.name}: ${cause}`);
-}
-
-function readArchive(source: ByteSource, inflater: Inflater): Contents {
-  const entries = readZip(source, inflater);
-  const folder = torchFolder(entries);
-  if (folder !== undefined) return { format: "torch", value: readTorchZip(source.name, entries, folder) };
-  if (entries.size > 0 && ![...entries.keys()].some((name) => name.endsWith(".npy"))) {
-    throw new DiagError("wrong_format", `${source.name}: is a zip archive, but not one of torch.save or numpy.savez`);
+/** For `readsWhole`: whether an archive is itself a tensor file, as those of torch.save and numpy.savez are. */
+export function isTensorZip(source: Source): boolean {
+  if (!isZip(headOf(source, HEAD_BYTES))) return false;
+  if (FILE_FORMATS.some(({ fileNames }) => fileNames.test(source.name))) return true;
+  const bytes = openSource(source);
+  try {
+    const entries = readZip(bytes, new Inflater());
+    const { id } = FILE_FORMATS.find(({ ownsZip }) => ownsZip?.(entries)) ?? {};
+    // A zipped folder of npy files looks like an npz, but its names are paths.
+    return id === "npz" ? !/\.zip$/i.test(source.name) : id !== undefined;
+  } catch (error) {
+    if (isDiagError(error)) return false;
+    throw error;
+  } finally {
+    bytes.close();
   }
-  return { format: "npz", value: readNpz(entries) };
+}
+
+function readContents(source: Source, bytes: Bytes, inflater: Inflater): Contents {
+  const head = readRange(bytes, 0, Math.min(bytes.size, HEAD_BYTES), "the header");
+  const [glimpse, entries] = [glimpseOf(source, head), isZip(head) ? readZip(bytes, inflater) : undefined];
+  const format = FILE_FORMATS.find((row) => (entries ? row.ownsZip?.(entries) : row.recognise(glimpse)));
+  if (format) return { format: format.id, value: format.read({ bytes, entries: entries ?? new Map() }) };
+  if (!hasMagic(head, "version https://git-lfs")) throw unknownFormat(FILE_FORMATS, source);
+  throw new DiagError("wrong_format", `${source.path}: is a Git LFS pointer, not the data; run \`git lfs pull\``);
 }

@@ -1,11 +1,10 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { isDiagError } from "@diag/calls";
+import { memorySource } from "@diag/io";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { Inflater } from "../src/bytes/inflater.ts";
-import { elementCount, listTensors, loadTensor, memorySource, toNumbers } from "../src/index.ts";
-import { readContents } from "../src/open-tensor-file.ts";
+import { elementCount, listTensors, loadTensor, openTensorFile, toNumbers } from "../src/index.ts";
 
 const dir = join(import.meta.dirname, "fixtures");
 const samples = readdirSync(dir).filter((name) => /\.(pt|np[yz]|safetensors)$/.test(name));
@@ -18,15 +17,12 @@ test.each(samples)("a mutated %s is read or refused with a DiagError", (name) =>
   const property = fc.property(edits, fc.option(place, { freq: 2 }), (changes, cut) => {
     const bytes = Uint8Array.from(original.subarray(0, cut !== null && cut % 4 === 0 ? cut : undefined));
     for (const [at, byte] of changes) bytes[at] = byte;
-    const inflater = new Inflater();
     try {
-      for (const { tensor } of listTensors(readContents(memorySource(bytes, name), inflater).value)) {
+      for (const { tensor } of listTensors(openTensorFile(memorySource(name, bytes)).value)) {
         if (elementCount(tensor.shape) < 1e5) toNumbers(loadTensor(tensor));
       }
     } catch (error) {
       expect(isDiagError(error), String(error)).toBe(true);
-    } finally {
-      inflater.close();
     }
   });
   return fc.assert(property, { numRuns });

@@ -1,17 +1,19 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { diskSource } from "@diag/io/node";
 import { describeWith, programPath, scratchDir, sharedPath } from "@diag/testing";
 import { describe, expect, test } from "vitest";
 import { loadTensor, openTensorFile, tensorsIn, toNumbers, unreadableIn } from "../src/index.ts";
 
 const fixture = (name) => join(import.meta.dirname, "fixtures", name);
+const open = (path) => openTensorFile(diskSource(path));
 const readJson = (path) => JSON.parse(readFileSync(path, "utf8"));
 const valuesOf = (tensor) => [...toNumbers(loadTensor(tensor))];
 
 describe("the project's files", () => {
   test.each(Object.entries(readJson(fixture("expected.json"))))("%s holds what its writer reads", (name, expected) => {
-    const found = tensorsIn(openTensorFile(fixture(name)));
+    const found = tensorsIn(open(fixture(name)));
     expect(found.map((entry) => entry.name).sort()).toEqual(Object.keys(expected).sort());
     for (const { name: key, tensor } of found) {
       const { dtype, shape } = tensor;
@@ -23,7 +25,7 @@ describe("the project's files", () => {
   });
 
   test("tensors are found inside cycles and unknown classes, beside one that has no data", () => {
-    const file = openTensorFile(fixture("objects.pt"));
+    const file = open(fixture("objects.pt"));
     expect(tensorsIn(file).map(({ name }) => name)).toEqual(["cycle.0", "args.bias"]);
     expect(unreadableIn(file.value).map(({ message }) => message)).toEqual([expect.stringContaining("meta device")]);
   });
@@ -31,7 +33,7 @@ describe("the project's files", () => {
   test.each(["dtypes.pt", "legacy.pt", "dtypes.safetensors", "arrays.npz", "array.npy"])("%s cut short", (name) => {
     const path = join(scratchDir(), name);
     writeFileSync(path, readFileSync(fixture(name)).subarray(0, -30));
-    expect(() => tensorsIn(openTensorFile(path))).toThrow(
+    expect(() => tensorsIn(open(path))).toThrow(
       expect.objectContaining({ code: "truncated", message: expect.stringContaining(path) }),
     );
   });
@@ -44,11 +46,11 @@ describe("the project's files", () => {
   ])("%j is refused as %s", (content, code) => {
     const path = join(scratchDir(), "bad.pt");
     writeFileSync(path, content, "latin1");
-    expect(() => openTensorFile(path)).toThrow(expect.objectContaining({ code }));
+    expect(() => open(path)).toThrow(expect.objectContaining({ code }));
   });
 
   test("more files than may be open at once stay readable", () => {
-    const files = Array.from({ length: 300 }, () => openTensorFile(fixture("array.npy")));
+    const files = Array.from({ length: 300 }, () => open(fixture("array.npy")));
     for (const file of files) expect(valuesOf(file.value)[0]).toBe(-5);
     for (const file of files) file.close();
   });
@@ -67,12 +69,12 @@ with open("huge.pt", "r+b") as file:
     file.seek(offset); file.write(np.array([1, 2, 3], "f4").tobytes())
 np.savez_compressed("packed.npz", a=np.arange(900000, dtype="i4"), b=-np.arange(900000, dtype="i4"))`;
     execFileSync(programPath("torch"), ["-c", script], { cwd: dir });
-    const [big, after] = tensorsIn(openTensorFile(join(dir, "huge.pt")));
+    const [big, after] = tensorsIn(open(join(dir, "huge.pt")));
     expect(big.tensor.shape).toEqual([2 ** 32 + 64]);
     expect(valuesOf(after.tensor)).toEqual([1, 2, 3]);
     expect(() => loadTensor(big.tensor)).toThrow(expect.objectContaining({ code: "too_large" }));
 
-    const packed = openTensorFile(join(dir, "packed.npz"));
+    const packed = open(join(dir, "packed.npz"));
     const [a, b] = tensorsIn(packed).map(({ tensor }) => tensor);
     const at = (tensor, offset) => valuesOf({ ...tensor, shape: [1], offset })[0];
     expect([at(b, 899999), at(a, 5), at(a, 700000), at(b, 300000)]).toEqual([-899999, 5, 700000, -300000]);
@@ -108,12 +110,12 @@ describeWith(["shared"], "every container, dtype and layout", () => {
 
   test.each(Object.entries(truth))("%s", (name, { value, error }) => {
     if (error || name === "object-meta-device.pt") {
-      expect(() => tensorsIn(openTensorFile(path(name)))).toThrow(
+      expect(() => tensorsIn(open(path(name)))).toThrow(
         expect.objectContaining({ name: "DiagError", message: expect.stringContaining(name) }),
       );
       return;
     }
-    const found = spell(openTensorFile(path(name)).value);
+    const found = spell(open(path(name)).value);
     if (name.endsWith(".safetensors")) expect(sorted(found)).toEqual(sorted(value));
     else expect(found).toEqual(value);
   });

@@ -1,11 +1,12 @@
 import { DiagError } from "@diag/calls";
+import { diskSource } from "@diag/io/node";
 import { elementCount, loadTensor, openTensorFile, type Tensor, tensorsIn, unreadableIn } from "@diag/tensor-files";
 import { listSome } from "@diag/terminal";
 import { MAX_VALUES } from "../pixels/frames.ts";
 
 /** The tensor called `name`, or without a name the file's only one, or the one called `likelyName`. */
 export function readTensorFile(path: string, name?: string, likelyName?: string): Tensor {
-  const file = openTensorFile(path);
+  const file = openTensorFile(diskSource(path));
   try {
     const all = tensorsIn(file);
     const found =

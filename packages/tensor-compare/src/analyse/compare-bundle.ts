@@ -26,7 +26,7 @@ const USELESS_LIMIT = 0.5;
 // Raised by the readers, where a run left a file damaged or did not leave it at all.
 const DAMAGE = ["truncated", "wrong_format", "empty_file", "not_found"];
 // These say nothing about the runs: the fault is this machine's, or a limit of ours.
-const OBSTACLES = ["permission_denied", "io_error"];
+const OBSTACLES = ["permission_denied", "io_error", "no_scratch_space"];
 
 /** Bad input is this bundle's verdict, and never stops the run. */
 export function* compareBundle(matched: MatchedRuns, bundle: Bundle): Work<TensorResult> {

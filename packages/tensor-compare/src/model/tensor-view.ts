@@ -1,11 +1,5 @@
-import {
-  type ByteSource,
-  DTYPE_INFO,
-  partDtype,
-  type StoredTensor,
-  storeTensor,
-  type Tensor,
-} from "@diag/tensor-files";
+import type { Bytes } from "@diag/io";
+import { DTYPE_INFO, partDtype, type StoredTensor, storeTensor, type Tensor } from "@diag/tensor-files";
 import { leafOf, merge, type Origin, type View } from "./view.ts";
 
 const LONE_ORIGIN: Origin = { rank: 0, step: 0, axes: new Map() };
@@ -31,7 +25,7 @@ export function viewOfUserTensor(tensor: Tensor, subject: string): View {
   return viewOf(storeTensor(tensor, subject));
 }
 
-function unpackFloat4(packed: ByteSource): ByteSource {
+function unpackFloat4(packed: Bytes): Bytes {
   const read = (into: Uint8Array, position: number): void => {
     const skipped = position % 2;
     const bytes = new Uint8Array(Math.ceil((into.length + skipped) / 2));

@@ -1,6 +1,8 @@
 // The layout of SGLang's dumper and its ports: one torch.save file per value, rank and step, named
 //   step=0___rank=1___dump_index=7___name=mlp_act___layer_id=2.pt
+
 import { join, sep } from "node:path";
+import { diskSource } from "@diag/io/node";
 import { openTensorFile, type TensorFile } from "@diag/tensor-files";
 import type { Entry, Run } from "../model/run.ts";
 import { readPayload } from "./payload.ts";
@@ -19,7 +21,7 @@ export function readDumperFolder(dir: string, fileNames: readonly string[]): Run
     const [step = 0, rank = 0, index = 0] = ["step", "rank", "dump_index"].map((key) => normalizeInteger(tags, key));
     const path = prefix + fileName;
     const load = () => {
-      const file = openTensorFile(path);
+      const file = openTensorFile(diskSource(path));
       opened.push(file);
       return readPayload(file.value);
     };

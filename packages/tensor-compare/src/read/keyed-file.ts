@@ -1,4 +1,5 @@
 import { type DiagError, isDiagError } from "@diag/calls";
+import { diskSource } from "@diag/io/node";
 import {
   childName,
   childrenOf,
@@ -34,7 +35,7 @@ export class KeyedFiles {
   open(path: string, fallbackMeta = NO_META): KeyedFile {
     let file: TensorFile;
     try {
-      file = openTensorFile(path);
+      file = openTensorFile(diskSource(path));
     } catch (damage) {
       if (!isDiagError(damage)) throw damage;
       return { items: [failing("", damage)], ordered: true, damage };

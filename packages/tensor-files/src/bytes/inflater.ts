@@ -1,26 +1,24 @@
-import { closeSync, readSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { DiagError, fileError, isDiagError } from "@diag/calls";
-import { openNamelessFile } from "@diag/io/node";
-import { Inflate } from "fflate/browser";
-import { type ByteSource, readRange } from "./byte-source.ts";
+import { DiagError } from "@diag/calls";
+import { type Bytes, concatBytes, newSpill, piecesOf, type Spill } from "@diag/io";
+import { Inflate } from "pako";
 
 // Deflate cannot pack tighter than this, so a larger claim is false.
 const MAX_RATIO = 1032;
 // Small steps bound what one of them can expand to.
 const STEP_BYTES = 2 ** 13;
+const PIECE_BYTES = 2 ** 16;
 const IN_MEMORY_BYTES = 2 ** 20;
 
 /**
  * Random access to an archive's deflated entries, in flat memory. The start of the entry last read is kept in
- * memory; an entry read beyond that is inflated once into a nameless temporary file.
+ * memory; an entry read beyond that is inflated once into a spill.
  */
 export class Inflater {
-  private recent: { packed: ByteSource; bytes: Uint8Array } | undefined;
-  private spill: { descriptor: number; size: number; starts: Map<ByteSource, number> } | undefined;
+  private recent: { packed: Bytes; bytes: Uint8Array } | undefined;
+  private spill: { room: Spill; starts: Map<Bytes, number> } | undefined;
 
   /** The `size` bytes that `packed` inflates to. */
-  source(packed: ByteSource, size: number): ByteSource {
+  source(packed: Bytes, size: number): Bytes {
     if (size > (packed.size + 1) * MAX_RATIO) {
       throw new DiagError("truncated", `${packed.name}: ${packed.size} compressed bytes cannot hold ${size}`);
     }
@@ -33,62 +31,49 @@ export class Inflater {
   }
 
   close(): void {
-    if (this.spill) closeSync(this.spill.descriptor);
+    this.spill?.room.close();
     this.spill = undefined;
     this.recent = undefined;
   }
 
-  private head(packed: ByteSource, size: number, neededBytes: number): Uint8Array {
+  private head(packed: Bytes, size: number, neededBytes: number): Uint8Array {
     if (this.recent?.packed !== packed || this.recent.bytes.length < neededBytes) {
       const pieces: Uint8Array[] = [];
       // Only a header is wanted at first; later reads double the reach.
       const length = Math.min(size, IN_MEMORY_BYTES, 2 * neededBytes);
-      inflate(packed, length, (piece) => pieces.push(piece.slice()));
-      this.recent = { packed, bytes: Buffer.concat(pieces) };
+      inflate(packed, length, (piece) => pieces.push(piece));
+      this.recent = { packed, bytes: concatBytes(pieces) };
     }
     return this.recent.bytes;
   }
 
-  private readSpilled(packed: ByteSource, size: number, into: Uint8Array, position: number): void {
+  private readSpilled(packed: Bytes, size: number, into: Uint8Array, position: number): void {
     try {
-      this.spill ??= { descriptor: openNamelessFile(), size: 0, starts: new Map() };
-      const spill = this.spill;
-      const start = spill.starts.get(packed) ?? spill.size;
-      if (!spill.starts.has(packed)) {
-        inflate(packed, size, (piece) => {
-          writeFileSync(spill.descriptor, piece);
-          spill.size += piece.length;
-        });
-        spill.starts.set(packed, start);
-      }
-      for (let done = 0; done < into.length; ) {
-        done += readSync(spill.descriptor, into, done, Math.min(into.length - done, 2 ** 30), start + position + done);
-      }
+      this.spill ??= { room: newSpill(packed.runtime), starts: new Map() };
+      const { room, starts } = this.spill;
+      const start = starts.get(packed) ?? room.size;
+      if (!starts.has(packed)) inflate(packed, size, (piece) => room.append(piece));
+      starts.set(packed, start);
+      room.read(into, start + position);
     } catch (error) {
       this.close();
-      const fault = fileError(tmpdir(), error);
-      if (fault === error || !isDiagError(fault)) throw error;
-      const cause = `cannot be unpacked in the temp folder (${fault.message}); set TMPDIR to another`;
-      throw new DiagError("io_error", `${packed.name}: ${cause}`, { cause: error });
+      throw error;
     }
   }
 }
 
 /** Hands the first `length` inflated bytes to `take`. Node's zlib has no synchronous streaming form. */
-function inflate(packed: ByteSource, length: number, take: (piece: Uint8Array) => void): void {
+function inflate(packed: Bytes, length: number, take: (piece: Uint8Array) => void): void {
   let missing = length;
-  const stream = new Inflate((piece) => {
+  const stream = new Inflate({ raw: true, chunkSize: Math.min(length + 1, PIECE_BYTES) });
+  stream.onData = (piece) => {
     take(piece.subarray(0, missing));
     missing = Math.max(0, missing - piece.length);
-  });
-  for (let position = 0; missing > 0 && position < packed.size; position += STEP_BYTES) {
-    const step = readRange(packed, position, Math.min(STEP_BYTES, packed.size - position), "a compressed entry");
-    try {
-      stream.push(step, position + STEP_BYTES >= packed.size);
-    } catch (cause) {
-      if (isDiagError(cause) || (cause instanceof Error && "syscall" in cause)) throw cause;
-      throw new DiagError("wrong_format", `${packed.name}: a compressed entry is damaged`, { cause });
-    }
+  };
+  for (const step of piecesOf(packed, STEP_BYTES)) {
+    stream.push(step);
+    if (missing === 0) return;
+    if (stream.err !== 0) throw new DiagError("wrong_format", `${packed.name}: a compressed entry is damaged`);
   }
   if (missing > 0) throw new DiagError("truncated", `${packed.name}: a compressed entry ends ${missing} bytes early`);
 }

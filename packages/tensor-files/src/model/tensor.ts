@@ -1,7 +1,7 @@
 import { DiagError } from "@diag/calls";
-import { memorySource } from "./bytes/byte-source.ts";
+import { memoryBytes } from "@diag/io";
 import { DTYPE_INFO, type DType, isDType, partDtype } from "./dtype.ts";
-import { elementSpan, rowMajorStrides } from "./shape.ts";
+import { elementCount, elementSpan, rowMajorStrides } from "./shape.ts";
 import { type StoredTensor, storedTensor } from "./stored-tensor.ts";
 
 export type TensorData =
@@ -96,10 +96,10 @@ export function storeTensor(tensor: Tensor, subject: string): StoredTensor {
   if (given !== needed && !given.startsWith("Uint8") && !(given === "Float16Array" && dtype === "float16")) {
     throw invalid(`${dtype} data must be a ${needed}, but it is a ${given}`);
   }
-  const denseBytes = elementSpan(shape, strides) * DTYPE_INFO[dtype].bytes;
+  const denseBytes = elementCount(shape) * DTYPE_INFO[dtype].bytes;
   if (tensor.strides === undefined && tensor.offset === undefined && denseBytes !== data.byteLength) {
     throw invalid(`${dtype} of shape [${shape.join(", ")}] takes ${denseBytes} bytes, but data has ${data.byteLength}`);
   }
-  const storage = memorySource(new Uint8Array(data.buffer, data.byteOffset, data.byteLength), subject);
+  const storage = memoryBytes(new Uint8Array(data.buffer, data.byteOffset, data.byteLength), subject);
   return storedTensor({ dtype, shape, strides, offset, storage }, "invalid_tensor");
 }

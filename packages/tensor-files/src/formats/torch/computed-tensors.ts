@@ -1,10 +1,10 @@
 // Quantized and sparse tensors are presented as the dense floats that they stand for.
 import { DiagError } from "@diag/calls";
-import { decodeValues, toNumbers } from "../decode.ts";
-import { DTYPE_INFO } from "../dtype.ts";
-import { elementCount, rowMajorStrides } from "../shape.ts";
-import { type StoredTensor, storedTensor } from "../stored-tensor.ts";
-import { loadTensor } from "../tensor.ts";
+import { decodeValues, toNumbers } from "../../model/decode.ts";
+import { DTYPE_INFO } from "../../model/dtype.ts";
+import { elementCount, rowMajorStrides } from "../../model/shape.ts";
+import { type StoredTensor, storedTensor } from "../../model/stored-tensor.ts";
+import { loadTensor } from "../../model/tensor.ts";
 
 // A sparse tensor is made dense in memory: 32 MiB of doubles.
 const MAX_SPARSE_ELEMENTS = 2 ** 22;

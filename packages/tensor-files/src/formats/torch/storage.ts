@@ -1,8 +1,8 @@
 import { DiagError } from "@diag/calls";
+import type { Bytes } from "@diag/io";
 import { PyGlobal, PyPersistentId, PyTuple, type PyValue } from "@diag/pickle";
-import type { ByteSource } from "../bytes/byte-source.ts";
-import { DTYPE_INFO, type DType } from "../dtype.ts";
-import { isCount } from "../stored-tensor.ts";
+import { DTYPE_INFO, type DType } from "../../model/dtype.ts";
+import { isCount } from "../../model/stored-tensor.ts";
 
 const DTYPES_BY_CLASS: ReadonlyMap<string, DType> = new Map([
   ["DoubleStorage", "float64"],
@@ -36,7 +36,7 @@ export interface Storages {
   /** The file's path. */
   readonly name: string;
   readonly bigEndian: boolean;
-  open(id: StorageId): ByteSource;
+  open(id: StorageId): Bytes;
 }
 
 export function parseStorageId(value: PyValue | undefined, subject: string): StorageId {

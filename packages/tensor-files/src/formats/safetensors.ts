@@ -1,13 +1,16 @@
 // A u64 header length, a JSON header, the data. The header maps each name to
 //   { "dtype": "F32", "shape": [2, 3], "data_offsets": [begin, end] }
 // with offsets from the data's start. Writers sort the names, so their order says nothing.
+// Source: https://github.com/huggingface/safetensors#format
 import { DiagError, isDiagError, validate } from "@diag/calls";
+import { type Bytes, hasMagic, readRange, sliceOf } from "@diag/io";
 import * as z from "zod";
-import { type ByteSource, readRange, sliceOf } from "./bytes/byte-source.ts";
-import { DTYPE_INFO, type DType } from "./dtype.ts";
-import type { SavedValue } from "./saved-value.ts";
-import { elementCount, rowMajorStrides } from "./shape.ts";
-import { type StoredTensor, storedTensor } from "./stored-tensor.ts";
+import { readFields, utf8 } from "../bytes/views.ts";
+import { DTYPE_INFO, type DType } from "../model/dtype.ts";
+import type { SavedValue } from "../model/saved-value.ts";
+import { elementCount, rowMajorStrides } from "../model/shape.ts";
+import { type StoredTensor, storedTensor } from "../model/stored-tensor.ts";
+import type { FileFormat } from "./format.ts";
 
 // The format's own limit.
 const MAX_HEADER_BYTES = 100_000_000;
@@ -38,8 +41,17 @@ const DTYPES_BY_CODE: ReadonlyMap<string, DType> = new Map([
 const size = z.int().nonnegative();
 const entrySchema = z.object({ dtype: z.string(), shape: z.array(size).max(64), data_offsets: z.tuple([size, size]) });
 
-export function readSafetensors(file: ByteSource): SavedValue {
-  const headerBytes = Number(readRange(file, 0, 8, "the header's length").readBigUInt64LE(0));
+export const safetensors: FileFormat<"safetensors"> = {
+  id: "safetensors",
+  name: "a safetensors file",
+  fileNames: /\.safetensors$/i,
+  // It has no magic, but the top byte of any sane length is 0, and JSON follows.
+  recognise: ({ bytes }) => hasMagic(bytes, "\0{", 7),
+  read: ({ bytes }) => readSafetensors(bytes),
+};
+
+function readSafetensors(file: Bytes): SavedValue {
+  const headerBytes = Number(readFields(file, 0, 8, "the header's length").getBigUint64(0, true));
   const header = sliceOf(file, 8, headerBytes, "the safetensors header");
   if (headerBytes > MAX_HEADER_BYTES) throw new DiagError("too_large", `${file.name}: the header exceeds 100 MB`);
   const tensors = new Map<SavedValue, SavedValue>();
@@ -56,8 +68,8 @@ export function readSafetensors(file: ByteSource): SavedValue {
   return { kind: "dict", entries: tensors };
 }
 
-function parseHeader(header: ByteSource): object {
-  const text = readRange(header, 0, header.size, "the safetensors header").toString("utf8");
+function parseHeader(header: Bytes): object {
+  const text = utf8(readRange(header, 0, header.size, "the safetensors header"));
   try {
     // The format is recognised by the header's opening brace, so what parses is an object.
     return JSON.parse(text);
@@ -66,12 +78,7 @@ function parseHeader(header: ByteSource): object {
   }
 }
 
-function readTensor(
-  file: ByteSource,
-  dataStart: number,
-  name: string,
-  entry: z.infer<typeof entrySchema>,
-): StoredTensor {
+function readTensor(file: Bytes, dataStart: number, name: string, entry: z.infer<typeof entrySchema>): StoredTensor {
   const dtype = DTYPES_BY_CODE.get(entry.dtype);
   const subject = `${file.name}: tensor "${name}"`;
   if (dtype === undefined) throw new DiagError("unsupported", `${subject} has the unknown dtype ${entry.dtype}`);

@@ -49,6 +49,11 @@ export function holdsTensor(value: SavedValue): boolean {
   );
 }
 
+/** Why each unreadable tensor inside `value` is so. */
+export function unreadableIn(value: SavedValue): DiagError[] {
+  return isSaved(value, "unreadable") ? [value.error] : childrenOf(value).flatMap(([, child]) => unreadableIn(child));
+}
+
 export interface NamedTensor {
   /** The keys and indexes that lead to the tensor, joined by dots. Empty where the file holds a bare tensor. */
   readonly name: string;

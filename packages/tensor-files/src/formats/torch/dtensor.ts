@@ -1,9 +1,9 @@
 // A DTensor holds one rank's shard, and a spec: the device mesh, this rank's coordinates in it, and a placement
 // for each dim of the mesh.
-// Source: https://docs.pytorch.org/docs/stable/distributed.tensor.html, and torch/distributed/device_mesh.py
+// Source: https://github.com/pytorch/pytorch/blob/main/torch/distributed/tensor/placement_types.py, and device_mesh.py
 import { DiagError } from "@diag/calls";
-import { childrenOf, isSaved, type SavedValue } from "../saved-value.ts";
-import { isCount, type MeshAxis, type Placement, type StoredTensor } from "../stored-tensor.ts";
+import { childrenOf, isSaved, type SavedValue } from "../../model/saved-value.ts";
+import { isCount, type MeshAxis, type Placement, type StoredTensor } from "../../model/stored-tensor.ts";
 
 /** The shard, marked with its place in the whole of `wholeShape`. */
 export function localShard(

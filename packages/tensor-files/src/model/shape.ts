@@ -1,3 +1,5 @@
+import { at } from "@diag/stats";
+
 export function elementCount(shape: readonly number[]): number {
   return shape.includes(0) ? 0 : shape.reduce((product, size) => product * size, 1);
 }
@@ -5,7 +7,7 @@ export function elementCount(shape: readonly number[]): number {
 /** The strides of a dense tensor whose last index moves fastest. */
 export function rowMajorStrides(shape: readonly number[]): number[] {
   const strides = shape.map(() => 1);
-  for (let axis = shape.length - 1; axis > 0; axis--) strides[axis - 1] = (strides[axis] ?? 1) * (shape[axis] ?? 1);
+  for (let axis = shape.length - 1; axis > 0; axis--) strides[axis - 1] = at(strides, axis) * Number(shape[axis]);
   return strides;
 }
 
@@ -17,7 +19,7 @@ export function columnMajorStrides(shape: readonly number[]): number[] {
 /** How many elements of storage lie between a tensor's first and last, both included. */
 export function elementSpan(shape: readonly number[], strides: readonly number[]): number {
   if (shape.includes(0)) return 0;
-  return shape.reduce((span, size, axis) => span + (size - 1) * (strides[axis] ?? 0), 1);
+  return shape.reduce((span, size, axis) => span + (size - 1) * at(strides, axis), 1);
 }
 
 /** Whether the elements lie in row-major order without gaps. */

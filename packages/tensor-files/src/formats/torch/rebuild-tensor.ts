@@ -1,10 +1,12 @@
 // PyTorch pickles a tensor as a call to one of the `_rebuild_*` functions in torch/_utils.py.
+// Source: https://github.com/pytorch/pytorch/blob/main/torch/_utils.py
 import { DiagError } from "@diag/calls";
+import type { Bytes } from "@diag/io";
 import { PyFloat, PyGlobal, PyObject, type PyPersistentId, PyTuple, type PyValue } from "@diag/pickle";
-import { type ByteSource, byteSwapped, mapSource } from "../bytes/byte-source.ts";
-import { DTYPE_INFO, type DType, isDType, partDtype } from "../dtype.ts";
-import { childrenOf, isSaved, type SavedValue } from "../saved-value.ts";
-import { type StoredTensor, storedTensor } from "../stored-tensor.ts";
+import { byteSwapped, mapBytes } from "../../bytes/views.ts";
+import { DTYPE_INFO, type DType, isDType, partDtype } from "../../model/dtype.ts";
+import { childrenOf, isSaved, type SavedValue } from "../../model/saved-value.ts";
+import { type StoredTensor, storedTensor } from "../../model/stored-tensor.ts";
 import { densified, dequantized } from "./computed-tensors.ts";
 import { parseStorageId, type Storages } from "./storage.ts";
 import { unwrap, withAttributes } from "./subclasses.ts";
@@ -107,8 +109,8 @@ function withSignBits(tensor: StoredTensor, flags: PyValue | undefined): StoredT
 }
 
 /** Flips the top bit of every `width` bytes. */
-function flipSigns(storage: ByteSource, width: number): ByteSource {
-  return mapSource(storage, (bytes) => {
+function flipSigns(storage: Bytes, width: number): Bytes {
+  return mapBytes(storage, (bytes) => {
     for (let at = width - 1; at < bytes.length; at += width) bytes[at] = (bytes[at] ?? 0) ^ 0x80;
   });
 }

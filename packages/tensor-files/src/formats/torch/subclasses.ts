@@ -2,17 +2,26 @@
 // subclass, such as DTensor, has no storage of its own: its values lie in its attributes.
 // Source: `Tensor.__reduce_ex__` in https://github.com/pytorch/pytorch/blob/main/torch/_tensor.py
 import { DiagError } from "@diag/calls";
-import { childrenOf, holdsTensor, isSaved, type SavedEntries, type SavedValue } from "../saved-value.ts";
+import {
+  childrenOf,
+  holdsTensor,
+  isSaved,
+  listTensors,
+  type SavedEntries,
+  type SavedValue,
+  unreadableIn,
+} from "../../model/saved-value.ts";
 import { localShard } from "./dtensor.ts";
 
 const PLAIN_CLASSES = ["torch.Tensor", "torch.nn.parameter.Parameter"];
 
 /** A subclass with a storage. Tensors among its attributes, such as a scale, may be part of its value. */
 export function withAttributes(data: SavedValue, className: string, state: SavedValue): SavedValue {
-  const attributes = new Map([...attributesOf(state)].filter(([, value]) => holdsTensor(value)));
-  return isSaved(data, "tensor") && attributes.size > 0 && !PLAIN_CLASSES.includes(className)
-    ? { ...data, attributes }
-    : data;
+  if (!isSaved(data, "tensor") || PLAIN_CLASSES.includes(className)) return data;
+  const [unreadable] = unreadableIn(state);
+  if (unreadable) throw unreadable;
+  const inside = listTensors({ kind: "dict", entries: attributesOf(state) });
+  return inside.length > 0 ? { ...data, attributes: new Map(inside.map(({ name, tensor }) => [name, tensor])) } : data;
 }
 
 /** The tensor inside a wrapper, if that is all that it holds. Else an object of its parts, each to be compared. */

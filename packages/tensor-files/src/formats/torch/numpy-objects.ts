@@ -1,13 +1,13 @@
 // NumPy arrays and scalars inside a torch.save file carry their bytes in the pickle itself.
 import { DiagError } from "@diag/calls";
+import { memoryBytes } from "@diag/io";
 import { PyByteArray, PyObject, type PyValue } from "@diag/pickle";
-import { memorySource } from "../bytes/byte-source.ts";
-import { toNumbers } from "../decode.ts";
-import { DTYPE_INFO } from "../dtype.ts";
+import { toNumbers } from "../../model/decode.ts";
+import { DTYPE_INFO } from "../../model/dtype.ts";
+import type { SavedValue } from "../../model/saved-value.ts";
+import type { StoredTensor } from "../../model/stored-tensor.ts";
+import { loadTensor } from "../../model/tensor.ts";
 import { numpyArray } from "../npy.ts";
-import type { SavedValue } from "../saved-value.ts";
-import type { StoredTensor } from "../stored-tensor.ts";
-import { loadTensor } from "../tensor.ts";
 import { itemsOf, numberOrNaN } from "./rebuild-tensor.ts";
 
 /** The array or number that `call` would build, or `undefined` if it is no such call. */
@@ -22,7 +22,7 @@ export function rebuildNumpy({ path, args, state }: PyObject, subject: string): 
     if (!(bytes instanceof Uint8Array)) {
       throw new DiagError("unsupported", `${subject}: holds a NumPy array of Python objects, not of numbers`);
     }
-    return numpyArray(descrOf(type), itemsOf(shape).map(numberOrNaN), fortran, memorySource(bytes, subject));
+    return numpyArray(descrOf(type), itemsOf(shape).map(numberOrNaN), fortran, memoryBytes(bytes, subject));
   };
   // NumPy 2 renamed `core`.
   switch (path?.replace("numpy.core.", "numpy._core.")) {

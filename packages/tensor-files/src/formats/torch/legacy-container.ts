@@ -1,20 +1,32 @@
 // torch.save before PyTorch 1.6, or with `_use_new_zipfile_serialization=False`. Five pickles: a magic number,
 // a version, system facts, the object, and the storage keys. Then, per key: an i64 element count and the bytes,
 // which are little-endian on every system.
+// Source: https://github.com/pytorch/pytorch/blob/main/torch/serialization.py
 import { DiagError, isDiagError } from "@diag/calls";
+import { type Bytes, hasMagic, readRange, sliceOf } from "@diag/io";
 import { type PyValue, readPickle } from "@diag/pickle";
-import { type ByteSource, readRange, sliceOf } from "../bytes/byte-source.ts";
-import type { SavedValue } from "../saved-value.ts";
+import type { SavedValue } from "../../model/saved-value.ts";
+import type { FileFormat } from "../format.ts";
 import { interpretPickle, MAX_PICKLE_BYTES } from "./interpret-pickle.ts";
+import { TORCH_FILE_NAMES } from "./zip-container.ts";
 
 /** The magic number 0x1950a86a20f9469cfc6c, as every protocol from 2 on pickles it. */
-export const LEGACY_MAGIC = "\x8a\x0a\x6c\xfc\x9c\x46\xf9\x20\x6a\xa8\x50\x19";
+const LEGACY_MAGIC = "\x8a\x0a\x6c\xfc\x9c\x46\xf9\x20\x6a\xa8\x50\x19";
 
-export function readTorchLegacy(file: ByteSource): SavedValue {
+export const torchLegacy: FileFormat<"torch-legacy"> = {
+  id: "torch-legacy",
+  name: "a legacy torch.save file",
+  fileNames: TORCH_FILE_NAMES,
+  // From protocol 4 on, a frame of nine bytes comes first.
+  recognise: ({ bytes }) => bytes[0] === 0x80 && [2, 11].some((offset) => hasMagic(bytes, LEGACY_MAGIC, offset)),
+  read: ({ bytes }) => readTorchLegacy(bytes),
+};
+
+function readTorchLegacy(file: Bytes): SavedValue {
   const { object, keys, end } = readPickles(file);
   // A storage's place depends on the sizes of those before it, which only the object's tensors tell.
   const byteLengths = new Map<PyValue, number>();
-  const placed = new Map<PyValue, ByteSource>();
+  const placed = new Map<PyValue, Bytes>();
   const value = interpretPickle(object, {
     name: file.name,
     bigEndian: false,
@@ -38,7 +50,7 @@ export function readTorchLegacy(file: ByteSource): SavedValue {
 }
 
 /** Nothing says where the pickles end, so ever longer heads of the file are tried. */
-function readPickles(file: ByteSource): { object: PyValue; keys: readonly PyValue[]; end: number } {
+function readPickles(file: Bytes): { object: PyValue; keys: readonly PyValue[]; end: number } {
   for (let length = 2 ** 15; length <= MAX_PICKLE_BYTES; length *= 8) {
     const head = readRange(file, 0, Math.min(length, file.size), "the pickles");
     try {

@@ -1,7 +1,6 @@
 import { DiagError, type DiagErrorCode } from "@diag/calls";
-import type { ByteSource } from "./bytes/byte-source.ts";
+import type { Bytes } from "@diag/io";
 import { DTYPE_INFO, type DType } from "./dtype.ts";
-import type { SavedEntries } from "./saved-value.ts";
 import { elementCount, elementSpan } from "./shape.ts";
 
 // NumPy's limit, and that of most PyTorch operators.
@@ -17,11 +16,11 @@ export interface StoredTensor {
   readonly strides: readonly number[];
   readonly offset: number;
   /** Little-endian elements, whatever the file holds. */
-  readonly storage: ByteSource;
+  readonly storage: Bytes;
   /** Set if it is one rank's part of a DTensor. */
   readonly shard?: Shard;
   /** The tensors that a subclass carries beside its own values. */
-  readonly attributes?: SavedEntries;
+  readonly attributes?: ReadonlyMap<string, StoredTensor>;
 }
 
 export interface Shard {

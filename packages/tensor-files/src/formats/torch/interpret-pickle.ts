@@ -1,12 +1,14 @@
 import { DiagError, isDiagError } from "@diag/calls";
 import { PyFloat, type PyGlobal, type PyObject, type PyValue } from "@diag/pickle";
-import { isDType } from "../dtype.ts";
-import { childrenOf, isSaved, type SavedValue } from "../saved-value.ts";
+import { isDType } from "../../model/dtype.ts";
+import { childrenOf, isSaved, type SavedValue } from "../../model/saved-value.ts";
 import { rebuildNumpy } from "./numpy-objects.ts";
 import { rebuildStorage, rebuildTensor } from "./rebuild-tensor.ts";
 import type { Storages } from "./storage.ts";
 
+// A pickle is read whole, and holds only headers, unless NumPy arrays lie inside it.
 export const MAX_PICKLE_BYTES = 2 ** 30;
+// Values are walked by recursion, and this keeps that far from the end of the stack.
 const MAX_DEPTH = 200;
 // Shared values are counted each time, since whoever walks the result meets them each time.
 const MAX_VALUES = 10_000_000;

@@ -1,6 +1,6 @@
 import { closeSync, readSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { fileError, isDiagError, systemCode } from "@diag/calls";
+import { DiagError, fileError, isDiagError, systemCode } from "@diag/calls";
 import { damagedGzip, unpacksTooLarge } from "../gzip.ts";
 import { newSpill, type Runtime, type Spill } from "../runtime.ts";
 import { openNamelessFile } from "./write/scratch.ts";
@@ -60,7 +60,11 @@ class FileSpill implements Spill {
       if (this.#descriptor === undefined) this.#memory.append(bytes);
       else writeFileSync(this.#descriptor, bytes);
     } catch (error) {
-      throw fileError(tmpdir(), error);
+      const fault = fileError(tmpdir(), error);
+      if (!isDiagError(fault)) throw fault;
+      // With the system's own code, a reader would take this for a fault of its input.
+      const message = `the temp folder cannot be used (${fault.message}); set TMPDIR to another`;
+      throw new DiagError("no_scratch_space", message, { cause: error });
     }
     this.size += bytes.length;
   }

@@ -1,25 +1,32 @@
 export type { CodedError as DiagError, DiagErrorCode, Progress, TaskOptions, Warning } from "@diag/calls";
 export { isDiagError } from "@diag/calls";
 export type { Html } from "@diag/page";
-export { type Analysis, analysisSchema, type Finding } from "./analyse/analysis-schema.ts";
-export { type EntryList, entryListSchema, type Tables, tablesSchema } from "./analyse/tables-schema.ts";
-export { analyzeDumps } from "./analyze-dumps.ts";
-export { type DefaultHandlerOptions, defaultHandlers } from "./default-handlers.ts";
-export { type DiagnoseOptions, diagnoseJob } from "./diagnose-job.ts";
-export type { Handler, LiveJob, Route, RouteRequest, RouteResult } from "./handlers/handler.ts";
-export { type EntryListOptions, listEntries } from "./list-entries.ts";
-export type { AskOptions } from "./live/ask-workers.ts";
-export type { ConnectOptions } from "./live/job-connection.ts";
-export type { WorkerReply } from "./live/worker-reply.ts";
-export { type DumpSources, type LoadedDumps, type LoadOptions, loadDumps } from "./load-dumps.ts";
-export { loadHandlers } from "./load-handlers.ts";
+export type { DumpInMemory } from "./formats/gather-dumps.ts";
+export type { LoadedDumps } from "./load-dumps.ts";
+export { type Analysis, analysisSchema, type Finding } from "./model/analysis-schema.ts";
+export { type EntryList, entryListSchema, type Tables, tablesSchema } from "./model/tables-schema.ts";
+export type { Stall, WatchEvent } from "./model/watch-event.ts";
+export { type DefaultHandlerOptions, defaultHandlers } from "./node/default-handlers.ts";
+export { type DiagnoseOptions, diagnoseJob } from "./node/diagnose-job.ts";
+export {
+  analyzeDumps,
+  type DumpPaths as DumpSources,
+  type EntryListOptions,
+  listEntries,
+  loadDumps,
+  type PathOptions as LoadOptions,
+  type TableOptions,
+  tabulateDumps,
+} from "./node/dump-paths.ts";
+export type { Handler, LiveJob, Route, RouteRequest, RouteResult } from "./node/handlers/handler.ts";
+export type { AskOptions } from "./node/live/ask-workers.ts";
+export type { ConnectOptions } from "./node/live/job-connection.ts";
+export type { WorkerReply } from "./node/live/worker-reply.ts";
+export { loadHandlers } from "./node/load-handlers.ts";
+export { type JobServer, type ServeOptions, serveJob } from "./node/serve-job.ts";
+export { type WatchOptions, watchJob } from "./node/watch-job.ts";
+export { writePerfettoTrace } from "./node/write-perfetto-trace.ts";
 export { renderAnalysis } from "./present/analysis-html.ts";
 export { type AnalysisTextOptions, formatAnalysis } from "./present/analysis-text.ts";
 export { type EntryTextOptions, formatEntries, formatTables } from "./present/tables-text.ts";
 export { formatWatchEvent } from "./present/watch-text.ts";
-export type { DumpInMemory } from "./read/gather-dumps.ts";
-export { type JobServer, type ServeOptions, serveJob } from "./serve-job.ts";
-export { type TableOptions, tabulateDumps } from "./tabulate-dumps.ts";
-export type { Stall, WatchEvent } from "./watch/watch-event.ts";
-export { type WatchOptions, watchJob } from "./watch-job.ts";
-export { writePerfettoTrace } from "./write-perfetto-trace.ts";

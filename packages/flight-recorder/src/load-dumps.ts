@@ -1,37 +1,57 @@
-import { createPacer, type TaskOptions, validate } from "@diag/calls";
+import {
+  createPacer,
+  type OptionNames,
+  optionWarnings,
+  TASK_OPTIONS,
+  type TaskOptions,
+  validate,
+  type Warning,
+} from "@diag/calls";
+import { type Input, onlyFile, withArchives } from "@diag/io";
 import * as z from "zod";
-import { buildJob } from "./model/build-job.ts";
+import { buildJob } from "./analyse/job/build-job.ts";
+import { Memberships } from "./analyse/job/memberships.ts";
+import { inputWarnings } from "./analyse/verdict/warnings.ts";
+import { findBundle } from "./formats/bundle.ts";
+import { type ReadFiles, readInTurn } from "./formats/dump-file.ts";
+import { type DumpInMemory, gatherDumps } from "./formats/gather-dumps.ts";
+import { readHostsFile } from "./formats/hosts-file.ts";
 import { MAX_WORLD_SIZE } from "./model/evidence.ts";
 import type { Job } from "./model/job.ts";
-import { Memberships } from "./model/memberships.ts";
-import { findBundle } from "./read/bundle.ts";
-import { type DumpInMemory, gatherDumps } from "./read/gather-dumps.ts";
-import { readHostsFile } from "./read/hosts-file.ts";
 
 /** Dumps that {@link loadDumps} has read, for several calls to share. */
 export interface LoadedDumps {
   readonly worldSize: number;
+  /** What is wrong with the dumps or the options. Later results repeat it. */
+  readonly warnings: readonly Warning[];
 }
 
-/** A file, folder or evidence bundle; a list of files, folders and dumps in memory; or what {@link loadDumps} returned. */
-export type DumpSources = string | readonly (string | DumpInMemory)[] | LoadedDumps;
+/** A file, folder, archive or evidence bundle; a list of those and of dumps in memory; or what {@link loadDumps} returned. */
+export type DumpSources<File = Input> = File | readonly (File | DumpInMemory)[] | LoadedDumps;
 
 /** The options of every call that reads dumps. */
-export interface LoadOptions extends TaskOptions {
+export interface LoadOptions<File = Input> extends TaskOptions {
   /** Read only the files whose names contain this. */
   readonly prefix?: string | undefined;
-  /** The path of a hosts file, or each rank's host. Default: the hosts in the file names, if any. */
-  readonly hosts?: string | Readonly<Record<number, string>> | undefined;
+  /** A hosts file, or each rank's host. Default: the hosts in the file names, if any. */
+  readonly hosts?: File | Readonly<Record<number, string>> | undefined;
   /** The number of ranks. Default: as many as the dumps show, which for Gloo can miss the highest. */
   readonly worldSize?: number | undefined;
   /** For torchft: the number of ranks in one replica, each of which numbers its own from 0. */
   readonly replicaSize?: number | undefined;
 }
 
+const READING_OPTIONS = { prefix: true, hosts: true, worldSize: true, replicaSize: true } as const;
+export const LOAD_OPTIONS: OptionNames<LoadOptions> = { ...TASK_OPTIONS, ...READING_OPTIONS };
+
+/** Under this key, Node's calls add their quicker way to read to the options. */
+export const READ_FILES = Symbol("readFiles");
+
 const size = z.int().min(1).max(MAX_WORLD_SIZE).optional();
+const inputSchema = z.custom<Input>(isInput);
 const optionsSchema = z.object({
   prefix: z.string().optional(),
-  hosts: z.union([z.string(), z.array(z.string()), z.record(z.string(), z.string())]).optional(),
+  hosts: z.union([inputSchema, z.array(z.string()), z.record(z.string(), z.string())]).optional(),
   worldSize: size,
   replicaSize: size,
 });
@@ -40,48 +60,68 @@ const inMemorySchema = z.object({
   data: z.unknown(),
   host: z.string().optional(),
 });
-const sourcesSchema = z.array(z.union([z.string(), inMemorySchema]));
+const sourcesSchema = z.array(z.union([inputSchema, inMemorySchema]));
 
-const jobs = new WeakMap<object, Job>();
+/** `warnings` are about the call. Those about the dumps follow from the job. */
+interface Loaded {
+  readonly job: Job;
+  readonly warnings: readonly Warning[];
+}
+
+const alreadyLoaded = new WeakMap<object, Loaded>();
 
 /**
- * Reads dumps once, so that several of `analyzeDumps`, `tabulateDumps`, `listEntries` and `writePerfettoTrace` can
- * use them. A damaged or absent dump becomes a warning. Rejects when a path does not exist or no dump is usable.
+ * Reads dumps once, so that several of `analyzeDumps`, `tabulateDumps` and `listEntries` can use them. A damaged or
+ * absent dump becomes a warning. Rejects when no dump is usable.
  *
  * @example
- * const dumps = await loadDumps("dumps/", { hosts: "hostfile" });
+ * const dumps = await loadDumps(memoryFolder("dumps", files), { worldSize: 8 });
  * const analysis = await analyzeDumps(dumps);
- * await writePerfettoTrace(dumps, "trace.json");
  */
 export async function loadDumps(sources: DumpSources, options: LoadOptions = {}): Promise<LoadedDumps> {
-  return toLoaded(await loadJob(sources, options, "loadDumps"));
+  const { job, warnings } = await loadJob(sources, options, "loadDumps", LOAD_OPTIONS);
+  const dumps = Object.freeze({ worldSize: job.ranks.length, warnings: [...warnings, ...inputWarnings(job)] });
+  alreadyLoaded.set(dumps, { job, warnings });
+  return dumps;
 }
 
-export function toLoaded(job: Job): LoadedDumps {
-  const loaded = Object.freeze({ worldSize: job.ranks.length });
-  jobs.set(loaded, job);
-  return loaded;
-}
+export async function loadJob<Options extends LoadOptions>(
+  sources: DumpSources,
+  options: Options & { readonly [READ_FILES]?: ReadFiles },
+  caller: string,
+  known: OptionNames<Options>,
+): Promise<Loaded> {
+  options.signal?.throwIfAborted();
+  const warnings = optionWarnings<Options>(caller, options, known);
+  const earlier = alreadyLoaded.get(sources);
+  if (earlier) return { job: earlier.job, warnings: [...earlier.warnings, ...warnings, ...tooLate(options, caller)] };
 
-export async function loadJob(sources: DumpSources, options: LoadOptions, caller: string): Promise<Job> {
-  const known = typeof sources === "object" ? jobs.get(sources) : undefined;
-  if (known) return known;
-  const list = typeof sources === "string" ? [sources] : sources;
-  validate(sourcesSchema, list, `${caller}: sources`, "invalid_option");
+  const items = validate(sourcesSchema, isInput(sources) ? [sources] : sources, `${caller}: sources`, "invalid_option");
   const { prefix, hosts, worldSize, replicaSize } = validate(optionsSchema, options, caller, "invalid_option");
-  const items: readonly (string | DumpInMemory)[] = Array.isArray(list) ? list : [];
-  const paths = items.filter((item) => typeof item === "string");
-  const inMemory = items.filter((item) => typeof item !== "string");
-
-  const bundle = items.length === 1 && paths[0] !== undefined ? await findBundle(paths[0]) : undefined;
-  const read = await gatherDumps(bundle ? [bundle.dumpsPath] : paths, inMemory, prefix, options);
-  const gathered = { ...read, ...bundle?.evidence, warnings: [...read.warnings, ...(bundle?.evidence.warnings ?? [])] };
+  const inMemory = items.filter((item) => !isInput(item)) as DumpInMemory[];
+  const gathered = await withArchives(items.filter(isInput), options, async (inputs) => {
+    const bundle = items.length === 1 && inputs[0] ? findBundle(inputs[0]) : undefined;
+    const reading = { ...options, prefix, readFiles: options[READ_FILES] ?? readInTurn };
+    const read = await gatherDumps(bundle ? [bundle.dumps] : inputs, inMemory, reading);
+    return { ...read, ...bundle?.evidence, warnings: [...read.warnings, ...(bundle?.evidence.warnings ?? [])] };
+  });
   const evidence = { ...gathered, worldSize: worldSize ?? gathered.worldSize, replicaSize };
-  const givenHosts =
-    typeof hosts === "string"
-      ? await readHostsFile(hosts, evidence.worldSize ?? new Memberships(evidence).leastWorldSize)
-      : Object.entries({ ...hosts }).flatMap(([rank, host]) =>
-          typeof host === "string" ? [[Number(rank), host] as const] : [],
-        );
-  return buildJob({ ...evidence, hosts: new Map([...evidence.hosts, ...givenHosts]) }, createPacer(options.signal));
+  const givenHosts = isInput(hosts)
+    ? readHostsFile(onlyFile(hosts), evidence.worldSize ?? new Memberships(evidence).leastWorldSize)
+    : Object.entries<string>({ ...hosts }).map(([rank, host]) => [Number(rank), host] as const);
+  const allHosts = new Map([...evidence.hosts, ...givenHosts]);
+  return { job: await buildJob({ ...evidence, hosts: allHosts }, createPacer(options.signal)), warnings };
+}
+
+function isInput(value: unknown): value is Input {
+  return typeof value === "object" && value !== null && "identity" in value && typeof value.identity === "function";
+}
+
+function tooLate(options: LoadOptions, caller: string): Warning[] {
+  return Object.entries(options)
+    .filter(([name, value]) => Object.hasOwn(READING_OPTIONS, name) && value !== undefined)
+    .map(([name]) => ({
+      code: "ignored_option",
+      message: `${caller} ignored "${name}", since the dumps were already loaded. Give it to loadDumps.`,
+    }));
 }

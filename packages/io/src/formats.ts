@@ -1,6 +1,6 @@
 // What the libraries' tables of formats share. `diag PATH`, the error for an unknown file and the docs read them.
 import { DiagError } from "@diag/calls";
-import { headOf } from "./read.ts";
+import { bytesOf, headOf } from "./read.ts";
 import type { Input } from "./source.ts";
 import { decodeText } from "./text.ts";
 
@@ -47,9 +47,9 @@ export function formatOf<Row extends Format>(table: readonly Row[], input: Input
   return table.find((row) => row.recognise(glimpse));
 }
 
-/** The error for a file that no row recognises. */
+/** The error for a file that no row recognises. Throws if damage to its gzip packing is why. */
 export function unknownFormat(table: readonly Format[], input: Input): DiagError {
-  if (input.kind === "file" && headOf(input, 1).length === 0)
+  if (input.kind === "file" && headOf(input, 1).length === 0 && bytesOf(input).length === 0)
     return new DiagError("empty_file", `${input.path}: the file is empty`);
   const known = new Intl.ListFormat("en-GB", { type: "disjunction" }).format(table.map(({ name }) => name));
   return new DiagError("wrong_format", `${input.path}: is not ${known}`);

@@ -27,6 +27,8 @@ export interface CallContract<R extends Result> {
   readonly noPacking?: string;
   /** Set where the input is there to be changed, as a run is by its pruning. */
   readonly changesInput?: true;
+  /** Set for a server, for which an abort is the usual way to end. */
+  readonly runsUntilAborted?: true;
 }
 
 export interface FormatSample {
@@ -77,9 +79,11 @@ export function describeCall<R extends Result>(name: string, contract: CallContr
       );
     });
 
-    test("a signal that is already aborted gives its reason", async () => {
+    test("a signal that is already aborted ends the call", async () => {
       const reason = new Error("stopped");
-      await expect(call(await sound(), { signal: AbortSignal.abort(reason) })).rejects.toBe(reason);
+      const ending = call(await sound(), { signal: AbortSignal.abort(reason) });
+      if (contract.runsUntilAborted) await expect(ending).resolves.toMatchObject({ warnings: [] });
+      else await expect(ending).rejects.toBe(reason);
     });
 
     if (!contract.noProgress) {

@@ -125,3 +125,8 @@ export function usualPauseBefore({ dump, index }: EntryRef): number {
 export function isBlank(dump: Dump): boolean {
   return dump.length === 0 && dump.configs.length === 0 && !dump.statuses?.size;
 }
+
+/** Steps vary, so only a stop of twice the usual pause says anything. */
+export function isWithinUsualPause(entry: EntryRef, stillForMs: number): boolean {
+  return stillForMs < 2 * usualPauseBefore(entry);
+}

@@ -1,8 +1,8 @@
 import asset from "@diag/assets/embedded/flight-recorder";
 import { type Html, html, renderPage } from "@diag/page";
 import { count } from "@diag/terminal";
-import type { Analysis, Finding, OpenQuestion } from "../analyse/analysis-schema.ts";
-import { nameDuration } from "../analyse/wording.ts";
+import type { Analysis, Finding, OpenQuestion } from "../model/analysis-schema.ts";
+import { nameDuration } from "../model/wording.ts";
 import { rankMap } from "./rank-map.ts";
 import { timelinePicture } from "./timeline-picture.ts";
 import { waitPicture } from "./wait-picture.ts";

@@ -1,6 +1,6 @@
 import { count, inert, palette, shorten, type TextOptions } from "@diag/terminal";
-import type { Analysis, ChainLink, Finding, OpenQuestion } from "../analyse/analysis-schema.ts";
-import { agree, nameDuration, nameRanks } from "../analyse/wording.ts";
+import type { Analysis, ChainLink, Finding, OpenQuestion } from "../model/analysis-schema.ts";
+import { agree, nameDuration, nameRanks } from "../model/wording.ts";
 import { mergeChain } from "./merge-chain.ts";
 
 /** The options of `formatAnalysis`. */

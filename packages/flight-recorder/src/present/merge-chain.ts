@@ -1,6 +1,6 @@
 import { distinctAscending, groupBy } from "@diag/stats";
-import type { ChainLink } from "../analyse/analysis-schema.ts";
-import { nameOperation } from "../analyse/wording.ts";
+import type { ChainLink } from "../model/analysis-schema.ts";
+import { nameOperation } from "../model/wording.ts";
 
 export interface MergedLink extends Pick<ChainLink, "depth" | "waitingRanks" | "awaitedRanks"> {
   /** The operation in words. */

@@ -1,11 +1,11 @@
 // The Trace Event Format: times are microseconds, "M" events name things, "X" is a slice and "i" an instant.
 
 import { getOrSet, minBy } from "@diag/stats";
-import { formatFrame, userFrame } from "../analyse/frames.ts";
-import { nameGroup, nameTensors } from "../analyse/wording.ts";
 import { valueAt } from "../model/column.ts";
 import { callAt, type Dump, seqAt } from "../model/dump.ts";
+import { formatFrame, userFrame } from "../model/frames.ts";
 import { findCollective, type Group, type Job, type Lane } from "../model/job.ts";
+import { nameGroup, nameTensors } from "../model/wording.ts";
 
 // About 250 MB, which a browser tab still holds.
 const MAX_EVENTS = 1_000_000;

@@ -1,8 +1,8 @@
 import { type Html, html } from "@diag/page";
 import { groupBy } from "@diag/stats";
 import { formatRanges, listSome } from "@diag/terminal";
-import type { Analysis } from "../analyse/analysis-schema.ts";
-import { nameRanks } from "../analyse/wording.ts";
+import type { Analysis } from "../model/analysis-schema.ts";
+import { nameRanks } from "../model/wording.ts";
 
 const LABEL_WIDTH = 56;
 const MAP_WIDTH = 1100;

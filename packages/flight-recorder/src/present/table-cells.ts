@@ -1,6 +1,6 @@
 import { formatRanges } from "@diag/terminal";
-import { formatFrame, userFrame } from "../analyse/frames.ts";
-import type { Tables } from "../analyse/tables-schema.ts";
+import { formatFrame, userFrame } from "../model/frames.ts";
+import type { Tables } from "../model/tables-schema.ts";
 
 /** One of the four tables as text cells, for both the terminal and the page. */
 export interface TableCells {

@@ -1,7 +1,7 @@
 import { count, formatTable, inert, palette, type TextOptions } from "@diag/terminal";
-import { formatFrame } from "../analyse/frames.ts";
-import type { EntryList, EntryRow, Tables } from "../analyse/tables-schema.ts";
-import { nameTensors } from "../analyse/wording.ts";
+import { formatFrame } from "../model/frames.ts";
+import type { EntryList, EntryRow, Tables } from "../model/tables-schema.ts";
+import { nameTensors } from "../model/wording.ts";
 import { tableCells } from "./table-cells.ts";
 
 const MAX_TABLE_ROWS = 200_000;

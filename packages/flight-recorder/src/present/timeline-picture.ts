@@ -1,7 +1,7 @@
 import { type Html, html, seriesColor } from "@diag/page";
 import { shorten } from "@diag/terminal";
-import type { Analysis } from "../analyse/analysis-schema.ts";
-import { nameDuration } from "../analyse/wording.ts";
+import type { Analysis } from "../model/analysis-schema.ts";
+import { nameDuration } from "../model/wording.ts";
 
 const LABEL_WIDTH = 150;
 const PLOT_WIDTH = 760;

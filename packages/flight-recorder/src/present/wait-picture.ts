@@ -1,8 +1,8 @@
 import { type Html, html } from "@diag/page";
 import { distinctAscending, groupBy } from "@diag/stats";
 import { count, shorten } from "@diag/terminal";
-import type { ChainLink } from "../analyse/analysis-schema.ts";
-import { nameRanks } from "../analyse/wording.ts";
+import type { ChainLink } from "../model/analysis-schema.ts";
+import { nameRanks } from "../model/wording.ts";
 import { type MergedLink, mergeChain } from "./merge-chain.ts";
 
 const BOX_WIDTH = 260;

@@ -1,6 +1,6 @@
 import { count, inert, palette, type TextOptions } from "@diag/terminal";
-import { nameDuration } from "../analyse/wording.ts";
-import type { WatchEvent } from "../watch/watch-event.ts";
+import type { WatchEvent } from "../model/watch-event.ts";
+import { nameDuration } from "../model/wording.ts";
 import { formatAnalysis } from "./analysis-text.ts";
 
 /**

@@ -1,8 +1,8 @@
 import type { ServerResponse } from "node:http";
 import { expect, test, vi } from "vitest";
 import { diagnoseJob } from "../../src/index.ts";
-import { askWorkers } from "../../src/live/ask-workers.ts";
-import { JobConnection } from "../../src/live/job-connection.ts";
+import { askWorkers } from "../../src/node/live/ask-workers.ts";
+import { JobConnection } from "../../src/node/live/job-connection.ts";
 import { finished, makeDump, makeJob, range, stragglerJob } from "../support/dumps.ts";
 import { toJson } from "../support/encode-dump.ts";
 import { NEVER, startStore, startWorker } from "../support/mock-job.ts";

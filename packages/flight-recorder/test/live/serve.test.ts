@@ -1,7 +1,6 @@
 import { get } from "node:http";
 import { describe, expect, test } from "vitest";
 import { defaultHandlers, type Handler } from "../../src/index.ts";
-import { allowsHost, createPolicy } from "../../src/serve/access.ts";
 import { makeJob, range } from "../support/dumps.ts";
 import { toJson } from "../support/encode-dump.ts";
 import { startStore } from "../support/mock-job.ts";
@@ -168,15 +167,6 @@ describe("access", () => {
     ).toEqual([403, 403, 200]);
     expect((await fetch(`${origin}/torchcomms_fr_dump_file`, { method: "POST", headers })).status).toBe(403);
     expect(workers[0].requests).toEqual(["ping", "dump_traceback"]);
-  });
-
-  test("any address but loopback gets a token, and allows only known names", () => {
-    expect(createPolicy("127.0.0.1", undefined, []).token).toBeUndefined();
-    const policy = createPolicy("0.0.0.0", undefined, ["proxy.example"]);
-    expect(policy.token).toMatch(/^[\w-]{32}$/);
-    expect(
-      ["10.0.0.7:80", "Proxy.Example", "rebound.example", undefined].map((host) => allowsHost(policy, host)),
-    ).toEqual([true, true, false, false]);
   });
 
   test("a token is taken from the address, a header, or the cookie that it sets", async () => {

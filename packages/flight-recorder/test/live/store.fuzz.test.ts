@@ -1,7 +1,7 @@
 import { createServer } from "node:net";
 import { isDiagError } from "@diag/calls";
 import { expect, test } from "vitest";
-import { readPublishedWorkers } from "../../src/live/store-keys.ts";
+import { readPublishedWorkers } from "../../src/node/live/store-keys.ts";
 import { listen } from "../support/mock-job.ts";
 import { fuzz, mutated } from "../support/mutate.ts";
 import { untilTestEnds } from "../support/until-test-ends.ts";

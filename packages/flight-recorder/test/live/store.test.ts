@@ -1,9 +1,9 @@
 import { createServer as createHttpServer } from "node:http";
 import { createServer } from "node:net";
 import { expect, test } from "vitest";
-import { bytesRepr } from "../../src/handlers/store.ts";
-import { parseStoreAddress } from "../../src/live/store-connection.ts";
-import { readPublishedWorkers, readStoreContents } from "../../src/live/store-keys.ts";
+import { bytesRepr } from "../../src/node/handlers/store.ts";
+import { parseStoreAddress } from "../../src/node/live/store-connection.ts";
+import { readPublishedWorkers, readStoreContents } from "../../src/node/live/store-keys.ts";
 import { range } from "../support/dumps.ts";
 import { listen, startStore } from "../support/mock-job.ts";
 import { untilTestEnds } from "../support/until-test-ends.ts";

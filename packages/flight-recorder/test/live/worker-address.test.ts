@@ -1,7 +1,7 @@
 // Pure checks: the resolver is a table, and nothing here connects or looks a name up.
 import { isIP } from "node:net";
 import { expect, test } from "vitest";
-import { resolveTarget } from "../../src/live/worker-address.ts";
+import { resolveTarget } from "../../src/node/live/worker-address.ts";
 
 const NAMES = { node: ["fe80::1%eth0", "10.0.0.7"], disguised: ["169.254.1.1"] };
 const resolver = async (host: string) => NAMES[host].map((address) => ({ address, family: isIP(address) }));

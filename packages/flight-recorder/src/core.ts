@@ -1,0 +1,14 @@
+export type { CodedError as DiagError, DiagErrorCode, Progress, TaskOptions, Warning } from "@diag/calls";
+export { isDiagError } from "@diag/calls";
+export { type Folder, type Format, type Glimpse, type Input, memoryFolder, memorySource, type Source } from "@diag/io";
+export { analyzeDumps } from "./analyze-dumps.ts";
+export type { DumpInMemory } from "./formats/gather-dumps.ts";
+export { FORMATS } from "./formats/table.ts";
+export { type EntryListOptions, listEntries } from "./list-entries.ts";
+export { type DumpSources, type LoadedDumps, type LoadOptions, loadDumps } from "./load-dumps.ts";
+export { type Analysis, analysisSchema, type Finding } from "./model/analysis-schema.ts";
+export { type EntryList, entryListSchema, type Tables, tablesSchema } from "./model/tables-schema.ts";
+export { renderAnalysis } from "./present/analysis-html.ts";
+export { type AnalysisTextOptions, formatAnalysis } from "./present/analysis-text.ts";
+export { type EntryTextOptions, formatEntries, formatTables } from "./present/tables-text.ts";
+export { type TableOptions, tabulateDumps } from "./tabulate-dumps.ts";

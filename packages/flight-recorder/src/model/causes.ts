@@ -1,0 +1,35 @@
+// The codes of findings and of open questions. The rule that brings one in says what it means.
+export const CAUSES = [
+  "not_issued",
+  "op_mismatch",
+  "size_mismatch",
+  "dtype_mismatch",
+  "order_deadlock",
+  "p2p_not_sent",
+  "gpu_fault",
+  "unresponsive",
+] as const;
+
+export type Cause = (typeof CAUSES)[number];
+
+export const QUESTIONS = [
+  "mismatch_tie",
+  "unrecorded_transfers",
+  "missing_dumps",
+  "hidden_member",
+  "unclear_progress",
+  "possible_deadlock",
+  "all_arrived",
+  "silent_ranks",
+  "too_early",
+  "ranks_outside_world",
+  "lost_peer",
+  "mixed_runs",
+  "stacks_only",
+  "unseen_ranks",
+  "nothing_recorded",
+  "unread_input",
+  "no_progress",
+] as const;
+
+export type Question = (typeof QUESTIONS)[number];

@@ -1,0 +1,68 @@
+import type { Mismatch } from "../analyse/states/mismatches.ts";
+import type { Blame, Doubt, Place } from "../analyse/verdict/verdict.ts";
+import { accusedBy } from "../analyse/waits/collective-waits.ts";
+import type { Finding } from "../model/analysis-schema.ts";
+import { capitalize } from "../model/wording.ts";
+import { adding, type Rule } from "./rule.ts";
+
+/** Where members disagree about one operation, the minority is to blame. */
+export const MISMATCHES: Rule<"op_mismatch" | "size_mismatch" | "dtype_mismatch" | "mismatch_tie"> = {
+  explanations: {
+    op_mismatch: {
+      summary: ({ who, what, sides }) =>
+        `${capitalize(who)} called ${minority(sides)?.name.replace(/^.*:/, "")} instead of ${what}.`,
+      advice: "Look for a branch that depends on the rank or its data, a skipped call, or inputs of uneven length.",
+    },
+    size_mismatch: {
+      summary: ({ who, what }) => `${capitalize(who)} passed tensors of another size to ${what}.`,
+      advice: "Look for a shape that depends on the rank's data, such as a short last batch.",
+    },
+    dtype_mismatch: {
+      summary: ({ who, what, sides }) =>
+        `${capitalize(who)} passed ${minority(sides)?.dtypes[0] ?? "another dtype"} instead of ${sides[0]?.operation.dtypes[0] ?? "the usual one"} to ${what}.`,
+      advice:
+        "Look for a cast or autocast region on the culprit alone. Where the collective finished, its result is wrong.",
+    },
+    mismatch_tie: {
+      summary: ({ who, what }) => `${capitalize(who)} disagree about ${what}, and no side is the majority.`,
+      advice: "Compare the sides' calls with the source, or add the dumps of any other members.",
+    },
+  },
+  check(inquiry) {
+    const { mismatches } = inquiry.situation;
+    return adding(inquiry, { blames: mismatches.flatMap(mismatchBlames), doubts: mismatches.flatMap(mismatchDoubts) });
+  },
+};
+
+function mismatchPlace({ group, seq, sides }: Mismatch): Place {
+  const vote = sides[0]?.[0];
+  return {
+    group,
+    seq,
+    name: vote?.operation.verb ?? "collective",
+    entry: vote && { dump: vote.lane.dump, index: vote.index },
+  };
+}
+
+function mismatchBlames(mismatch: Mismatch): Blame[] {
+  const { cause, culprits, sides, blocks } = mismatch;
+  const entries = new Map(sides.flat().map(({ lane, index }) => [lane.rank, { dump: lane.dump, index }]));
+  return culprits.length > 0 ? [{ cause, culprits, place: mismatchPlace(mismatch), mismatch, entries, blocks }] : [];
+}
+
+function mismatchDoubts(mismatch: Mismatch): Doubt[] {
+  if (mismatch.culprits.length > 0) return [];
+  return [
+    {
+      question: "mismatch_tie",
+      suspects: accusedBy(mismatch),
+      place: mismatchPlace(mismatch),
+      mismatch,
+      blocks: mismatch.blocks,
+    },
+  ];
+}
+
+function minority(sides: Finding["sides"]): Finding["sides"][number]["operation"] | undefined {
+  return sides[1]?.operation;
+}

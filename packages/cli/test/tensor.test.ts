@@ -1,8 +1,8 @@
-import { execFile } from "node:child_process";
+import { execFile, execFileSync, spawnSync } from "node:child_process";
 import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { describeWith, programPath, runDiag, scratchDir } from "@diag/testing";
+import { describeWith, diagCommand, programPath, runDiag, scratchDir } from "@diag/testing";
 import { expect, test } from "vitest";
 import { tensorOf, writeDumps } from "../../tensor-compare/test/write-dumps.ts";
 
@@ -64,6 +64,15 @@ test("parts merge into what one run prints, in workers too", async () => {
   expect([merged.exitCode, JSON.parse(merged.stdout)]).toEqual([1, JSON.parse(whole.stdout)]);
 });
 
+test("a run may come as an archive on standard input, and show lists a folder", async () => {
+  const { cwd, tensor } = setUp();
+  const input = execFileSync("tar", ["-cz", "target"], { cwd });
+  const [node, ...cli] = diagCommand();
+  const piped = spawnSync(node, [...cli, "tensor", "compare", "baseline", "-"], { cwd, input, encoding: "utf8" });
+  expect([piped.status, piped.stdout]).toEqual([1, (await tensor("compare", "baseline", "target")).stdout]);
+  expect((await tensor("show", "baseline")).stdout).toMatch(/^baseline \(folder\) holds 12 tensors/);
+});
+
 test("overrides come from YAML as Windows saves it", async () => {
   const { cwd, tensor } = setUp();
   writeFileSync(
@@ -82,7 +91,6 @@ test.each([
   [["compare", "baseline", "empty.pt"], "empty.pt: the file is empty"],
   [["compare", "baseline", "."], "empty.pt"],
   [["show", "text.npy"], "text.npy: is not a torch.save"],
-  [["show", "baseline"], "baseline: is a folder"],
   [["merge", "text.npy"], "text.npy: not valid JSON"],
   [["compare", "baseline", "target", "--diff-threshold", "tiny"], "--diff-threshold takes"],
 ])("%j exits 2 with one line", async (args, cause) => {

@@ -1,13 +1,13 @@
 import { DiagError, validate } from "@diag/calls";
 import { DTYPE_INFO, type DType, elementCount, partDtype, type Tensor } from "@diag/tensor-files";
 import * as z from "zod";
+import { exactDistance, exactValues } from "./analyse/numerics/exact.ts";
+import { scanBlocks } from "./analyse/numerics/scan.ts";
 import { formatNumber } from "./model/format-number.ts";
 import { sameNumbers } from "./model/number-lists.ts";
 import { viewOfUserTensor } from "./model/tensor-view.ts";
 import { coordinatesOf, formatShape, type View } from "./model/view.ts";
 import { runNow } from "./model/work.ts";
-import { exactDistance, exactValues } from "./numerics/exact.ts";
-import { scanBlocks } from "./numerics/scan.ts";
 
 /** The options of `assertClose`. */
 export interface CloseOptions {

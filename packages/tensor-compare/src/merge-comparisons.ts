@@ -1,26 +1,64 @@
-import { DiagError, validate } from "@diag/calls";
-import { readJson } from "@diag/io/node";
+import {
+  createPacer,
+  DiagError,
+  optionWarnings,
+  TASK_OPTIONS,
+  type TaskOptions,
+  validate,
+  withWarnings,
+} from "@diag/calls";
+import { type Input, jsonOf, type Source, withArchives } from "@diag/io";
+import { at } from "@diag/stats";
 import { formatRanges } from "@diag/terminal";
-import { dropLatePercentiles } from "./analyse/add-percentiles.ts";
-import { conclude } from "./analyse/conclude.ts";
+import { dropLatePercentiles } from "./analyse/describe/add-percentiles.ts";
+import { listFolder } from "./formats/layout.ts";
+import { isInput } from "./formats/read-run.ts";
 import { type Comparison, comparisonSchema, type Part } from "./model/comparison.ts";
 import { indexes } from "./model/number-lists.ts";
+import { conclude } from "./rules/conclude.ts";
 
 type NamedPart = Comparison & { readonly part: Part; readonly subject: string };
 
 /**
  * Joins the parts of a comparison that was run with `shard` into what one whole run gives. Each part is a result,
- * or the path of its JSON. The dumps are not read again. Rejects with `missing_part` or `foreign_part` unless
+ * its JSON, or a folder or archive of such files. The dumps are not read again. Rejects with `missing_part` or `foreign_part` unless
  * there is exactly one of each, all from the same files and options.
  *
  * @example
- * const whole = await mergeComparisons(["part-1.json", "part-2.json"]);
+ * const whole = await mergeComparisons([firstPart, memorySource("part-2.json", text)]);
  */
-export async function mergeComparisons(parts: readonly (string | Comparison)[]): Promise<Comparison> {
-  const byIndex = new Map<number, NamedPart>();
+export async function mergeComparisons(
+  parts: readonly (Input | Comparison)[],
+  options: TaskOptions = {},
+): Promise<Comparison> {
+  const inputs = parts.filter(isInput);
+  const { signal, onProgress } = options;
+  const whole = await withArchives(inputs, { signal, onProgress }, (opened) =>
+    mergeParts(
+      parts.flatMap<Source | Comparison>((part) => (isInput(part) ? filesOf(at(opened, inputs.indexOf(part))) : part)),
+      options,
+    ),
+  );
+  return withWarnings(whole, optionWarnings("mergeComparisons", options, TASK_OPTIONS));
+}
+
+function filesOf(input: Input): Source[] {
+  if (input.kind === "file") return [input];
+  const found = listFolder(input).files.filter(({ name }) => name.endsWith(".json"));
+  if (found.length > 0) return found;
+  throw new DiagError("missing_part", `${input.path}: holds no .json file`);
+}
+
+async function mergeParts(
+  parts: readonly (Source | Comparison)[],
+  { signal, onProgress }: TaskOptions,
+): Promise<Comparison> {
+  const [byIndex, pace] = [new Map<number, NamedPart>(), createPacer(signal)];
   let first: NamedPart | undefined;
   for (const [place, input] of parts.entries()) {
-    const named = await readPart(input, place);
+    onProgress?.({ label: "Reading parts", done: place, total: parts.length });
+    await pace();
+    const named = readPart(input, place);
     first ??= named;
     const { index, count, fingerprint } = named.part;
     if (fingerprint !== first.part.fingerprint || count !== first.part.count) {
@@ -51,10 +89,9 @@ export async function mergeComparisons(parts: readonly (string | Comparison)[]):
   return conclude(first.setup, tensors, firstFailure < 0 ? undefined : partAt(firstFailure)?.part.evidence);
 }
 
-async function readPart(input: string | Comparison, place: number): Promise<NamedPart> {
-  const subject = typeof input === "string" ? input : `parts[${place}]`;
-  const comparison =
-    typeof input === "string" ? await readJson(input, comparisonSchema) : validate(comparisonSchema, input, subject);
+function readPart(input: Source | Comparison, place: number): NamedPart {
+  const subject = isInput(input) ? input.path : `parts[${place}]`;
+  const comparison = isInput(input) ? jsonOf(input, comparisonSchema) : validate(comparisonSchema, input, subject);
   const { part, tensors } = comparison;
   if (!part) throw new DiagError("foreign_part", `${subject}: is a whole comparison, not a part made with --shard`);
   const expected = Math.ceil((part.tensorCount - part.index + 1) / part.count) + 0;

@@ -1,4 +1,4 @@
-import { diskSource } from "@diag/io/node";
+import type { Source } from "@diag/io";
 import { loadTensor, openTensorFile, type Tensor, tensorsIn } from "@diag/tensor-files";
 
 /**
@@ -6,10 +6,10 @@ import { loadTensor, openTensorFile, type Tensor, tensorsIn } from "@diag/tensor
  * A bare tensor has the name "", and that of a dump "value". No code from the file is run.
  *
  * @example
- * const expected = readTensors("golden.safetensors").get("logits");
+ * const expected = readTensors(memorySource("golden.safetensors", bytes)).get("logits");
  */
-export function readTensors(path: string): Map<string, Tensor> {
-  const file = openTensorFile(diskSource(path));
+export function readTensors(source: Source): Map<string, Tensor> {
+  const file = openTensorFile(source);
   try {
     return new Map(tensorsIn(file).map(({ name, tensor }) => [name, loadTensor(tensor)]));
   } finally {

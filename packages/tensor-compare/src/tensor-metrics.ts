@@ -1,16 +1,15 @@
 // The building blocks of a comparison, for tensors in memory.
 import { DiagError } from "@diag/calls";
 import type { DType, Tensor } from "@diag/tensor-files";
-import { extraLeadingOnes } from "./align/align-axes.ts";
-import { downcastType } from "./analyse/compare-tensors.ts";
+import { downcastType } from "./analyse/numerics/downcast.ts";
+import { relativeErrorsAlong } from "./analyse/numerics/error-profile.ts";
+import { exactValues } from "./analyse/numerics/exact.ts";
+import { measure, safeScale } from "./analyse/numerics/measure.ts";
+import { scanBlocks } from "./analyse/numerics/scan.ts";
 import { sameNumbers } from "./model/number-lists.ts";
 import { viewOfUserTensor } from "./model/tensor-view.ts";
-import { coordinatesOf, formatShape, type View } from "./model/view.ts";
+import { coordinatesOf, extraLeadingOnes, formatShape, type View } from "./model/view.ts";
 import { runNow } from "./model/work.ts";
-import { relativeErrorsAlong } from "./numerics/error-profile.ts";
-import { exactValues } from "./numerics/exact.ts";
-import { measure, safeScale } from "./numerics/measure.ts";
-import { scanBlocks } from "./numerics/scan.ts";
 
 /**
  * Σ(x-y)² / Σ(x²+y²): 0 for equal tensors, 1 against zeros, 2 for a flipped sign, and about e²/2 for a relative

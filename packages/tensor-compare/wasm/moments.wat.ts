@@ -1,4 +1,4 @@
-// Sums over one block of values. src/numerics/scalar-kernel.ts is the twin that says what they mean.
+// Sums over one block of values. test/analyse/wat-twins.test.ts has a plain twin of each.
 // Every function takes byte addresses and a count that is a multiple of 8 (128 for sums of bfloat16), and stores
 // doubles at $out.
 

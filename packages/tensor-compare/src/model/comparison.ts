@@ -1,7 +1,7 @@
 import { schemaName, warningSchema } from "@diag/calls";
 import * as z from "zod";
-import { configSchema } from "../options/compare-options.ts";
 import { diagnosisSchema, evidenceSchema } from "./diagnosis.ts";
+import { configSchema } from "./options/compare-options.ts";
 import { LAYOUTS } from "./run.ts";
 import { tensorResultSchema } from "./tensor-result.ts";
 import { tokenPlanSchema } from "./trace.ts";

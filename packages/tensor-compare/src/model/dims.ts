@@ -1,5 +1,6 @@
 // The dims language says what a dumped tensor's dims mean and how ranks divide them:
 //   s[cp:zigzag,sp] b (n*d)[tp] # ep:replicated dp:=attn_dp
+// Source: https://github.com/sgl-project/sglang/tree/main/python/sglang/srt/debug_utils/comparator/dims_spec
 import { DiagError } from "@diag/calls";
 
 /** The axes that SGLang's comparator knows. An active one must be declared, or follow from those that are. */
@@ -35,6 +36,7 @@ export type DimNames = readonly (readonly string[])[];
 
 const NAME = String.raw`[A-Za-z_][\p{L}\p{N}_]*`;
 const DIM = new RegExp(String.raw`^(?:(${NAME})|\((${NAME}(?:\*${NAME})+)\))(?:\[([^\[\]]+)\])?$`, "u");
+// Real dims take under 100 characters, and finding repeats is quadratic.
 const MAX_LENGTH = 4096;
 
 type Refuse = (cause: string) => DiagError;

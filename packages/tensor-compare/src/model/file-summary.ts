@@ -7,10 +7,11 @@ import { statisticsSchema } from "./tensor-result.ts";
 export const fileSummarySchema = z.object({
   schema: schemaName("diag.tensor.file", 1),
   path: z.string(),
-  format: z.enum([...TENSOR_FORMATS, "checkpoint"]),
+  format: z.enum([...TENSOR_FORMATS, "checkpoint", "folder"]),
   tensors: z.array(
     z.object({
-      /** The keys that lead to it, joined by dots. Empty where the file holds a bare tensor. */
+      /** The keys that lead to it, joined by dots. Empty where the file holds a bare tensor. In a folder,
+       * the file's name comes first. */
       name: z.string(),
       dtype: z.enum(DTYPES),
       shape: z.array(z.number()),

@@ -36,7 +36,7 @@ export function repr(value: SavedValue): string {
     case "complex":
       return `(${value.real}${value.imaginary < 0 ? "" : "+"}${value.imaginary}j)`;
     case "bytes":
-      return `b${quote(Buffer.from(value.bytes).toString("latin1"), /\\|[^ -~]/g)}`;
+      return `b${quote(Array.from(value.bytes, (byte) => String.fromCharCode(byte)).join(""), /\\|[^ -~]/g)}`;
     case "list":
       return `[${list(value.items)}]`;
     case "tuple":

@@ -1,5 +1,6 @@
 import type { Warning } from "@diag/calls";
-import type { SavedValue } from "@diag/tensor-files";
+import type { Source } from "@diag/io";
+import type { SavedValue, Tensor } from "@diag/tensor-files";
 
 /** One process's place along a parallel axis. */
 export interface AxisPlace {
@@ -37,7 +38,7 @@ export interface Entry {
   /** What `filter` is matched against: the file's name, with the key where a file holds many values. */
   readonly label: string;
   /** Absent for a tensor in memory. */
-  readonly path?: string;
+  readonly source?: Source;
   /** The file's name without its extension, where that tells apart equal keys in plain files. */
   readonly stem?: string;
   /** Reads the headers. Throws a DiagError if they are damaged. */
@@ -54,8 +55,16 @@ export interface Run {
   /** Whether the entries' order is that of execution, and not a guess from their names. */
   readonly ordered: boolean;
   readonly warnings: readonly Warning[];
-  /** Closes the files that were loaded since the last call. */
+  /** Frees what the last tensor needed. */
   release(): void;
+  /** Closes every file. */
+  close(): void;
 }
 
 export const NO_META: Meta = { axes: new Map() };
+
+/** Tensors by name, in execution order. */
+export type NamedTensors = Readonly<Record<string, Tensor>> | ReadonlyMap<string, Tensor>;
+
+/** Turns token ids back into text. */
+export type Decode = (ids: readonly number[]) => string;

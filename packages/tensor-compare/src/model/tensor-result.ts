@@ -179,3 +179,9 @@ export function labeller(tensors: readonly TensorResult[]): (tensor: Pick<Tensor
   const hidden = new Set(["dump_index", ...["step", "rank", "recompute_status"].filter((key) => !varies(key))]);
   return (tensor) => labelOf(tensor, hidden);
 }
+
+/** The largest absolute difference between two copies, as in SGLang's comparator. */
+export const REPLICA_TOLERANCE = 1e-6;
+
+/** What a rule says of a tensor. The rest of its result is filled in. */
+export type Verdict = Partial<TensorResult> & Pick<TensorResult, "status">;

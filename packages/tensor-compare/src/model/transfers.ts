@@ -1,4 +1,5 @@
 // Resolves a range of a view into strided copies from the stored tensors behind it.
+import { at } from "@diag/stats";
 import { elementCount, rowMajorStrides } from "@diag/tensor-files";
 import type { Leaf, View } from "./view.ts";
 
@@ -85,7 +86,7 @@ function firstAbove(ascending: readonly number[], value: number): number {
   let [low, high] = [0, ascending.length];
   while (low < high) {
     const middle = (low + high) >> 1;
-    if ((ascending[middle] ?? 0) > value) high = middle;
+    if (at(ascending, middle) > value) high = middle;
     else low = middle + 1;
   }
   return low;

@@ -167,3 +167,11 @@ function shapesDiffer(action: string, a: View, b: View): DiagError {
     `shapes ${formatShape(a.shape)} and ${formatShape(b.shape)} cannot be ${action}`,
   );
 }
+
+/** How many leading dims of size 1 make `shape` longer than `other`, which it otherwise equals. Else 0. */
+export function extraLeadingOnes(shape: readonly number[], other: readonly number[]): number {
+  const extra = shape.length - other.length;
+  return extra > 0 && shape.slice(0, extra).every((size) => size === 1) && sameNumbers(shape.slice(extra), other)
+    ? extra
+    : 0;
+}

@@ -19,3 +19,8 @@ export async function runPaced<Result>(work: Work<Result>, pace: () => Promise<v
     if (step.done) return step.value;
   }
 }
+
+/** Waits for a result that may or may not need work. */
+export function* settle<Result extends object | undefined>(outcome: Result | Work<Result>): Work<Result> {
+  return outcome !== undefined && "next" in outcome ? yield* outcome : outcome;
+}

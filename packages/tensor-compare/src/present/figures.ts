@@ -1,5 +1,6 @@
 // SVG for the page and for the PNG files alike. This file also runs in browsers.
 import { type Html, html } from "@diag/page/html";
+import { at } from "@diag/stats";
 import { formatNumber } from "../model/format-number.ts";
 import { decodeLevels, LOWEST_POWER, NOT_FINITE, TOP_LEVEL } from "../model/levels.ts";
 import type { Pictures } from "../model/tensor-result.ts";
@@ -32,7 +33,7 @@ function colorOf(shade: number): string {
   if (shade === SHADES) return "#ff2bd6";
   const position = (shade / (SHADES - 1)) * (RAMP.length - 1);
   const [from = [], to = from] = RAMP.slice(Math.floor(position));
-  return `rgb(${from.map((value, channel) => Math.round(value + ((to[channel] ?? 0) - value) * (position % 1))).join()})`;
+  return `rgb(${from.map((value, channel) => Math.round(value + (at(to, channel) - value) * (position % 1))).join()})`;
 }
 
 /** Rows of cells stretched over a box, as one path per colour. Rows may differ in length. */
@@ -57,7 +58,7 @@ function text(x: number, y: number, content: string, anchor = "start"): Html {
   return html`<text x="${x}" y="${y}" text-anchor="${anchor}">${content.replace(/[\p{Cc}\p{Cs}\ufffe\uffff]/gu, "\ufffd")}</text>`;
 }
 
-function at(x: number, y: number, content: Html): Html {
+function placed(x: number, y: number, content: Html): Html {
   return html`<g transform="translate(${x} ${y})">${content}</g>`;
 }
 
@@ -98,7 +99,7 @@ export function tensorFigure(maps: NonNullable<Pictures["maps"]>): Figure {
     );
   };
   const scaled = (encoded: string, from: string, to: string): Html =>
-    html`${heatmap(encoded, maps.columns)}${at(0, PANEL.height + 4, colorScale(from, to))}`;
+    html`${heatmap(encoded, maps.columns)}${placed(0, PANEL.height + 4, colorScale(from, to))}`;
   const points = [...decodeLevels(maps.scatter)].map((level, index) =>
     index % 2 === 0
       ? `M${((level / TOP_LEVEL) * PANEL.width).toFixed(1)} `
@@ -131,7 +132,7 @@ export function tensorFigure(maps: NonNullable<Pictures["maps"]>): Figure {
     ],
   ];
   const body = panels.map(([title, content], index) =>
-    at(
+    placed(
       (index % 4) * (PANEL.width + PANEL.gapX),
       PANEL.top + Math.floor(index / 4) * (PANEL.height + PANEL.gapY),
       html`${text(0, -8, title)}${content}`,
@@ -158,8 +159,8 @@ export function errorGrid(rows: readonly LabelledRow[], left: string, right: str
     merged.map(({ levels }) => levels),
     width,
     height,
-  )}${at(0, height + 10, scale)}`;
-  return { width: LABEL_WIDTH + width, height: height + 60, body: at(LABEL_WIDTH, 20, grid) };
+  )}${placed(0, height + 10, scale)}`;
+  return { width: LABEL_WIDTH + width, height: height + 60, body: placed(LABEL_WIDTH, 20, grid) };
 }
 
 function worstOf(rows: readonly LabelledRow[]): LabelledRow {
@@ -178,6 +179,6 @@ export function inlineSvg({ width, height, body }: Figure, description: string):
 /** For a file: titled, on white. */
 export function standaloneSvg({ width, height, body }: Figure, title: string): string {
   return html`<svg xmlns="http://www.w3.org/2000/svg" width="${width + 40}" height="${Math.ceil(height) + 60}" font-family="sans-serif" font-size="12">
-<rect width="100%" height="100%" fill="#fff"/><g font-size="16">${text(20, 28, title)}</g>${at(20, 44, body)}</svg>`
+<rect width="100%" height="100%" fill="#fff"/><g font-size="16">${text(20, 28, title)}</g>${placed(20, 44, body)}</svg>`
     .markup;
 }

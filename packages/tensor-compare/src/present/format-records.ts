@@ -1,11 +1,11 @@
 // The JSONL report of SGLang's comparator. Its records keep their fields, and gain `tags`, `status` and `warnings`.
+// Source: https://github.com/sgl-project/sglang/blob/main/python/sglang/srt/debug_utils/comparator/output_types.py
 import type { JsonNumber, Warning } from "@diag/calls";
-import { extraLeadingOnes } from "../align/align-axes.ts";
-import { REPLICA_TOLERANCE } from "../align/unshard.ts";
 import type { Comparison, Setup } from "../model/comparison.ts";
 import { otherSide, SIDES, type SideName } from "../model/pair.ts";
 import { floatRepr } from "../model/python-repr.ts";
-import type { Difference, SideResult, TensorResult } from "../model/tensor-result.ts";
+import { type Difference, REPLICA_TOLERANCE, type SideResult, type TensorResult } from "../model/tensor-result.ts";
+import { extraLeadingOnes } from "../model/view.ts";
 
 type Fields = Record<string, unknown>;
 

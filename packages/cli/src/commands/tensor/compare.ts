@@ -10,7 +10,7 @@ export function addCompareCommand(tensor: Command, host: Host): void {
   const command = tensor
     .command("compare")
     .description("find the first tensor at which two runs diverge, and what happened to it")
-    .argument("[baseline]", "a folder of dumps, a tensor file or a checkpoint")
+    .argument("[baseline]", "a folder of dumps, a tensor file, a checkpoint, an archive, or -")
     .argument("[target]", "the run to check against it");
   addOutputFlags(addCompareFlags(command))
     .addHelpText(

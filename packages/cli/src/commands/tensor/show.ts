@@ -6,7 +6,7 @@ export function addShowCommand(tensor: Command, host: Host): void {
   tensor
     .command("show")
     .description("list what a file holds, with statistics")
-    .argument("<file>", "a torch.save, safetensors, npy or npz file, or a checkpoint's index")
+    .argument("<file>", "a torch.save, safetensors, npy or npz file, a checkpoint, a folder, an archive, or -")
     .option("--json", "print one JSON document")
     .addHelpText("after", examples("diag tensor show model.safetensors", "diag tensor show acts.npz --json"))
     .action(async (file: string, flags: { json?: boolean }) => {

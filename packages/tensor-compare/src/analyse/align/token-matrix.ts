@@ -1,0 +1,58 @@
+import { axisNamed, type DimNames, tokenAxisOf } from "../../model/dims.ts";
+import { indexes } from "../../model/number-lists.ts";
+import type { Pair } from "../../model/pair.ts";
+import { regroup, sizeOf, type View } from "../../model/view.ts";
+
+/** Two tensors of one shape, as [batch, sequence, channels]. Tokens are counted batch-major. */
+export interface TokenMatrix {
+  readonly x: View;
+  readonly y: View;
+  readonly sequenceLength: number;
+  readonly tokenCount: number;
+  readonly channelCount: number;
+  /** False where the dims are named and none is a token dim, as in a weight. Its rows then stand in. */
+  readonly hasTokens: boolean;
+}
+
+/** The likeliest reading first. Without dims, tokens may lie along the first dim, or behind a batch. */
+export function tokenMatrices(views: Pair<View>, names: DimNames | undefined): [TokenMatrix, ...TokenMatrix[]] {
+  const { shape } = views.target;
+  const read = (batch: readonly number[], sequence: readonly number[], hasTokens: boolean): TokenMatrix => {
+    const groups = [
+      batch,
+      sequence,
+      indexes(shape.length).filter((axis) => !batch.includes(axis) && !sequence.includes(axis)),
+    ];
+    const [x, y] = [regroup(views.baseline, groups), regroup(views.target, groups)];
+    return {
+      x,
+      y,
+      sequenceLength: sizeOf(y, 1),
+      tokenCount: sizeOf(y, 0) * sizeOf(y, 1),
+      channelCount: sizeOf(y, 2),
+      hasTokens,
+    };
+  };
+  const named = Math.max(tokenAxisOf(names), names?.findIndex((group) => group.join() === "b,s") ?? -1);
+  if (named >= 0)
+    return [
+      read(
+        [axisNamed(names, "b")].filter((axis) => axis >= 0),
+        [named],
+        true,
+      ),
+    ];
+  if (shape.length === 0) return [read([], [], false)];
+  const unknown = !names || names.every(([name = ""]) => /^dim\d+$/.test(name));
+  const first =
+    shape.length === 2
+      ? 0
+      : Math.max(
+          0,
+          shape.findIndex((size) => size > 1),
+        );
+  const plain = read(indexes(first), [first], unknown);
+  const rest = shape.length - first;
+  if (!unknown || rest === 2) return [plain];
+  return rest === 1 ? [plain, read([], [], false)] : [plain, read(indexes(first + 1), [first + 1], true)];
+}

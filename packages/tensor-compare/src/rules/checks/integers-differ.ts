@@ -1,0 +1,8 @@
+import { count } from "@diag/terminal";
+import type { ComparedPair, Failure } from "../rule.ts";
+
+/** A token id that is off by one is another token, so no threshold applies. */
+export function integersDiffer({ measured, mismatches }: ComparedPair): Failure | undefined {
+  if (!measured || !mismatches) return undefined;
+  return { reason: "integers_differ", message: `${mismatches} of ${count(measured.count, "integer")} differ` };
+}

@@ -1,0 +1,64 @@
+import type { Aligned } from "../analyse/align/align-bundle.ts";
+import { tokenMatrices } from "../analyse/align/token-matrix.ts";
+import { roundingFloor } from "../analyse/faults/noise-floor.ts";
+import type { Subject } from "../analyse/faults/subject.ts";
+import { concentrationOf, profileTokens } from "../analyse/faults/token-profile.ts";
+import { MAX_PROFILE_LENGTH } from "../analyse/numerics/error-profile.ts";
+import { type Measurement, safeScale } from "../analyse/numerics/measure.ts";
+import type { Candidate, Diagnosis, Evidence } from "../model/diagnosis.ts";
+import { SIDES } from "../model/pair.ts";
+import type { TensorResult } from "../model/tensor-result.ts";
+import { settle, type Work } from "../model/work.ts";
+import { emptyAddendHint } from "./diagnoses/addends.ts";
+import { FACTS, SEARCHES } from "./table.ts";
+
+export function unexplained({ message = "", relDiff }: TensorResult): Diagnosis & { kind: "unexplained" } {
+  return { kind: "unexplained", description: message, errorBefore: relDiff, errorAfter: null };
+}
+
+/** Tries every kind of fault on a failed tensor, and measures what undoing each would leave. */
+export function* investigate(
+  aligned: Aligned,
+  measured: Measurement | undefined,
+  result: TensorResult,
+): Work<Evidence> {
+  const { baseline: x, target: y } = aligned.views;
+  const fallback = unexplained(result);
+
+  for (const fact of FACTS) {
+    const candidates = yield* settle(fact({ aligned, measured, result }));
+    if (candidates.length > 0) return { candidates, fallback };
+  }
+  if (!measured) return { candidates: [], fallback };
+  const largest = Math.max(measured.totals.x.largestMagnitude, measured.totals.y.largestMagnitude);
+  if (result.withinThreshold || measured.relDiff === 0 || safeScale(largest) !== 1) return { candidates: [], fallback };
+
+  const subject: Subject = {
+    aligned,
+    x,
+    y,
+    measured,
+    floor: roundingFloor(SIDES.map((side) => aligned.unsharded[side].dtype)),
+    matrices: tokenMatrices(aligned.views, aligned.names).filter(
+      (matrix) => Math.max(matrix.tokenCount, matrix.channelCount) <= MAX_PROFILE_LENGTH,
+    ),
+  };
+  const candidates: Candidate[] = [];
+  for (const search of SEARCHES) {
+    const found = yield* search(subject);
+    candidates.push(...found);
+    // One that leaves only rounding is sure to be chosen, so no later one is needed.
+    const surely = Math.min(subject.floor, measured.relDiff / 1000);
+    if (found.some(({ diagnosis }) => Number(diagnosis.errorAfter) <= surely)) return { candidates, fallback };
+  }
+  const [likeliest] = subject.matrices;
+  const where = likeliest && concentrationOf(yield* profileTokens(likeliest), result.maxAt?.coord ?? []);
+  const scope = where
+    ? where.text
+    : `those of tokens and channels were not tried, since it has over ${MAX_PROFILE_LENGTH} of either`;
+  const description = `no known kind of fault explains it; ${scope}`;
+  return {
+    candidates,
+    fallback: { ...fallback, description, concentration: where?.concentration, hint: yield* emptyAddendHint(subject) },
+  };
+}

@@ -1,0 +1,70 @@
+// Two runs may dump at different points. But a checkpoint that lacks a weight of the other is another model,
+// unless that weight is tied to one that both have: safetensors stores tied weights only once.
+// Source: https://huggingface.co/docs/safetensors/torch_shared_tensors
+import { isDiagError } from "@diag/calls";
+import { type AlignContext, unshardSide } from "../analyse/align/align-bundle.ts";
+import type { Bundle } from "../analyse/align/bundles.ts";
+import { isTensorFile, loadSide } from "../analyse/align/load-side.ts";
+import type { MatchedRuns } from "../analyse/align/matched-runs.ts";
+import { measure } from "../analyse/numerics/measure.ts";
+import { sameNumbers } from "../model/number-lists.ts";
+import { otherSide, type Pair, type SideName } from "../model/pair.ts";
+import type { Entry, Run } from "../model/run.ts";
+import type { Verdict } from "../model/tensor-result.ts";
+import type { View } from "../model/view.ts";
+import type { Work } from "../model/work.ts";
+
+const PARAMETER = /(^|[._/])(weight|bias|kernel)s?$/i;
+const WEIGHTS_FILE = /^(model|pytorch_model|consolidated|checkpoint|ckpt)([-.]|_?\d)/i;
+// What models tie is the embedding table, and the head that reads it backwards.
+const TIEABLE = /emb|wte|(^|\.)shared\.|lm_head|predictions/i;
+
+const knownKinds = new WeakMap<Pair<Run>, boolean>();
+
+/** Whether the runs are sets of weights, and not records of a pass through a model. */
+function areCheckpoints(pair: Pair<Run>): boolean {
+  const runs = [pair.baseline, pair.target];
+  const known =
+    knownKinds.get(pair) ??
+    (runs.every(({ layout }) => layout !== "dumper" && layout !== "forward_hook") &&
+      runs.some(({ entries }) => entries.some(({ name, label }) => PARAMETER.test(name) || WEIGHTS_FILE.test(label))));
+  knownKinds.set(pair, known);
+  return known;
+}
+
+/** The verdict on a value that only `side` has. */
+export function* judgeLone(matched: MatchedRuns, bundle: Bundle, side: SideName): Work<Verdict> {
+  const skipped = { status: "skipped", reason: `only_in_${side}`, message: `only the ${side} has it` } as const;
+  const isRepeat = Number(bundle.tags.duplicate_index) > 0;
+  if (!areCheckpoints(matched.runs) || isRepeat || !loadSide(bundle[side], undefined).files.some(isTensorFile))
+    return skipped;
+  const tiedTo = yield* findTie(matched, bundle, side);
+  return tiedTo === undefined
+    ? { ...skipped, required: true }
+    : { ...skipped, tiedTo, message: `${skipped.message}, tied to ${tiedTo}` };
+}
+
+function* findTie({ bundles, context }: MatchedRuns, lone: Bundle, side: SideName): Work<string | undefined> {
+  const view = wholeOf(lone[side], side, context);
+  const isTieable = TIEABLE.test(lone.name);
+  for (const twin of bundles) {
+    if (twin[otherSide(side)].length === 0 || !(isTieable || TIEABLE.test(twin.name))) continue;
+    const other = wholeOf(twin[side], side, context);
+    if (!view || !other || !sameNumbers(view.shape, other.shape)) continue;
+    const { maxAbsDiff, x } = yield* measure(view, other, { equalNan: true });
+    // Fresh norms are all ones, and equal without being tied.
+    if (maxAbsDiff === 0 && x.min < x.max) return twin.name;
+  }
+  return undefined;
+}
+
+/** `undefined` where it cannot be had, which its own bundle reports. */
+function wholeOf(entries: readonly Entry[], side: SideName, context: AlignContext): View | undefined {
+  const files = loadSide(entries, undefined).files.filter(isTensorFile);
+  try {
+    return unshardSide({ files, dims: undefined }, side, context).steps[0]?.view;
+  } catch (error) {
+    if (isDiagError(error)) return undefined;
+    throw error;
+  }
+}

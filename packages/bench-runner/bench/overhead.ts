@@ -4,8 +4,8 @@ import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { BENCH_NODE, BUNDLE } from "@diag/testing/benchmarks";
-import { mean, median } from "../src/analyse/moments.ts";
 import { benchReportSchema, timeCommands } from "../src/index.ts";
+import { mean } from "../src/model/moments.ts";
 
 const [TURNS, RUNS] = [15, "100"];
 
@@ -22,7 +22,7 @@ for (let turn = 0; turn < TURNS; turn++) {
   theirs.push(...JSON.parse(readFileSync(join(scratch, "times"), "utf8")).results[0].times);
 }
 rmSync(scratch, { recursive: true });
-for (const [name, typical] of Object.entries({ mean, median })) {
+for (const [name, typical] of Object.entries({ mean })) {
   const [our, their] = [ours, theirs].map((times) => (1e6 * typical(times)).toFixed(0));
   const offPercent = 100 * (typical(ours) / typical(theirs) - 1);
   console.log(

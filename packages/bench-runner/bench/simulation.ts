@@ -1,14 +1,14 @@
 // Replays noise through the real stopping rule and the real verdicts, with a known change put in.
 import { readFileSync } from "node:fs";
-import { buildReport } from "../src/analyse/build-report.ts";
-import { DRIFT_ALLOWANCE, pairedEstimate, unpairedEstimate } from "../src/analyse/estimate.ts";
-import type { SamplingPlan } from "../src/analyse/stopping.ts";
-import { criticalT } from "../src/analyse/student-t.ts";
-import { runRounds } from "../src/measure/rounds.ts";
+import { DRIFT_ALLOWANCE, pairedEstimate, unpairedEstimate } from "../src/analyse/statistics/estimate.ts";
+import type { SamplingPlan } from "../src/analyse/statistics/stopping.ts";
+import { criticalT } from "../src/analyse/statistics/student-t.ts";
+import { buildReport } from "../src/build-report.ts";
 import { experimentOf } from "../src/model/experiment.ts";
 import { metricOf } from "../src/model/metric.ts";
 import type { Comparison } from "../src/model/report.ts";
 import { SAVED_RUN, type SavedRun } from "../src/model/saved-run.ts";
+import { runRounds } from "../src/node/measure/rounds.ts";
 
 type Random = () => number;
 /** Gives the times of consecutive runs of unchanged code. */

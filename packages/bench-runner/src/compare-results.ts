@@ -1,62 +1,85 @@
-import type { Warning } from "@diag/calls";
-import { DiagError, validate } from "@diag/calls";
+import {
+  DiagError,
+  type OptionNames,
+  optionWarnings,
+  TASK_OPTIONS,
+  type TaskOptions,
+  validate,
+  withWarnings,
+} from "@diag/calls";
+import { type Input, type Skipped, withArchives } from "@diag/io";
+import { at } from "@diag/stats";
+import { listSome } from "@diag/terminal";
 import * as z from "zod";
-import { buildReport } from "./analyse/build-report.ts";
-import { joinSides } from "./analyse/join-sides.ts";
-import { checkMetricNames, criteriaSchema, type VerdictOptions } from "./model/criteria.ts";
-import type { Experiment } from "./model/experiment.ts";
+import { joinSides } from "./analyse/compare/join-sides.ts";
+import { buildReport } from "./build-report.ts";
+import { findResults, skippedWarnings } from "./formats/find-results.ts";
+import { checkMetricNames, criteriaSchema, VERDICT_OPTIONS, type VerdictOptions } from "./model/criteria.ts";
+import type { Experiment, Side } from "./model/experiment.ts";
 import type { BenchReport } from "./model/report.ts";
-import { readResultsFile } from "./read/results-file.ts";
+import { readSide, type Surroundings } from "./surroundings.ts";
 
 /** The options of `compareResults`. */
-export interface CompareResultsOptions extends VerdictOptions {
+export interface CompareResultsOptions extends VerdictOptions, TaskOptions {
   /** The machine did not drift between the two sides, so unpaired intervals need no allowance for it. */
   readonly assumeSteady?: boolean | undefined;
 }
 
+const KNOWN: OptionNames<CompareResultsOptions> = { ...VERDICT_OPTIONS, ...TASK_OPTIONS, assumeSteady: true };
 const optionsSchema = criteriaSchema.extend({ assumeSteady: z.boolean().optional() });
 
-const UNPAIRED: Warning = {
-  code: "unpaired",
-  message:
-    "The sides were not measured side by side, so the machine may have drifted between them. " +
-    "For sharper answers, interleave them with diag bench exec or diag bench run.",
-};
-
 /**
- * Compares saved results of ours, hyperfine's, pyperf's or Skybison's. Two files are matched by benchmark name, with
- * the first as the baseline; in a single file, each candidate is compared with the first.
+ * Compares saved results. Two inputs are matched by benchmark name, with the first as the baseline; in a single one,
+ * each candidate is compared with the first. A folder or an archive must hold one file of results.
  *
  * @example
- * const report = await compareResults(["main.json", "branch.json"], { limits: { cg_instructions: 0.2 } });
+ * const report = await compareResults([memorySource("main.json", main), memorySource("branch.json", branch)]);
  * console.log(exportReport(report, "verdicts"));
  */
-export async function compareResults(
-  paths: readonly string[],
-  options: CompareResultsOptions = {},
+export function compareResults(inputs: readonly Input[], options: CompareResultsOptions = {}): Promise<BenchReport> {
+  return compareInputs(inputs, options, {});
+}
+
+export async function compareInputs(
+  inputs: readonly Input[],
+  options: CompareResultsOptions,
+  surroundings: Surroundings,
 ): Promise<BenchReport> {
-  const [first, second] = validate(
-    z.tuple([z.string(), z.string().optional()]),
-    paths,
-    "compareResults: paths",
-    "invalid_option",
-  );
+  validate(z.array(z.unknown()).min(1).max(2), inputs, "compareResults: inputs", "invalid_option");
   const { assumeSteady, ...given } = validate(optionsSchema, options, "compareResults", "invalid_option");
-  const experiment = second === undefined ? await readAlone(first) : await readBoth(first, second);
+  const sides: Side[] = [];
+  await withArchives(inputs, options, async (opened) => {
+    for (const [done, input] of opened.entries()) {
+      options.onProgress?.({ label: "Reading results", done, total: opened.length });
+      options.signal?.throwIfAborted();
+      sides.push(await readOnlySide(input, options, surroundings));
+    }
+  });
+  const experiment = sides.length === 2 ? joinSides(at(sides, 0), at(sides, 1)) : alone(at(sides, 0));
   checkMetricNames(experiment.metrics, given);
   const overrides = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined));
   const report = buildReport({ ...experiment, criteria: { ...experiment.criteria, ...overrides } }, assumeSteady);
-  const mayHaveDrifted = !experiment.paired && report.comparisons.some(({ method }) => method === "unpaired");
-  return mayHaveDrifted ? { ...report, warnings: [...report.warnings, UNPAIRED] } : report;
+  return withWarnings(report, optionWarnings("compareResults", options, KNOWN));
 }
 
-async function readAlone(path: string): Promise<Experiment> {
-  const experiment = await readResultsFile(path);
+async function readOnlySide(input: Input, { signal }: TaskOptions, surroundings: Surroundings): Promise<Side> {
+  if (input.kind === "file") return readSide({ source: input }, surroundings);
+  const { files, skipped } = await findResults(input, signal);
+  const [only, another] = files;
+  if (only && !another) return withSkipped(readSide(only, surroundings), skipped);
+  const holds = only ? `several files of results (${listSome(files.map(({ source }) => source.name))})` : "no results";
+  throw new DiagError("not_a_file", `${input.path}: holds ${holds}, where one file is needed`);
+}
+
+function withSkipped({ experiment, ...names }: Side, skipped: readonly Skipped[]): Side {
+  const leftOut = [...(experiment.leftOut ?? []), ...skipped.map(({ path }) => path)];
+  return {
+    ...names,
+    experiment: { ...experiment, leftOut, warnings: [...skippedWarnings(skipped), ...experiment.warnings] },
+  };
+}
+
+function alone({ label, experiment }: Side): Experiment {
   if (experiment.candidates.length > 1) return experiment;
-  throw new DiagError("nothing_in_common", `${path}: holds one candidate, so a second file is needed to compare with`);
-}
-
-async function readBoth(first: string, second: string): Promise<Experiment> {
-  const baseline = { label: first, experiment: await readResultsFile(first) };
-  return joinSides(baseline, { label: second, experiment: await readResultsFile(second) });
+  throw new DiagError("nothing_in_common", `${label}: holds one candidate, so a second file is needed to compare with`);
 }

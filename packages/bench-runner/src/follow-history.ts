@@ -1,84 +1,102 @@
-import { readdir } from "node:fs/promises";
-import { join } from "node:path";
-import type { TaskOptions, Warning } from "@diag/calls";
-import { DiagError, fileError, isDiagError, validate } from "@diag/calls";
-import { statPath } from "@diag/io/node";
-import { listSome } from "@diag/terminal";
+import {
+  createPacer,
+  DiagError,
+  isDiagError,
+  type OptionNames,
+  optionWarnings,
+  TASK_OPTIONS,
+  type TaskOptions,
+  validate,
+  withWarnings,
+} from "@diag/calls";
+import { type Input, type Skipped, withArchives } from "@diag/io";
+import { at } from "@diag/stats";
 import * as z from "zod";
-import { buildHistory } from "./analyse/build-history.ts";
-import type { Side } from "./analyse/join-sides.ts";
-import { lineagesOf } from "./measure/git.ts";
-import { checkMetricNames, criteriaSchema, type VerdictOptions } from "./model/criteria.ts";
-import type { BenchHistory } from "./model/history.ts";
-import { readResultsFile } from "./read/results-file.ts";
+import { followTracks } from "./analyse/history/tracks.ts";
+import { type FoundFile, findResults, skippedWarnings } from "./formats/find-results.ts";
+import { checkMetricNames, criteriaSchema, VERDICT_OPTIONS, type VerdictOptions } from "./model/criteria.ts";
+import type { Side } from "./model/experiment.ts";
+import { type BenchHistory, HISTORY } from "./model/history.ts";
+import { HISTORY_RULES } from "./rules/table.ts";
+import { readSide, type Surroundings } from "./surroundings.ts";
 
 /** The options of `followHistory`. */
 export interface FollowHistoryOptions extends VerdictOptions, TaskOptions {}
 
+const KNOWN: OptionNames<FollowHistoryOptions> = { ...VERDICT_OPTIONS, ...TASK_OPTIONS };
 // The search for change points takes time in the square of their number.
 const MAX_FILES = 10_000;
-// Our own reports and journals, which hold no further results.
-const BESIDE_RESULTS = /\.(html|md|csv|journal)$/i;
 
 /**
- * Follows saved results over commits, and marks where a benchmark's level changed. `paths` are files, or folders
- * of them; an unreadable file in a folder is a warning.
+ * Follows saved results over commits, and marks where a benchmark's level changed. `inputs` are files, or folders
+ * or archives of them; an unreadable file in one of those is a warning.
  *
  * @example
- * const history = await followHistory(["results/"]);
+ * const history = await followHistory([memoryFolder("results", files)]);
  * console.log(formatHistory(history));
  */
-export async function followHistory(
-  paths: readonly string[],
-  options: FollowHistoryOptions = {},
+export function followHistory(inputs: readonly Input[], options: FollowHistoryOptions = {}): Promise<BenchHistory> {
+  return followInputs(inputs, options, {});
+}
+
+export async function followInputs(
+  inputs: readonly Input[],
+  options: FollowHistoryOptions,
+  surroundings: Surroundings,
 ): Promise<BenchHistory> {
-  validate(z.array(z.string()).min(1), paths, "followHistory: paths", "invalid_option");
+  validate(z.array(z.unknown()).min(1), inputs, "followHistory: inputs", "invalid_option");
   const criteria = validate(criteriaSchema, options, "followHistory", "invalid_option");
-  const listed = (await Promise.all(paths.map(listFolder))).flat();
-  const isRead = (path: string): boolean => paths.includes(path) || /\.json(\.gz)?$/i.test(path);
-  const files = listed.filter(isRead);
-  const skipped = listed.filter((path) => !isRead(path) && !BESIDE_RESULTS.test(path));
-  const unread = [...skipped];
-  if (files.length > MAX_FILES) {
-    throw new DiagError("too_large", `${paths[0]}: ${files.length} files, and the limit is ${MAX_FILES}`);
+  const { sides, unreadable, skipped } = await withArchives(inputs, options, (opened) =>
+    readSides(opened, options, surroundings),
+  );
+  if (sides.length === 0) {
+    throw new DiagError("no_results", unreadable[0]?.message ?? `${at(inputs, 0).path}: holds no file of results`);
   }
-  const sides: Side[] = [];
-  const unreadable: Warning[] = [];
-  for (const [done, file] of files.entries()) {
-    options.signal?.throwIfAborted();
-    options.onProgress?.({ label: "Reading results", done, total: files.length });
-    try {
-      sides.push({ label: file, experiment: await readResultsFile(file) });
-    } catch (error) {
-      if (paths.includes(file) || !isDiagError(error)) throw error;
-      unread.push(file);
-      unreadable.push({ code: "unreadable", message: error.message });
-    }
-  }
-  if (sides.length === 0)
-    throw new DiagError("no_results", unreadable[0]?.message ?? `${paths[0]}: holds no .json file`);
   checkMetricNames(
     sides.flatMap(({ experiment }) => experiment.metrics),
     criteria,
   );
-  const commits = sides.flatMap(({ experiment: { origin, candidates } }) =>
+  const unplaced = sides.flatMap(({ experiment: { origin, candidates } }) =>
     [origin, ...candidates].flatMap((one) => (one?.commit && !origin?.lineages[one.commit.id] ? one.commit.id : [])),
   );
-  const history = buildHistory(sides, criteria, await lineagesOf(commits));
-  if (skipped.length > 0)
-    unreadable.push({ code: "skipped", message: `Not a .json file, and so not read: ${listSome(skipped)}.` });
-  return {
-    ...history,
-    leftOut: [...unread, ...(history.leftOut ?? [])],
-    warnings: [...unreadable, ...history.warnings],
+  const followed = followTracks(sides, criteria, await surroundings.lineagesOf?.(unplaced));
+  const history: BenchHistory = {
+    schema: HISTORY,
+    tracks: followed.tracks,
+    leftOut: [...[...skipped, ...unreadable].map(({ path }) => path), ...followed.failed, ...followed.unmeasured],
+    warnings: [
+      ...unreadable.map(({ message }) => ({ code: "unreadable", message })),
+      ...skippedWarnings(skipped),
+      ...HISTORY_RULES.flatMap((rule) => rule.check(followed)),
+    ],
   };
+  return withWarnings(history, optionWarnings("followHistory", options, KNOWN));
 }
 
-async function listFolder(path: string): Promise<string[]> {
-  if (!(await statPath(path)).isDirectory()) return [path];
-  const names = await readdir(path).catch((error: unknown) => Promise.reject(fileError(path, error)));
-  return names
-    .filter((name) => !name.startsWith("."))
-    .sort(new Intl.Collator("en", { numeric: true }).compare)
-    .map((name) => join(path, name));
+async function readSides(
+  inputs: readonly Input[],
+  { signal, onProgress }: TaskOptions,
+  surroundings: Surroundings,
+): Promise<{ sides: Side[]; unreadable: Skipped[]; skipped: Skipped[] }> {
+  let [files, skipped]: [FoundFile[], Skipped[]] = [[], []];
+  for (const input of inputs) {
+    const found =
+      input.kind === "file" ? { files: [{ source: input }], skipped: [] } : await findResults(input, signal);
+    [files, skipped] = [files.concat(found.files), skipped.concat(found.skipped)];
+  }
+  if (files.length > MAX_FILES) {
+    throw new DiagError("too_large", `${at(inputs, 0).path}: ${files.length} files, and the limit is ${MAX_FILES}`);
+  }
+  const [sides, unreadable, pace]: [Side[], Skipped[], () => Promise<void>] = [[], [], createPacer(signal)];
+  for (const [done, file] of files.entries()) {
+    onProgress?.({ label: "Reading results", done, total: files.length });
+    await pace();
+    try {
+      sides.push(readSide(file, surroundings));
+    } catch (error) {
+      if (!file.folder || !isDiagError(error)) throw error;
+      unreadable.push({ path: file.source.path, message: error.message });
+    }
+  }
+  return { sides, unreadable, skipped };
 }

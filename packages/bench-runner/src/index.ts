@@ -1,13 +1,14 @@
 export type { CodedError as DiagError, DiagErrorCode, Progress, TaskOptions, Warning } from "@diag/calls";
 export { isDiagError } from "@diag/calls";
-export { type CompareResultsOptions, compareResults } from "./compare-results.ts";
-export { type FollowHistoryOptions, followHistory } from "./follow-history.ts";
+export type { CompareResultsOptions } from "./compare-results.ts";
+export type { FollowHistoryOptions } from "./follow-history.ts";
 export { type BenchHistory, benchHistorySchema } from "./model/history.ts";
 export type { Command, Language, Measurement, PluginContext, Script, Subject, Tool } from "./model/plugins.ts";
 export { type BenchReport, type BenchResult, benchReportSchema, type Comparison } from "./model/report.ts";
+export { type RunSuiteOptions, runSuite } from "./node/run-suite.ts";
+export { compareResults, followHistory } from "./node/saved-results.ts";
+export { type TimeCommandsOptions, timeCommands } from "./node/time-commands.ts";
 export { type ExportFormat, exportReport } from "./present/export-report.ts";
 export { formatReport } from "./present/format-report.ts";
 export { formatHistory, renderHistory } from "./present/history.ts";
 export { renderReport } from "./present/render-report.ts";
-export { type RunSuiteOptions, runSuite } from "./run-suite.ts";
-export { type TimeCommandsOptions, timeCommands } from "./time-commands.ts";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { scratchDir } from "@diag/testing";
 import { expect, test } from "vitest";
 import { normal, seededRandom } from "../bench/simulation.ts";
-import { changePoints } from "../src/analyse/change-points.ts";
+import { changePoints } from "../src/analyse/history/change-points.ts";
 import { benchHistorySchema, followHistory, formatHistory } from "../src/index.ts";
 import { around, fixtureText } from "./samples.ts";
 

@@ -109,6 +109,14 @@ test("slower exits 1 from exec only with --fail-if-slower, and from compare alwa
   );
 });
 
+test("compare takes one side from standard input, here as a tarball", () => {
+  const file = (time) => JSON.stringify({ results: [{ command: "a", times: [time, time * 1.001, time * 1.002] }] });
+  const cwd = folderWith({ "old.json": file(2), "new.json": file(1) });
+  const [[program, ...first], input] = [diagCommand(), execFileSync("tar", ["-cz", "new.json"], { cwd })];
+  const stdout = execFileSync(program, [...first, "bench", "compare", "old.json", "-", "--json"], { cwd, input });
+  expect(JSON.parse(stdout).comparisons).toMatchObject([{ verdict: "faster", ratio: expect.closeTo(0.5) }]);
+});
+
 test("-N runs the command without a shell", async () => {
   const { exitCode, stderr } = await runDiag(["bench", "exec", "-N", "test $UNSET", "-r", "1"]);
   expect([exitCode, stderr]).toEqual([0, ""]);

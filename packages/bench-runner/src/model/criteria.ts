@@ -1,4 +1,4 @@
-import { DiagError } from "@diag/calls";
+import { DiagError, type OptionNames } from "@diag/calls";
 import * as z from "zod";
 import type { Metric } from "./metric.ts";
 
@@ -13,6 +13,13 @@ export interface VerdictOptions {
   /** The chance that all intervals of a report hold at once. Default: 0.95. */
   readonly confidence?: number | undefined;
 }
+
+export const VERDICT_OPTIONS: OptionNames<VerdictOptions> = {
+  marginPercent: true,
+  limits: true,
+  metrics: true,
+  confidence: true,
+};
 
 const percent = z.number().min(0).max(1000);
 

@@ -47,7 +47,27 @@ export interface Experiment {
   readonly ranSameCode?: boolean;
   /** What was left out before the samples got here, by name. */
   readonly leftOut?: readonly string[] | undefined;
+  /** The warnings of the report that the samples were read from. Those that the rules give again are dropped. */
+  readonly earlierWarnings?: readonly Warning[];
+  /** Where the samples were joined from several files, the machines of those that tell. */
+  readonly machines?: readonly Machine[];
   readonly origin: Origin | null;
+}
+
+/** The results of one file. */
+export interface Side {
+  /** The file's path. */
+  readonly label: string;
+  /** Its path inside the folder that was given, or else its name. */
+  readonly shortName: string;
+  readonly experiment: Experiment;
+}
+
+/** One metric of one benchmark, under the baseline and under a candidate. */
+export interface Match {
+  readonly baseline: Series;
+  readonly candidate: Series;
+  readonly metric: Metric;
 }
 
 export interface Origin {

@@ -50,8 +50,10 @@ const comparisonSchema = z.object({
   /** `[0, "Infinity"]` when there are too few samples for one. */
   interval: z.tuple([z.number(), jsonNumberSchema]),
   verdict: verdictSchema,
-  /** Why the verdict is `inconclusive` whatever the interval says. The warning with this code has the details. */
-  withheld: z.enum(["ended_differently", "same_code", "same_file", "mostly_startup"]).optional(),
+  /** Set where the verdict is `inconclusive` whatever the interval says: the code of the warning with the details. */
+  withheld: z.string().optional(),
+  /** The same in a few words. */
+  withheldBecause: z.string().optional(),
   marginPercent: z.number(),
   method: z.enum(["paired", "unpaired", "exact"]),
   /** The smallest change that these samples would have shown four times in five. */

@@ -94,6 +94,4 @@ export const savedRunSchema = z.object({
 });
 export type SavedRun = z.infer<typeof savedRunSchema>;
 
-export function journalPath(savePath: string): string {
-  return `${savePath}.journal`;
-}
+export const JOURNAL_ENDING = ".journal";

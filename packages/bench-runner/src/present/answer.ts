@@ -1,5 +1,6 @@
 // The wording that the terminal, Markdown and HTML share. Names are not escaped here: each medium does that.
 import { fromJsonNumber } from "@diag/calls";
+import { groupBy } from "@diag/stats";
 import { count, listSome, shorten } from "@diag/terminal";
 import { METRIC } from "../model/metric.ts";
 import type { BenchReport, BenchResult, Comparison, GeometricMean, MetricSummary, Verdict } from "../model/report.ts";
@@ -16,12 +17,6 @@ export const TONE_OF: Readonly<Record<Verdict, Tone>> = {
 
 const BY_URGENCY: readonly Verdict[] = ["slower", "faster", "inconclusive", "equivalent"];
 const MAX_NAME_LENGTH = 60;
-const WITHHELD: Readonly<Record<NonNullable<Comparison["withheld"]>, string>> = {
-  ended_differently: "the sides ended differently",
-  same_code: "both sides ran the same code",
-  same_file: "both sides are one file",
-  mostly_startup: "start-up hides run()",
-};
 // The warnings that limit what the answer covers, and so belong in it.
 const CAVEATS = new Map([
   ["unfinished", "The run did not finish."],
@@ -68,9 +63,8 @@ function verdictSentence({ comparisons, confidence }: BenchReport): string {
 }
 
 function withheldSentences(comparisons: readonly Comparison[]): string {
-  return Object.entries(WITHHELD)
-    .map(([reason, words]) => ({ words, found: comparisons.filter(({ withheld }) => withheld === reason).length }))
-    .flatMap(({ words, found }) => (found > 0 ? `In ${found}, ${words}.` : []))
+  return [...groupBy(comparisons, ({ withheldBecause }) => withheldBecause)]
+    .flatMap(([reason, found]) => (reason ? `In ${found.length}, ${reason}.` : []))
     .join(" ");
 }
 
@@ -80,8 +74,8 @@ function singleVerdict(comparison: Comparison, confidence: number): string {
   const scope = (benchmark && ` on ${quoted(benchmark)}`) + (metric === METRIC.wall ? "" : ` by ${metric}`);
   const level = method === "exact" ? "" : `${formatConfidence(confidence)} interval: `;
   const figures = `${formatChange(ratio)} (${level}${formatInterval(comparison)})`;
-  if (comparison.withheld) {
-    return `No telling whether ${candidate} differs from ${baseline}${scope}: ${WITHHELD[comparison.withheld]}.`;
+  if (comparison.withheldBecause) {
+    return `No telling whether ${candidate} differs from ${baseline}${scope}: ${comparison.withheldBecause}.`;
   }
   if (verdict === "inconclusive")
     return `No telling whether ${candidate} differs from ${baseline}${scope}: ${figures}.`;
@@ -128,8 +122,8 @@ export function byUrgency(comparisons: readonly Comparison[]): Comparison[] {
 }
 
 /** The verdict, with what an inconclusive one could have seen. */
-export function describeVerdict({ verdict, withheld, detectablePercent }: Comparison): string {
-  if (withheld) return `inconclusive (${WITHHELD[withheld]})`;
+export function describeVerdict({ verdict, withheldBecause, detectablePercent }: Comparison): string {
+  if (withheldBecause) return `inconclusive (${withheldBecause})`;
   const smallest = fromJsonNumber(detectablePercent);
   if (verdict !== "inconclusive" || !(smallest < 1e6)) return verdict;
   return `inconclusive (could show ${formatChange(1 + smallest / 100)})`;

@@ -1,6 +1,6 @@
 import { html, renderChart, renderPage } from "@diag/page";
+import { at, median } from "@diag/stats";
 import { count, formatTable, inert, listSome, palette, type TextOptions } from "@diag/terminal";
-import { median } from "../analyse/moments.ts";
 import type { BenchHistory, HistoryTrack } from "../model/history.ts";
 import { TONE_OF, type Tone } from "./answer.ts";
 import { formatChange, formatValue } from "./quantities.ts";
@@ -27,7 +27,7 @@ export function formatHistory(history: BenchHistory, options: TextOptions = {}):
     .map(({ name, metric, unit, points, changes }) => [
       name,
       metric,
-      formatValue(points.at(-1)?.value ?? 0, unit),
+      formatValue(at(points, points.length - 1).value, unit),
       trendOf(points.map(({ value }) => value)),
       (changes.length > SHOWN_CHANGES ? "…, " : "") +
         changes

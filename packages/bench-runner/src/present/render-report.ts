@@ -2,7 +2,7 @@ import { fromJsonNumber, type Warning } from "@diag/calls";
 import { type ChartSeries, type Html, html, renderChart, renderPage } from "@diag/page";
 import { groupBy } from "@diag/stats";
 import { formatBytes } from "@diag/terminal";
-import { ascending } from "../analyse/moments.ts";
+import { ascending } from "../model/moments.ts";
 import type { BenchReport, BenchResult, Comparison } from "../model/report.ts";
 import {
   answerOf,

@@ -1,5 +1,5 @@
-import { sum } from "../analyse/moments.ts";
 import { METRIC, SAMPLES_SUFFIX } from "../model/metric.ts";
+import { sum } from "../model/moments.ts";
 import type { BenchReport, BenchResult, MetricSummary } from "../model/report.ts";
 
 /** One interpreter on one benchmark, with the keys and the types of Skybison's runner. */

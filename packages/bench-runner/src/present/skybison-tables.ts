@@ -1,6 +1,7 @@
 import { DiagError } from "@diag/calls";
-import { mean } from "../analyse/moments.ts";
+import { at } from "@diag/stats";
 import { METRIC, perfEventUnit } from "../model/metric.ts";
+import { mean } from "../model/moments.ts";
 import { plainText } from "./markdown.ts";
 import { groupDigits } from "./quantities.ts";
 import { compareText, type SkybisonRow } from "./skybison-rows.ts";
@@ -106,9 +107,9 @@ function deltaCell(change: number | undefined): string {
 
 function paddedTable(titles: readonly string[], rows: readonly (readonly string[])[]): string {
   const widths = titles.map(
-    (title, column) => 2 + rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), title.length),
+    (title, column) => 2 + rows.reduce((most, row) => Math.max(most, at(row, column).length), title.length),
   );
   const line = (cells: readonly string[]): string =>
-    `|${cells.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join("|")}|\n`;
+    `|${cells.map((cell, column) => cell.padEnd(at(widths, column))).join("|")}|\n`;
   return [titles, widths.map((width) => "-".repeat(width)), ...rows].map(line).join("");
 }

@@ -1,12 +1,13 @@
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { NOISES, seededRandom, simulateSuite, unpairedFalseAlarmRate } from "../../bench/simulation.ts";
-import { sampleWarnings } from "../../src/analyse/sample-warnings.ts";
-import { stoppingShare } from "../../src/analyse/stopping.ts";
-import { criticalT } from "../../src/analyse/student-t.ts";
-import { compareSeries } from "../../src/analyse/verdict.ts";
+import { compareSeries } from "../../src/analyse/compare/verdict.ts";
+import { stoppingShare } from "../../src/analyse/statistics/stopping.ts";
+import { criticalT } from "../../src/analyse/statistics/student-t.ts";
 import { emptySeries } from "../../src/model/experiment.ts";
 import { metricOf } from "../../src/model/metric.ts";
+import { drift } from "../../src/rules/drift.ts";
+import { twoModes } from "../../src/rules/two-modes.ts";
 import { around } from "../samples.ts";
 
 const seriesOf = (samples) => ({ ...emptySeries("", "x"), samples: new Map([["wall", samples]]) });
@@ -140,5 +141,6 @@ test.each([
   [["drift"], around(1, 0.01, 30).map((time, round) => time * (1 + round / 60))],
   [["two_modes"], around(1, 0.01, 30).map((time, round) => time * (round % 3 ? 1 : 1.5))],
 ])("samples can warn of %j", (codes, times) => {
-  expect(sampleWarnings({ series: [seriesOf(times)], paired: true }).map(({ code }) => code)).toEqual(codes);
+  const experiment = { series: [seriesOf(times)], paired: true };
+  expect([drift, twoModes].flatMap((rule) => rule.check({ experiment })).map(({ code }) => code)).toEqual(codes);
 });

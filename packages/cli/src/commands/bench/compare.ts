@@ -10,7 +10,7 @@ export function addCompareCommand(bench: Command, host: Host): void {
     .description(
       "Compare results saved by diag, hyperfine, pyperf or Skybison's runner. Exits 1 if anything is slower, or nothing could be compared.",
     )
-    .argument("<baseline>", "a file of results")
+    .argument("<baseline>", "a file of results, an archive or folder with one, or - for standard input")
     .argument("[candidate]", "another; without it, the first file's own candidates are compared")
     .option("--assume-steady", "make no allowance for a machine that drifted between the sides");
   addVerdictFlags(compare)
@@ -18,7 +18,11 @@ export function addCompareCommand(bench: Command, host: Host): void {
     .action(async (baseline: string, candidate: string | undefined, flags: VerdictFlags & { assumeSteady?: true }) => {
       const { compareResults, exportReport } = await import("@diag/bench-runner");
       const paths = candidate === undefined ? [baseline] : [baseline, candidate];
-      const report = await compareResults(paths, { ...verdictOptions(flags), assumeSteady: flags.assumeSteady });
+      const report = await compareResults(paths, {
+        ...host.task,
+        ...verdictOptions(flags),
+        assumeSteady: flags.assumeSteady,
+      });
       if (flags.json) host.printJson(report);
       else host.print(exportReport(report, "verdicts"));
       await concludeReport(report, flags, true, host);

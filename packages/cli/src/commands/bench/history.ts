@@ -9,7 +9,7 @@ export function addHistoryCommand(bench: Command, host: Host): void {
     .command("history")
     .summary("follow saved results over commits, and mark where they changed")
     .description("Follow saved results over commits, and mark where a benchmark's level changed.")
-    .argument("<path...>", "files of results, or folders of them");
+    .argument("<path...>", "files of results, or folders or archives of them");
   addVerdictFlags(history)
     .option("--fail-if-slower", "exit 1 if any benchmark's latest change is for the slower, or none can be judged")
     .addHelpText("after", examples("diag bench history results/ --html history.html"))

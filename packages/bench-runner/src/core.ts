@@ -1,0 +1,13 @@
+export type { CodedError as DiagError, DiagErrorCode, Progress, TaskOptions, Warning } from "@diag/calls";
+export { isDiagError } from "@diag/calls";
+export type { Folder, Format, Glimpse, Input, Source } from "@diag/io";
+export { memoryFolder, memorySource } from "@diag/io";
+export { type CompareResultsOptions, compareResults } from "./compare-results.ts";
+export { type FollowHistoryOptions, followHistory } from "./follow-history.ts";
+export { FORMATS } from "./formats/table.ts";
+export { type BenchHistory, benchHistorySchema } from "./model/history.ts";
+export { type BenchReport, type BenchResult, benchReportSchema, type Comparison } from "./model/report.ts";
+export { type ExportFormat, exportReport } from "./present/export-report.ts";
+export { formatReport } from "./present/format-report.ts";
+export { formatHistory, renderHistory } from "./present/history.ts";
+export { renderReport } from "./present/render-report.ts";

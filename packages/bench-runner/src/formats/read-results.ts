@@ -1,0 +1,33 @@
+import { DiagError } from "@diag/calls";
+import { bytesOf, decodeText, formatOf, parseJson, type Source, unknownFormat } from "@diag/io";
+import type { Experiment } from "../model/experiment.ts";
+import type { ResultsFile } from "./format.ts";
+import { RESULTS_FORMATS } from "./table.ts";
+
+// JSON is parsed whole, and takes several times its size in memory.
+export const MAX_RESULTS_BYTES = 256 * 2 ** 20;
+// Far beyond any time or count, and small enough that no ratio or variance overflows.
+const MAX_EXPONENT = 30;
+
+/** Reads results in any format of the table, told by their content. */
+export function readResults(source: Source, beside: ResultsFile["beside"]): Experiment {
+  const bytes = bytesOf(source, MAX_RESULTS_BYTES);
+  const [{ path }, text] = [source, decodeText(bytes)];
+  let parsed: unknown;
+  const json = (): unknown => (parsed ??= parseJson(text, path));
+  const mayBeJson = /^\s*([[{]|$)/.test(text);
+  const format =
+    formatOf(RESULTS_FORMATS, source, bytes) ??
+    RESULTS_FORMATS.find(({ outline }) => mayBeJson && outline?.safeParse(json()).success);
+  if (!format) throw unknownFormat(RESULTS_FORMATS, source);
+  const experiment = format.read({ path, text, json, beside });
+  checkMagnitudes(experiment, path);
+  return experiment;
+}
+
+function checkMagnitudes({ series }: Experiment, path: string): void {
+  for (const [metric, samples] of series.flatMap((one) => [...one.samples])) {
+    const odd = samples.find((value) => value !== 0 && Math.abs(Math.log10(Math.abs(value))) > MAX_EXPONENT);
+    if (odd !== undefined) throw new DiagError("wrong_format", `${path}: ${odd} is no plausible sample of ${metric}`);
+  }
+}

@@ -1,0 +1,12 @@
+import { type HistoryRule, warnOf } from "./rule.ts";
+
+export const orderUnknown: HistoryRule = {
+  name: "order_unknown",
+  check: ({ tracks }) =>
+    warnOf(
+      orderUnknown.name,
+      tracks.filter(({ undecided }) => undecided === orderUnknown.name).map(({ name }) => name),
+      (list) =>
+        `Commits share a date, as after a rebase. Run diag bench history in a full clone of their repository to place the changes of ${list}.`,
+    ),
+};

@@ -32,10 +32,12 @@ export interface WalkOptions {
   readonly signal?: AbortSignal | undefined;
   /** Whether to look below a folder that has just been listed. Default: always. */
   readonly enters?: ((listing: Listing) => boolean) | undefined;
+  /** Puts a folder's entries in the order in which to search them. Default: by name. */
+  readonly arrange?: ((entries: readonly Entry[], folder: Folder) => readonly Entry[]) | undefined;
 }
 
 /** Searches folders, through links. Hidden names are passed over. Rejects if a root cannot be listed. */
-export async function walk(roots: readonly Folder[], { signal, enters }: WalkOptions = {}): Promise<Walk> {
+export async function walk(roots: readonly Folder[], { signal, enters, arrange }: WalkOptions = {}): Promise<Walk> {
   const [listings, skipped, archives]: [Listing[], Skipped[], Skipped[]] = [[], [], []];
   const [seen, pace] = [new Set<string>(), createPacer(signal)];
   const note = ({ path }: Entry, cause: string): Skipped => ({ path, message: `${path}: ${cause}` });
@@ -51,6 +53,7 @@ export async function walk(roots: readonly Folder[], { signal, enters }: WalkOpt
       if (seen.has(identity) || above?.startsWith(identity)) return;
       if (depth > MAX_DEPTH) return void skipped.push(note(folder, `lies more than ${MAX_DEPTH} folders deep`));
       entries = folder.list().filter(({ name }) => !name.startsWith("."));
+      entries = arrange?.(entries, folder) ?? entries;
     } catch (error) {
       if (depth === 0 || !isDiagError(error)) throw error;
       return void skipped.push({ path: folder.path, message: error.message });

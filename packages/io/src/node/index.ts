@@ -4,4 +4,5 @@ export { findProgram, isProgram } from "./find-program.ts";
 export { fromTicket, type SourceTicket, toTicket, withFileOf } from "./hand-over.ts";
 export { inputAt, inputsAt, openPaths, withPaths } from "./open-paths.ts";
 export { readBytes, readJson, readText, statPath } from "./read-path.ts";
+export { NODE_RUNTIME } from "./runtime.ts";
 export * from "./write/index.ts";

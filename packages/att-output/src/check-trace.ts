@@ -1,84 +1,56 @@
 import type { TaskOptions } from "@diag/calls";
-import { isDiagError, schemaName, validate, type Warning, warningSchema } from "@diag/calls";
-import { count } from "@diag/terminal";
+import { isDiagError, validate, type Warning } from "@diag/calls";
+import type { Input } from "@diag/io";
 import * as z from "zod";
-import { noteCaptureFaults } from "./analyse/capture-faults.ts";
-import { CaptureLog } from "./analyse/capture-log.ts";
-import { gapsOf } from "./analyse/gaps.ts";
-import { MAX_MISSING_SHARE } from "./analyse/verdict.ts";
+import { CaptureLog } from "./analyse/capture/capture-log.ts";
+import { gapsOf } from "./analyse/capture/gaps.ts";
+import { eachRun } from "./each-run.ts";
+import { findRuns, type Request } from "./find-runs.ts";
+import { asDamage } from "./formats/damage.ts";
 import { type InputOptions, inputShape } from "./input-options.ts";
-import type { Run } from "./model/run.ts";
-import { totalsSchema } from "./model/totals.ts";
-import type { Wave } from "./model/wave.ts";
-import { asDamage } from "./read/damage.ts";
-import { eachRun } from "./read/each-run.ts";
-import { findRuns } from "./read/find-runs.ts";
-import { checkIndexFiles } from "./read/viewer/viewer-rules.ts";
-
-/** Warnings that mean a file is broken, and those that mean the capture must be made again. */
-const INVALID = new Set(["viewer_rule", "damaged_file", "unknown_lines", "directory_unused", "run_unread"]);
-const USELESS = new Set(["no_waves", "no_instructions", "no_samples", "truncated", "data_lost", "mostly_zeros"]);
-// The viewer keeps a stall in 16 bits.
-const MAX_VIEWER_STALL = 0xffff;
-
-const checkedRunSchema = z.object({
-  name: z.string(),
-  /** `invalid`: a file is damaged or breaks the viewer's rules. `useless`: the capture cannot answer much. */
-  status: z.enum(["ok", "invalid", "useless"]),
-  totals: totalsSchema,
-  /** What was cut, lost, unreadable or unmatched. */
-  gaps: z.array(z.string()),
-  /** The warnings that make it so. */
-  problems: z.array(warningSchema),
-  /** All doubts, the problems included. */
-  warnings: z.array(warningSchema),
-});
-
-/** Describes a {@link Check}, which is what `diag att check --json` prints. */
-export const checkSchema = z.object({
-  schema: schemaName("diag.att.check", 1),
-  ok: z.boolean(),
-  runs: z.array(checkedRunSchema),
-  /** Runs that could not be read. */
-  warnings: z.array(warningSchema),
-});
-
-/** What is wrong with each run of a capture, if anything. */
-export type Check = z.infer<typeof checkSchema>;
+import type { Check } from "./model/check.ts";
+import { isUnread, type Run } from "./model/run.ts";
+import { withRequest } from "./open-request.ts";
+import { judgeFitness } from "./rules/check/fitness.ts";
+import { countLongStalls, wrappedStalls } from "./rules/check/stall-wraps.ts";
+import { judgeCapture } from "./rules/judge-capture.ts";
 
 /**
  * Reads every run in `input` whole, validates a viewer directory by the viewer's rules, and explains a capture that
  * is of no use. Input that cannot be read at all is an error, as for the other functions.
  *
  * @example
- * const { ok, runs } = await checkTrace("capture");
+ * const { ok, runs } = await checkTrace(memoryFolder("capture", files));
  * if (!ok) console.log(runs.flatMap((run) => run.problems));
  */
-export async function checkTrace(input: string, options: InputOptions = {}): Promise<Check> {
-  const settings = validate(z.strictObject(inputShape), options, "checkTrace", "invalid_option");
-  const { runs, warnings } = await eachRun(await findRuns(input, settings), (run) => checkRun(run, settings));
-  const ok = warnings.length === 0 && runs.every(({ status }) => status === "ok");
+export async function checkTrace(input: Input, options: InputOptions = {}): Promise<Check> {
+  return withRequest(
+    input,
+    validate(z.strictObject(inputShape), options, "checkTrace", "invalid_option"),
+    checkRequest,
+  );
+}
+
+export async function checkRequest(request: Request): Promise<Check> {
+  const { runs, warnings } = await eachRun(await findRuns(request), (run) => checkRun(run, request));
+  const ok = !warnings.some(isUnread) && runs.every(({ status }) => status === "ok");
   return { schema: { name: "diag.att.check", version: 1 }, ok, runs, warnings };
 }
 
 async function checkRun(run: Run, task: TaskOptions): Promise<Check["runs"][number]> {
-  const broken = run.kind === "viewer" ? await checkIndexFiles(run.path) : [];
+  const broken = run.validate?.() ?? [];
   const {
     totals,
     warnings: found,
     gaps,
-    withoutCode,
+    uselessCodes,
   } = await readWhole(run, task).catch((error: unknown) => {
     // What stops our reader is then one of the broken rules, which tell more.
     if (broken.length === 0 || !isDiagError(error)) throw error;
-    return { totals: { waves: 0, instructions: 0, unmatched: 0 }, warnings: [], gaps: [], withoutCode: 0 };
+    return { totals: { waves: 0, instructions: 0, unmatched: 0 }, warnings: [], gaps: [], uselessCodes: [] };
   });
   const warnings = [...broken, ...found, ...(run.twin ? await damageIn(run.twin, task) : [])];
-  const isMostlyUnmatched = withoutCode > MAX_MISSING_SHARE * totals.instructions;
-  const problems = warnings.filter(
-    ({ code }) => INVALID.has(code) || USELESS.has(code) || (code === "unmatched" && isMostlyUnmatched),
-  );
-  const status = problems.some(({ code }) => INVALID.has(code)) ? "invalid" : problems.length > 0 ? "useless" : "ok";
+  const { status, problems } = judgeFitness(warnings, uselessCodes);
   return { name: run.name, status, totals, gaps, problems, warnings };
 }
 
@@ -100,16 +72,7 @@ async function readWhole(run: Run, task: TaskOptions) {
     log.add(batch);
     if (batch.kind === "wave") longStalls += countLongStalls(batch.wave);
   }, task);
-  noteCaptureFaults(log, capture.viewer?.isSampled === true);
-  if (longStalls > 0) {
-    const message = `The viewer will show ${count(longStalls, "stall")} too short, since it wraps them at 65,536 cycles.`;
-    log.warn({ code: "stall_wraps", message });
-  }
-  return { totals: log.totals, warnings: log.warnings, gaps: gapsOf(log), withoutCode: log.countWithoutCode() };
-}
-
-function countLongStalls({ stall, length }: Wave): number {
-  let amount = 0;
-  for (let index = 0; index < length; index++) if ((stall[index] ?? 0) > MAX_VIEWER_STALL) amount++;
-  return amount;
+  const uselessCodes = judgeCapture(log, capture.viewer?.isSampled === true);
+  for (const warning of wrappedStalls(longStalls)) log.warn(warning);
+  return { totals: log.totals, warnings: log.warnings, gaps: gapsOf(log), uselessCodes };
 }

@@ -1,11 +1,13 @@
-import { DiagError, validate } from "@diag/calls";
+import { DiagError, validate, withWarnings } from "@diag/calls";
+import type { Input } from "@diag/io";
 import * as z from "zod";
-import { compareRuns } from "./analyse/compare-runs.ts";
+import { findRuns, onlyRun, type Request } from "./find-runs.ts";
 import { type InputOptions, inputShape } from "./input-options.ts";
 import type { Diff } from "./model/diff.ts";
 import type { AnalysedRun } from "./model/report.ts";
-import { findRuns, onlyRun } from "./read/find-runs.ts";
+import { withRequest } from "./open-request.ts";
 import { type AnalysisOptions, type AnalysisSettings, analysisShape, reportRun } from "./report-run.ts";
+import { judgeDiff } from "./rules/judge-diff.ts";
 
 /** The options of `diffTraces`. */
 export interface DiffOptions extends InputOptions, AnalysisOptions {
@@ -15,11 +17,13 @@ export interface DiffOptions extends InputOptions, AnalysisOptions {
   readonly failAbovePercent?: number | undefined;
 }
 
+export const gateShape = { failAbovePercent: z.number().min(0).optional() };
+
 const optionsSchema = z.strictObject({
   ...inputShape,
   ...analysisShape,
+  ...gateShape,
   candidate: z.strictObject(inputShape).optional(),
-  failAbovePercent: z.number().min(0).optional(),
 });
 
 /**
@@ -27,18 +31,29 @@ const optionsSchema = z.strictObject({
  * must choose one (`several_runs`), and that run must have traced waves (`no_waves`).
  *
  * @example
- * const diff = await diffTraces("before", "after", { failAbovePercent: 5 });
- * console.log(diff.sentence, diff.gate?.outcome);
+ * const diff = await diffTraces(memoryFolder("before", oldFiles), memoryFolder("after", newFiles));
+ * console.log(diff.sentence);
  */
-export async function diffTraces(baseline: string, candidate: string, options: DiffOptions = {}): Promise<Diff> {
+export async function diffTraces(baseline: Input, candidate: Input, options: DiffOptions = {}): Promise<Diff> {
   const settings = validate(optionsSchema, options, "diffTraces", "invalid_option");
-  const before = await analyseSide(baseline, settings);
-  const after = await analyseSide(candidate, { ...settings, ...settings.candidate });
-  return { schema: { name: "diag.att.diff", version: 1 }, ...compareRuns(before, after, settings.failAbovePercent) };
+  return withRequest(baseline, settings, (before) =>
+    withRequest(candidate, { ...settings, ...settings.candidate }, (after) => diffRequests(before, after, settings)),
+  );
 }
 
-async function analyseSide(input: string, settings: InputOptions & AnalysisSettings): Promise<AnalysedRun> {
-  const side = await reportRun(onlyRun(input, await findRuns(input, settings), "a diff"), settings);
-  if (side.report.totals.instructions > 0) return side;
-  throw new DiagError("no_waves", `${input}: has no traced instructions to compare. \`diag att check\` tells why`);
+export async function diffRequests(
+  baseline: Request,
+  candidate: Request,
+  settings: AnalysisSettings & Pick<DiffOptions, "failAbovePercent">,
+): Promise<Diff> {
+  const [before, after] = [await analyseSide(baseline, settings), await analyseSide(candidate, settings)];
+  return { schema: { name: "diag.att.diff", version: 1 }, ...judgeDiff(before, after, settings.failAbovePercent) };
+}
+
+async function analyseSide(request: Request, settings: AnalysisSettings): Promise<AnalysedRun> {
+  const { runs, skipped } = await findRuns(request);
+  const { report, listing } = await reportRun(onlyRun(request.input, runs, "a diff"), request, settings);
+  if (report.totals.instructions > 0) return { report: withWarnings(report, skipped), listing };
+  const cause = "has no traced instructions to compare. `diag att check` tells why";
+  throw new DiagError("no_waves", `${request.input.path}: ${cause}`);
 }

@@ -1,15 +1,25 @@
 export type { CodedError as DiagError, DiagErrorCode, Progress, TaskOptions, Warning } from "@diag/calls";
 export { isDiagError } from "@diag/calls";
 export type { TextOptions } from "@diag/terminal";
-export { type Check, checkSchema, checkTrace } from "./check-trace.ts";
-export { type Conversion, type ConvertOptions, conversionSchema, convertTrace } from "./convert-trace.ts";
-export { type DecodeOptions, type Decoding, decodeTrace, decodingSchema } from "./decode-trace.ts";
-export { type DiffOptions, diffTraces } from "./diff-traces.ts";
-export type { InputOptions } from "./input-options.ts";
-export { listRuns, type RunList, runListSchema } from "./list-runs.ts";
+export { type Check, checkSchema } from "./model/check.ts";
 export { type Diff, diffSchema } from "./model/diff.ts";
 export { type Report, type RunReport, reportSchema } from "./model/report.ts";
+export { type RunList, runListSchema } from "./model/run-list.ts";
 export type { TraceRecord } from "./model/trace-record.ts";
+export { type Conversion, conversionSchema, type Decoding, decodingSchema, type WrittenRun } from "./model/written.ts";
+export {
+  checkTrace,
+  type DiffOptions,
+  diffTraces,
+  listRuns,
+  type ReportOptions,
+  reportTrace,
+} from "./node/analyse-paths.ts";
+export { type ConvertOptions, convertTrace } from "./node/convert-trace.ts";
+export { type DecodeOptions, decodeTrace } from "./node/decode-trace.ts";
+export type { InputOptions } from "./node/input-options.ts";
+export { writePerfettoTrace } from "./node/write-perfetto-trace.ts";
+export { type WriteOptions, writeViewerFiles } from "./node/write-viewer-files.ts";
 export { formatCheck } from "./present/format-check.ts";
 export { formatConversion } from "./present/format-conversion.ts";
 export { formatDecoding } from "./present/format-decoding.ts";
@@ -18,7 +28,3 @@ export { formatReport, type ReportTextOptions } from "./present/format-report.ts
 export { formatRunList } from "./present/format-run-list.ts";
 export { renderDiff } from "./present/render-diff.ts";
 export { renderReport } from "./present/render-report.ts";
-export { type ReportOptions, reportTrace } from "./report-trace.ts";
-export type { WrittenRun } from "./write/write-run.ts";
-export { writePerfettoTrace } from "./write-perfetto-trace.ts";
-export { type WriteOptions, writeViewerFiles } from "./write-viewer-files.ts";

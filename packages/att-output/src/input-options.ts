@@ -1,23 +1,9 @@
 import type { TaskOptions } from "@diag/calls";
+import type { Input } from "@diag/io";
 import * as z from "zod";
 
-/** How to read a folder of raw traces, a record stream or a viewer directory, and which of its runs. */
-export interface InputOptions extends TaskOptions {
-  /**
-   * A `code.json` to use instead of disassembling. Its addresses are used as they stand.
-   * Default for a record stream: the `code-index.json` beside it.
-   */
-  readonly codeIndex?: string | undefined;
-  /** ELF files to disassemble. Default: the `.out`, `.co` and `.hsaco` files beside the raw traces. */
-  readonly codeObjects?: readonly string[] | undefined;
-  /** Where the code object was loaded, for a trace without rocprofv3's markers. It moves only ELF files. */
-  readonly loadBase?: number | bigint | undefined;
-  /** The `llvm-objdump` to use. Default: the first new enough on PATH or in a ROCm install. */
-  readonly objdump?: string | undefined;
-  /** `"amd"` decodes raw traces with your own copy of AMD's library. Default: `"builtin"`. */
-  readonly decoder?: "builtin" | "amd" | undefined;
-  /** AMD's library, or its folder. Naming one implies `decoder: "amd"`. Default: searched for. */
-  readonly decoderLibrary?: string | undefined;
+/** Which of an input's runs to use. Default: all. */
+export interface RunChoice {
   /** Keeps the runs in which the name of a kernel matches this regular expression. */
   readonly kernel?: string | RegExp | undefined;
   /** Keeps the runs with this dispatch number. */
@@ -26,24 +12,32 @@ export interface InputOptions extends TaskOptions {
   readonly run?: string | undefined;
 }
 
-export const pathSchema = z.string().min(1);
+/** How to read a folder of raw traces, a record stream or a viewer directory, and which of its runs. */
+export interface InputOptions extends RunChoice, TaskOptions {
+  /**
+   * A `code.json`, without which raw traces stay unmatched to code: the core cannot disassemble.
+   * Default for a record stream: the `code-index.json` in its folder.
+   */
+  readonly codeIndex?: Input | undefined;
+}
 
 export const taskShape = {
   signal: z.instanceof(AbortSignal).optional(),
   onProgress: z.custom<TaskOptions["onProgress"]>((value) => typeof value === "function").optional(),
 };
 
-export const inputShape = {
-  ...taskShape,
-  codeIndex: pathSchema.optional(),
-  codeObjects: z.array(pathSchema).optional(),
-  loadBase: z.union([z.int().min(0), z.uint64()]).optional(),
-  objdump: pathSchema.optional(),
-  decoder: z.enum(["builtin", "amd"]).optional(),
-  decoderLibrary: pathSchema.optional(),
+export const choiceShape = {
   kernel: z.union([z.instanceof(RegExp), z.string().refine(isPattern, "not a valid regular expression")]).optional(),
   dispatch: z.int().min(0).optional(),
   run: z.string().optional(),
+};
+
+export const inputShape = {
+  ...taskShape,
+  ...choiceShape,
+  codeIndex: z
+    .custom<Input>((value) => ["file", "folder"].includes(Object(value).kind), "expected a source")
+    .optional(),
 };
 
 function isPattern(text: string): boolean {

@@ -1,24 +1,24 @@
-import { createPacer, type TaskOptions } from "@diag/calls";
+import { createPacer } from "@diag/calls";
 import * as z from "zod";
-import { splitByCause } from "./analyse/causes.ts";
-import { shiftsByEngine } from "./analyse/clocks.ts";
-import { gapsOf } from "./analyse/gaps.ts";
-import { describeInstructions, describeUnmatched } from "./analyse/instructions.ts";
-import { describeShape } from "./analyse/kernel-shape.ts";
-import { findLoops } from "./analyse/loops.ts";
-import { type Measurement, measureRun, withSpools } from "./analyse/measure-run.ts";
-import { byCategory, byLoop, bySourceLine, costOf, ranked } from "./analyse/roll-ups.ts";
+import { gapsOf } from "./analyse/capture/gaps.ts";
+import { type Measurement, measureRun, withSpools } from "./analyse/capture/measure-run.ts";
+import { splitByCause } from "./analyse/hotspots/causes.ts";
+import { describeInstructions, describeUnmatched } from "./analyse/hotspots/instructions.ts";
+import { findLoops } from "./analyse/hotspots/loops.ts";
+import { byCategory, byLoop, bySourceLine, costOf, ranked } from "./analyse/hotspots/roll-ups.ts";
+import { shiftsByEngine } from "./analyse/shape/clocks.ts";
+import { describeShape } from "./analyse/shape/kernel-shape.ts";
+import { buildTimeline } from "./analyse/shape/timeline.ts";
 import { ratio, sumOf } from "./analyse/statistics.ts";
-import { buildTimeline } from "./analyse/timeline.ts";
-import { judge } from "./analyse/verdict.ts";
-import { pathSchema } from "./input-options.ts";
+import type { Reading } from "./formats/reading.ts";
 import { rowsOfActiveFunctions } from "./model/kernel-rows.ts";
 import type { AnalysedRun, RunReport } from "./model/report.ts";
 import type { Capture, Run } from "./model/run.ts";
-import type { FrameChoice } from "./model/source-chain.ts";
+import { type FrameChoice, mentionedSources } from "./model/source-chain.ts";
 import { Category } from "./model/wave.ts";
-import { mentionedSources, resolveRoots } from "./read/source-files.ts";
-import { readSourceTexts } from "./read/source-texts.ts";
+import { judgeCapture } from "./rules/judge-capture.ts";
+import { judgeRun } from "./rules/judge-run.ts";
+import { readSourceTexts } from "./source-texts.ts";
 
 /** How to analyse a run. */
 export interface AnalysisOptions {
@@ -28,26 +28,27 @@ export interface AnalysisOptions {
   readonly waitRules?: "fixed" | "amd" | undefined;
   /** Adds what the HTML page needs: the whole listing, the sources and the wave timeline. Default: false. */
   readonly pictures?: boolean | undefined;
-  /** Folders from which source files may be read for the page. A viewer directory's own copies always are. */
-  readonly sourceRoots?: readonly string[] | undefined;
 }
 
 export const analysisShape = {
   frame: z.enum(["innermost", "outermost"]).default("innermost"),
   waitRules: z.enum(["fixed", "amd"]).default("fixed"),
   pictures: z.boolean().default(false),
-  sourceRoots: z.array(pathSchema).default([]),
 };
 
-export type AnalysisSettings = z.infer<z.ZodObject<typeof analysisShape>> & TaskOptions;
+export type AnalysisSettings = z.infer<z.ZodObject<typeof analysisShape>>;
 
-export async function reportRun(run: Run, settings: AnalysisSettings): Promise<AnalysedRun> {
-  const roots = resolveRoots(settings.sourceRoots);
-  const pace = createPacer(settings.signal);
-  const capture = await run.open(settings);
+export async function reportRun(run: Run, reading: Reading, settings: AnalysisSettings): Promise<AnalysedRun> {
+  const pace = createPacer(reading.signal);
+  const capture = await run.open(reading);
   await pace();
-  return withSpools(async (spools) => {
-    const measurement = await measureRun(capture, spools, { ...settings, keepsStates: settings.pictures });
+  return withSpools(reading.host.runtime, async (spools) => {
+    const measurement = await measureRun(capture, spools, {
+      ...reading,
+      waitRules: settings.waitRules,
+      keepsStates: settings.pictures,
+    });
+    judgeCapture(measurement.log, capture.viewer?.isSampled === true);
     await pace();
     const { report, ran } = await describeRun(run, capture, measurement, settings.frame, pace);
     await pace();
@@ -56,7 +57,7 @@ export async function reportRun(run: Run, settings: AnalysisSettings): Promise<A
     const listing = listed.map(({ line, isa, source }) => ({ line, isa, source: source ?? "" }));
     if (!settings.pictures) return { report, listing };
 
-    const sources = await readSourceTexts(mentionedSources(listed), capture.viewer?.dir, roots);
+    const sources = readSourceTexts(mentionedSources(listed), capture.viewer?.dir, reading.host);
     const timeline = await buildTimeline(measurement.store, shiftsByEngine(report.shape.clock), pace);
     return { report: { ...report, pictures: { listing, sources, timeline } }, listing };
   });
@@ -117,7 +118,12 @@ async function describeRun(
     kernels,
     target: capture.target ?? `gfx${log.gfxip}`,
     decoder: isNewDecoder ? "AMD's decoder 0.1.7 or later" : (capture.decoder ?? null),
-    verdict: judge({ ...evidence, ...missing, shape }, splitByCause(instructions, measurement.exposure.charges)),
+    verdict: judgeRun({
+      ...evidence,
+      ...missing,
+      shape,
+      causes: splitByCause(instructions, measurement.exposure.charges),
+    }),
     ...evidence,
     frame,
     instructions,

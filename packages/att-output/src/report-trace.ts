@@ -1,10 +1,12 @@
 import { validate } from "@diag/calls";
+import type { Input } from "@diag/io";
 import * as z from "zod";
+import { eachRun } from "./each-run.ts";
+import { findRuns, type Request } from "./find-runs.ts";
 import { type InputOptions, inputShape } from "./input-options.ts";
 import type { Report } from "./model/report.ts";
-import { eachRun } from "./read/each-run.ts";
-import { findRuns } from "./read/find-runs.ts";
-import { type AnalysisOptions, analysisShape, reportRun } from "./report-run.ts";
+import { withRequest } from "./open-request.ts";
+import { type AnalysisOptions, type AnalysisSettings, analysisShape, reportRun } from "./report-run.ts";
 
 /** The options of `reportTrace`. */
 export interface ReportOptions extends InputOptions, AnalysisOptions {}
@@ -12,18 +14,22 @@ export interface ReportOptions extends InputOptions, AnalysisOptions {}
 const optionsSchema = z.strictObject({ ...inputShape, ...analysisShape });
 
 /**
- * Says where each run in `input` stalls, and why. `input` is a folder of raw traces, a record stream or a viewer
- * directory. A damaged file among good ones is left out, with a warning that names it.
+ * Says where each run in `input` stalls, and why. `input` holds raw traces, a record stream or a viewer directory,
+ * and may be an archive. A damaged file among good ones is left out, with a warning that names it.
  *
  * @example
- * const { runs } = await reportTrace("ui_output_agent_19276_dispatch_18");
+ * const { runs } = await reportTrace(memorySource("capture.tar.gz", bytes));
  * console.log(runs[0]?.verdict.sentence, runs[0]?.instructions[0]?.isa);
  */
-export async function reportTrace(input: string, options: ReportOptions = {}): Promise<Report> {
+export async function reportTrace(input: Input, options: ReportOptions = {}): Promise<Report> {
   const settings = validate(optionsSchema, options, "reportTrace", "invalid_option");
+  return withRequest(input, settings, (request) => reportRequest(request, settings));
+}
+
+export async function reportRequest(request: Request, settings: AnalysisSettings): Promise<Report> {
   const reported = await eachRun(
-    await findRuns(input, settings),
-    async (run) => (await reportRun(run, settings)).report,
+    await findRuns(request),
+    async (run) => (await reportRun(run, request, settings)).report,
   );
   return { schema: { name: "diag.att.report", version: 1 }, ...reported };
 }

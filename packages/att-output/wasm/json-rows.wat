@@ -1,5 +1,5 @@
 ;; Rows of integers to and from JSON text: nearly every byte of a viewer directory passes through here.
-;; A cell is an f64. src/json/rows-kernel.ts lays out the memory.
+;; A cell is an f64. src/formats/json/rows-kernel.ts lays out the memory.
 (module
   (memory (export "memory") 16)
 

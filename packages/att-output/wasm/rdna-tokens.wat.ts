@@ -1,8 +1,9 @@
 // The frequent tokens of a gfx11 or gfx12 trace, turned into instructions and wave states by the timing rules of
-// AMD's decoder 0.1.6. All rare tokens are left to src/read/sqtt/rdna-decoder.ts.
+// AMD's decoder 0.1.6. All rare tokens are left to src/formats/raw/rdna-decoder.ts.
+
+import { At, MAX_HELD, MEMORY_PAGES, Slot, STAGED } from "../src/formats/raw/rdna-memory.ts";
+import { Effect, IMPLIED_OPS, LAST_FREQUENT_TOKEN, Token } from "../src/formats/raw/rdna-tokens.ts";
 import { Category, State } from "../src/model/wave.ts";
-import { At, MAX_HELD, MEMORY_PAGES, Slot, STAGED } from "../src/read/sqtt/rdna-memory.ts";
-import { Effect, IMPLIED_OPS, LAST_FREQUENT_TOKEN, Token } from "../src/read/sqtt/rdna-tokens.ts";
 
 const SHORT_TIME_OFFSET = 4;
 // Releasing the held tokens can add two entries for each.

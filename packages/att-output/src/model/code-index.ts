@@ -1,5 +1,5 @@
-import type { JsonObject, JsonValue } from "../json/value.ts";
 import type { Int64 } from "./int64.ts";
+import type { JsonObject, JsonValue } from "./json-value.ts";
 import { UNMATCHED } from "./wave.ts";
 
 /** With code object 0 the address is absolute; otherwise it is one of that ELF file's. */

@@ -139,3 +139,13 @@ export interface AnalysedRun {
   readonly report: RunReport;
   readonly listing: readonly ListedInstruction[];
 }
+
+export const CAUSE_NAMES: Readonly<Record<Cause, string>> = {
+  memory: "memory latency",
+  lds: "LDS",
+  barrier: "barriers",
+  issue: "instruction issue",
+  matrix: "the matrix pipe",
+  memory_or_lds: "waits for memory and LDS together",
+  other: "sleeps, messages and unexplained waits",
+};

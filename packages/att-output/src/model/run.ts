@@ -1,6 +1,7 @@
-import type { TaskOptions } from "@diag/calls";
-import type { JsonObject } from "../json/value.ts";
+import type { TaskOptions, Warning } from "@diag/calls";
+import type { Folder } from "@diag/io";
 import type { CodeIndex } from "./code-index.ts";
+import type { JsonObject } from "./json-value.ts";
 import type { Sink } from "./records.ts";
 
 /** One traced dispatch, found but not yet read. */
@@ -9,12 +10,27 @@ export interface Run {
   readonly kind: "raw" | "records" | "viewer";
   /** The file or folder that holds it. */
   readonly path: string;
+  /** The folder that holds its files, where that is known. */
+  readonly folder: Folder | undefined;
+  /** True when a profiler wrote it, so it was not made from a trace in a folder above. */
+  readonly isOriginal?: boolean;
   readonly dispatch: number;
   /** Tells it from other runs with the same dispatch number: the process and GPU. */
   readonly origin: string;
   /** The other copy of this dispatch, where rocprofv3 saved both its raw traces and their decoding. */
   readonly twin?: Run;
   open(task: TaskOptions): Promise<Capture>;
+  /** What breaks the rules of its format, although it can be read. */
+  validate?(): Warning[];
+}
+
+/** The codes of the warnings for what a search could not look into, and for the archives that it left closed. */
+export const PATH_SKIPPED = "path_skipped";
+export const ARCHIVE_SKIPPED = "archive_skipped";
+
+/** For the warnings beside a list of runs. An archive holds no part of those runs, and is often a copy of them. */
+export function isUnread({ code }: Warning): boolean {
+  return code !== ARCHIVE_SKIPPED;
 }
 
 export interface ReadOptions extends TaskOptions {
@@ -39,7 +55,7 @@ export interface Capture {
 
 /** What a viewer directory holds besides records. */
 export interface ViewerExtras {
-  readonly dir: string;
+  readonly dir: Folder;
   readonly counterNames: readonly string[];
   /** Its flags about PC sampling, from `filenames.json`. */
   readonly samplingFlags: JsonObject;

@@ -1,3 +1,5 @@
+import type { CodeRow } from "./code-index.ts";
+
 /** A row's source is `path:line`, then ` -> caller:line` for each level of inlining. Line 0 is written `?`. */
 export const FRAME_SEPARATOR = " -> ";
 
@@ -23,4 +25,10 @@ export function parseFrame(frame: string): { path: string; line: number } | unde
 export function shortFrame(frame: string): string {
   const name = frame.slice(Math.max(frame.lastIndexOf("/"), frame.lastIndexOf("\\")) + 1);
   return name.length > MAX_FRAME_CHARACTERS ? `…${name.slice(1 - MAX_FRAME_CHARACTERS)}` : name;
+}
+
+/** The source files that the instructions name, in order of first mention. */
+export function mentionedSources(rows: readonly CodeRow[]): string[] {
+  const sources = new Set(rows.flatMap(({ kind, source }) => (kind === "instruction" ? [source] : [])));
+  return [...new Set([...sources].flatMap(framesOf).flatMap((frame) => parseFrame(frame)?.path ?? []))];
 }

@@ -1,5 +1,6 @@
 import { inert, palette, type TextOptions } from "@diag/terminal";
-import type { Check } from "../check-trace.ts";
+import type { Check } from "../model/check.ts";
+import { isUnread } from "../model/run.ts";
 import { describeTotals, joinSections, limitRuns, runWarningLines, unreadLines, warningLines } from "./text-layout.ts";
 
 const ANSWERS = { ok: "is valid", invalid: "has damaged or invalid files", useless: "is of little use as it is" };
@@ -29,7 +30,11 @@ export function formatCheck({ runs, warnings: unread }: Check, options: TextOpti
   return joinSections(
     [...unreadLines(unread, paint), ...limitRuns(answers)],
     [
-      ...warningLines(unread, paint, "problem"),
+      ...warningLines(unread.filter(isUnread), paint, "problem"),
+      ...warningLines(
+        unread.filter((warning) => !isUnread(warning)),
+        paint,
+      ),
       ...runWarningLines(problems, paint, "problem"),
       ...runWarningLines(doubts, paint),
     ],

@@ -1,5 +1,5 @@
 import { inert, listSome, palette, shorten, type TextOptions } from "@diag/terminal";
-import type { Conversion } from "../convert-trace.ts";
+import type { Conversion } from "../model/written.ts";
 import { describeTotals, joinSections, limitRuns, runWarningLines, warningLines } from "./text-layout.ts";
 
 /**

@@ -1,5 +1,5 @@
 import { inert, palette, type TextOptions } from "@diag/terminal";
-import type { Decoding } from "../decode-trace.ts";
+import type { Decoding } from "../model/written.ts";
 import { describeTotals, joinSections, warningLines } from "./text-layout.ts";
 
 /**

@@ -1,5 +1,5 @@
 import { count, listSome, palette, type TextOptions } from "@diag/terminal";
-import type { RunList } from "../list-runs.ts";
+import type { RunList } from "../model/run-list.ts";
 import { numberColumn } from "./hotspot-tables.ts";
 import { joinSections, tableLines, warningLines } from "./text-layout.ts";
 

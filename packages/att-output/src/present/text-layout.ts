@@ -1,6 +1,7 @@
 import type { Warning } from "@diag/calls";
 import { groupBy } from "@diag/stats";
 import { count, formatTable, inert, type Palette } from "@diag/terminal";
+import { isUnread, PATH_SKIPPED } from "../model/run.ts";
 import type { Totals } from "../model/totals.ts";
 import type { TextTable } from "./hotspot-tables.ts";
 
@@ -57,7 +58,10 @@ export function describeTotals({ waves, instructions }: Totals): string {
   return `${count(waves, "wave")} and ${count(instructions, "instruction")}`;
 }
 
-/** Opens an answer that does not cover every run. `unread` has a warning for each that was left out. */
-export function unreadLines(unread: readonly Warning[], paint: Palette): string[] {
-  return unread.length > 0 ? [paint.doubt(`Incomplete: ${count(unread.length, "run")} could not be read.`)] : [];
+/** Opens an answer that does not cover its input. `warnings` has one for each run or path that was left out. */
+export function unreadLines(warnings: readonly Warning[], paint: Palette): string[] {
+  const paths = warnings.filter(({ code }) => code === PATH_SKIPPED).length;
+  const runs = warnings.filter(isUnread).length - paths;
+  const amounts = [...(runs > 0 ? [count(runs, "run")] : []), ...(paths > 0 ? [count(paths, "path")] : [])];
+  return amounts.length > 0 ? [paint.doubt(`Incomplete: ${amounts.join(" and ")} could not be read.`)] : [];
 }

@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describeWith, openPage, scratchDir } from "@diag/testing";
 import { expect, test } from "vitest";
-import { buildTimeline } from "../../src/analyse/timeline.ts";
+import { buildTimeline } from "../../src/analyse/shape/timeline.ts";
 import {
   diffTraces,
   formatDiff,
@@ -12,9 +12,9 @@ import {
   reportTrace,
   writePerfettoTrace,
 } from "../../src/index.ts";
+import { withSpool } from "../../src/model/storage/spool.ts";
+import { WaveStore } from "../../src/model/storage/wave-store.ts";
 import { Wave } from "../../src/model/wave.ts";
-import { withSpool } from "../../src/storage/spool.ts";
-import { WaveStore } from "../../src/storage/wave-store.ts";
 import { codeOf, demo, ENTRY, readJson, straightWave, streamOf } from "../captures.ts";
 
 const HOSTILE = '</script><img src=x onerror="alert(1)">\x1b[2J';
@@ -57,7 +57,7 @@ test("the Perfetto trace has every wave and instruction, nested, on one clock", 
 });
 
 test("a timeline too long to draw is summed up, and keeps the time in each state", () =>
-  withSpool(async (spool) => {
+  withSpool(undefined, async (spool) => {
     const wave = new Wave();
     for (let index = 0; index < 2e6; index++) wave.addState(2 + (index % 2), 1 + (index % 2));
     const store = new WaveStore(spool, spool);

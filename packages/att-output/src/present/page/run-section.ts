@@ -1,8 +1,8 @@
 import asset from "@diag/assets/embedded/att-output";
 import { type Html, html, renderChart } from "@diag/page";
-import { CAUSE_NAMES } from "../../analyse/verdict.ts";
 import { percent, whole } from "../../model/number-text.ts";
 import type { RunReport } from "../../model/report.ts";
+import { CAUSE_NAMES } from "../../model/report.ts";
 import type { TimelineData } from "../../model/timeline-data.ts";
 import { describeKernels } from "../format-report.ts";
 import { blameTable, hotspotTable, numberColumn, unmatchedTable } from "../hotspot-tables.ts";

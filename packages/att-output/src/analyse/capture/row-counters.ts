@@ -1,0 +1,52 @@
+import { Table } from "../../model/table.ts";
+import { Category, UNMATCHED, type Wave } from "../../model/wave.ts";
+
+const Column = { hits: 0, latency: 1, stall: 2, idle: 3, taken: 4, category: 5 } as const;
+const WIDTH = 6;
+
+export interface Counters {
+  readonly hits: number;
+  readonly latency: number;
+  readonly stall: number;
+  readonly idle: number;
+  /** How often the row was a branch that was taken. */
+  readonly taken: number;
+  /** The highest category among its tokens. */
+  readonly category: number;
+}
+
+/** Hits, latency, stall and idle time of each row of code, counted as rocprofv3 counts them. */
+export class RowCounters {
+  readonly #table = new Table(WIDTH);
+
+  /** Returns how many instructions it counted, which are those that are matched to code. */
+  add(wave: Wave, rowCount: number): number {
+    this.#table.reserve(rowCount);
+    const { cells } = this.#table;
+    const { time, category, stall, duration, row, length } = wave;
+    let counted = 0;
+    let busyUntil = wave.header.begin;
+    for (let index = 0; index < length; index++) {
+      if (row[index] === UNMATCHED) continue;
+      counted++;
+      const at = WIDTH * (row[index] ?? 0);
+      const start = time[index] ?? 0;
+      const cycles = duration[index] ?? 0;
+      const kind = category[index] ?? 0;
+      cells[at + Column.hits] = (cells[at + Column.hits] ?? 0) + 1;
+      cells[at + Column.latency] = (cells[at + Column.latency] ?? 0) + cycles;
+      cells[at + Column.stall] = (cells[at + Column.stall] ?? 0) + (stall[index] ?? 0);
+      if (start > busyUntil) cells[at + Column.idle] = (cells[at + Column.idle] ?? 0) + start - busyUntil;
+      if (kind === Category.taken) cells[at + Column.taken] = (cells[at + Column.taken] ?? 0) + 1;
+      if (kind > (cells[at + Column.category] ?? 0)) cells[at + Column.category] = kind;
+      if (start + cycles > busyUntil) busyUntil = start + cycles;
+    }
+    return counted;
+  }
+
+  of(row: number): Counters {
+    const [hits = 0, latency = 0, stall = 0, idle = 0, taken = 0, category = 0] =
+      row === UNMATCHED ? [] : this.#table.cells.subarray(WIDTH * row, WIDTH * (row + 1));
+    return { hits, latency, stall, idle, taken, category };
+  }
+}

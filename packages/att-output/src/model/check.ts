@@ -1,0 +1,28 @@
+import { schemaName, warningSchema } from "@diag/calls";
+import * as z from "zod";
+import { totalsSchema } from "./totals.ts";
+
+const checkedRunSchema = z.object({
+  name: z.string(),
+  /** `invalid`: a file is damaged or breaks the viewer's rules. `useless`: the capture cannot answer much. */
+  status: z.enum(["ok", "invalid", "useless"]),
+  totals: totalsSchema,
+  /** What was cut, lost, unreadable or unmatched. */
+  gaps: z.array(z.string()),
+  /** The warnings that make it so. */
+  problems: z.array(warningSchema),
+  /** All doubts, the problems included. */
+  warnings: z.array(warningSchema),
+});
+
+/** Describes a {@link Check}, which is what `diag att check --json` prints. */
+export const checkSchema = z.object({
+  schema: schemaName("diag.att.check", 1),
+  ok: z.boolean(),
+  runs: z.array(checkedRunSchema),
+  /** Runs that could not be read, and what could not be searched. */
+  warnings: z.array(warningSchema),
+});
+
+/** What is wrong with each run of a capture, if anything. */
+export type Check = z.infer<typeof checkSchema>;

@@ -1,0 +1,37 @@
+import { groupBy, minBy } from "@diag/stats";
+import type { CodeIndex } from "../../model/code-index.ts";
+import { percent } from "../../model/number-text.ts";
+import { pickFrame } from "../../model/source-chain.ts";
+import type { CaptureRule } from "../rule.ts";
+
+// Real kernels with usable line tables have up to two thirds of their rows on one line. A tiny one may be one line.
+const COARSE_LINES = { share: 0.8, minRows: 50 };
+
+export const noSourceLines: CaptureRule = {
+  code: "no_source_lines",
+  appliesTo: ["waves", "samples"],
+  check({ code }, kernelRows) {
+    if (dominantLine(code, kernelRows)?.line !== "") return undefined;
+    return "The code has no source lines. Build it with -g or -gline-tables-only.";
+  },
+};
+
+export const coarseLines: CaptureRule = {
+  code: "coarse_lines",
+  appliesTo: ["waves", "samples"],
+  check({ code }, kernelRows) {
+    const dominant = dominantLine(code, kernelRows);
+    if (!dominant?.line || kernelRows.length < COARSE_LINES.minRows) return undefined;
+    return (
+      `The line information is coarse: ${percent(dominant.share)} of the instructions map to ${dominant.line}. ` +
+      "Go by instruction rather than by source line, or build with finer debug information."
+    );
+  },
+};
+
+function dominantLine(code: CodeIndex, kernelRows: readonly number[]): { line: string; share: number } | undefined {
+  const rowsByLine = groupBy(kernelRows, (row) => pickFrame(code.rows[row]?.source ?? null, "innermost"));
+  const [line, rows = []] = minBy(rowsByLine, ([, { length }]) => -length) ?? [];
+  if (line === undefined || rows.length < COARSE_LINES.share * kernelRows.length) return undefined;
+  return { line, share: rows.length / kernelRows.length };
+}

@@ -1,0 +1,12 @@
+import { count } from "@diag/terminal";
+import type { CaptureRule } from "../rule.ts";
+
+export const truncated: CaptureRule = {
+  code: "truncated",
+  appliesTo: ["waves"],
+  makesUseless: () => true,
+  check({ launches: { starts, ends } }) {
+    if (starts <= ends) return undefined;
+    return `The trace is truncated: ${count(starts - ends, "wave")} never ended. Raise --att-buffer-size.`;
+  },
+};

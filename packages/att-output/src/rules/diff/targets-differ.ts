@@ -1,0 +1,10 @@
+import type { ComparisonRule } from "../rule.ts";
+
+export const targetsDiffer: ComparisonRule = {
+  code: "targets_differ",
+  check([a, b]) {
+    // One side may know only the generation, such as "gfx9".
+    if (a.target.startsWith(b.target) || b.target.startsWith(a.target)) return undefined;
+    return `The targets differ (${a.target} and ${b.target}), so their cycles do not compare.`;
+  },
+};

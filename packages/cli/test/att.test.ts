@@ -1,8 +1,8 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { describeWith, programPath, runDiag, scratchDir } from "@diag/testing";
+import { describeWith, diagCommand, programPath, runDiag, scratchDir } from "@diag/testing";
 import { expect, test } from "vitest";
 
 const demo = (name = "") => fileURLToPath(new URL(`../assets/demo/att/${name}`, import.meta.url));
@@ -14,6 +14,15 @@ test("report answers first, and fits one screen", async () => {
   expect({ exitCode, stderr }).toEqual({ exitCode: 0, stderr: "" });
   expect(stdout).toMatch(/^Bound by memory latency: 95%/);
   expect(stdout.split("\n").length).toBeLessThan(40);
+});
+
+test("an archive from standard input gives the report of its folder, and its Perfetto trace", async () => {
+  const [[program, ...first], out] = [diagCommand(), scratchDir()];
+  const flags = ["--perfetto", join(out, "trace.json")];
+  const input = execFileSync("tar", ["-czf", "-", "-C", demo(), "synthetic-before"]);
+  const piped = execFileSync(program, [...first, "att", "report", "-", ...flags], { input, encoding: "utf8" });
+  expect(piped).toBe((await runDiag(["att", "report", before])).stdout);
+  expect(readFileSync(join(out, "trace.json"), "utf8")).toContain("s_waitcnt vmcnt(0)");
 });
 
 test("a converted directory gives the same JSON report as its source", async () => {
@@ -31,9 +40,9 @@ test("a converted directory gives the same JSON report as its source", async () 
 test.for([
   ["missing.ndjson", undefined, "no such file"],
   ["empty.ndjson", "", "empty"],
-  ["notes.txt", "hello\n", "not a raw trace"],
+  ["notes.txt", "hello\n", "is not a raw thread trace"],
   ["x_shader_engine_0_1.att", "no trace at all", "not a thread trace"],
-  ["folder", null, "no raw traces"],
+  ["folder", null, "no raw thread trace"],
 ])("%s gives one line and exit 2", async ([name, content, cause]) => {
   const path = join(scratchDir(), name);
   if (content === null) mkdirSync(path);

@@ -20,7 +20,7 @@ export interface Listing {
 }
 
 export interface Walk {
-  /** Each folder once, parents before children, and siblings by name. */
+  /** Each folder once, parents before children, and siblings by name. Links come last, so a folder keeps its own name. */
   readonly listings: readonly Listing[];
   /** Folders that cannot be listed or lie too deep, and entries that cannot be read. */
   readonly skipped: readonly Skipped[];
@@ -41,9 +41,10 @@ export async function walk(roots: readonly Folder[], { signal, enters, arrange }
   const [listings, skipped, archives]: [Listing[], Skipped[], Skipped[]] = [[], [], []];
   const [seen, pace] = [new Set<string>(), createPacer(signal)];
   const note = ({ path }: Entry, cause: string): Skipped => ({ path, message: `${path}: ${cause}` });
+  const links: (() => Promise<void>)[] = [];
   let fileCount = 0;
 
-  const visit = async (folder: Folder, depth: number, above?: string): Promise<void> => {
+  const visit = async (folder: Folder, depth: number, above?: string, isLink = false): Promise<void> => {
     await pace();
     let entries: readonly Entry[];
     let identity: string;
@@ -51,6 +52,8 @@ export async function walk(roots: readonly Folder[], { signal, enters, arrange }
       identity = folder.identity();
       // A link to a folder above would bring in all that lies beside the input.
       if (seen.has(identity) || above?.startsWith(identity)) return;
+      if (above !== undefined && !isLink && identity !== `${above}${folder.name}/`)
+        return void links.push(() => visit(folder, depth, above, true));
       if (depth > MAX_DEPTH) return void skipped.push(note(folder, `lies more than ${MAX_DEPTH} folders deep`));
       entries = folder.list().filter(({ name }) => !name.startsWith("."));
       entries = arrange?.(entries, folder) ?? entries;
@@ -72,6 +75,7 @@ export async function walk(roots: readonly Folder[], { signal, enters, arrange }
     }
   };
   for (const root of roots) await visit(root, 0);
+  for (const follow of links) await follow();
   return { listings, skipped, archives };
 }
 

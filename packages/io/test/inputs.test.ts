@@ -197,7 +197,7 @@ test.each([
 
 test("a search follows links once, and says what it left out", async () => {
   const folder = folderWith({ "a/file": "", "old.tar": "", [`${"d/".repeat(9)}file`]: "", "../beside": "" });
-  symlinkSync("a", join(folder, "b"));
+  symlinkSync("a", join(folder, "0"));
   symlinkSync("..", join(folder, "up"));
   symlinkSync("nothing", join(folder, "broken"));
   const { listings, skipped, archives } = await walk([diskFolder(folder)]);

@@ -1,22 +1,26 @@
 import type { TaskOptions } from "@diag/calls";
-import { DiagError, validate } from "@diag/calls";
+import { DiagError, type OptionNames, optionWarnings, TASK_OPTIONS, validate, withWarnings } from "@diag/calls";
+import { type Input, withArchives } from "@diag/io";
 import * as z from "zod";
-import { digestStep, type StepDigest } from "./analyse/digest.ts";
-import { verdictOf } from "./analyse/verdict.ts";
+import type { StepDigest } from "./analyse/steps/digest.ts";
 import { digestRun } from "./digest-run.ts";
+import { dryReader } from "./draft-pending.ts";
+import { listSteps, requireRun, runIn } from "./formats/run/run.ts";
 import { type FindingKind, findingKindSchema, type RunCheck } from "./model/results.ts";
 import type { StepLocation } from "./model/run-layout.ts";
-import { listSteps, openRun } from "./read/run.ts";
-import { StepReader } from "./step-reader.ts";
-import type { StoreOptions } from "./store/open-store.ts";
+import type { ReadableStore } from "./model/store.ts";
+import { judgeStep } from "./rules/judge-step.ts";
+import { verdictOf } from "./rules/verdict.ts";
 
 /** The options of `checkRun`. */
-export interface CheckRunOptions extends StoreOptions, TaskOptions {
+export interface CheckOptions extends TaskOptions {
   /** Keys to leave out, such as a reference picture that is meant to be the same on all ranks. */
   readonly ignoreKeys?: readonly string[] | undefined;
   /** Kinds of finding to leave out. */
   readonly skip?: readonly FindingKind[] | undefined;
 }
+
+export const CHECK_OPTIONS: OptionNames<CheckOptions> = { ...TASK_OPTIONS, ignoreKeys: true, skip: true };
 
 const optionsSchema = z.object({
   ignoreKeys: z.array(z.string()).default([]),
@@ -29,25 +33,31 @@ const optionsSchema = z.object({
  * finding, `status` is "healthy" only if all of the run could be checked.
  *
  * @example
- * const { findings } = await checkRun("runs/fox");
+ * const { findings } = await checkRun(memoryFolder("fox", files));
  * console.log(findings[0]?.firstStep);
  */
-export async function checkRun(run: string, options: CheckRunOptions = {}): Promise<RunCheck> {
+export async function checkRun(run: Input, options: CheckOptions = {}): Promise<RunCheck> {
+  const check = await withArchives([run], options, async ([input]) =>
+    checkStore(await requireRun(runIn(input)), options),
+  );
+  return withWarnings(check, optionWarnings("checkRun", options, CHECK_OPTIONS));
+}
+
+export async function checkStore(store: ReadableStore, options: CheckOptions): Promise<RunCheck> {
   const { ignoreKeys, skip } = validate(optionsSchema, options, "checkRun", "invalid_option");
-  const store = await openRun(run, options);
-  const reader = new StepReader(store, { dryRun: { ranges: [] }, signal: options.signal });
+  const reader = dryReader(store, options.signal);
   const unmatched = new Set(ignoreKeys);
   const digest = async (location: StepLocation): Promise<StepDigest> => {
     const { merged, sighting } = await reader.sight(location);
     for (const { key } of merged.keys) unmatched.delete(key);
-    return digestStep({ ...merged, keys: merged.keys.filter(({ key }) => !ignoreKeys.includes(key)) }, sighting);
+    return judgeStep({ ...merged, keys: merged.keys.filter(({ key }) => !ignoreKeys.includes(key)) }, sighting);
   };
   const awaitsRanks = !skip.includes("silent_rank");
   const digests = await digestRun(await listSteps(store), digest, { ...options, label: "Checking", awaitsRanks });
   const result = verdictOf(digests, { skip });
   if (result.ranks.length === 0) {
     const unreadable = result.warnings.find(({ code }) => code === "unreadable_record");
-    throw new DiagError("empty_run", unreadable?.message ?? `${run}: holds no record yet`);
+    throw new DiagError("empty_run", unreadable?.message ?? `${store.location}: holds no record yet`);
   }
   const unused = [...unmatched].map((key) => ({
     code: "unknown_key",

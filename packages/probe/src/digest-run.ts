@@ -1,8 +1,7 @@
-import { setTimeout } from "node:timers/promises";
 import type { TaskOptions } from "@diag/calls";
-import type { StepDigest } from "./analyse/digest.ts";
-import { lateRanks } from "./analyse/silent-ranks.ts";
+import type { StepDigest } from "./analyse/steps/digest.ts";
 import { type StepLocation, stepId } from "./model/run-layout.ts";
+import { lateRanks } from "./rules/silent-ranks.ts";
 
 const PAUSE_MS = 500;
 const MAX_WAIT_MS = 20_000;
@@ -25,7 +24,7 @@ export async function digestRun(
     const late = new Set(lateRanks(digests).map((absence) => stepId(absence.digest)));
     if (late.size === 0) break;
     onProgress?.({ label: "Waiting for late ranks", done: locations.length - late.size, total: locations.length });
-    await setTimeout(PAUSE_MS);
+    await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
     signal?.throwIfAborted();
     for (const [index, location] of locations.entries())
       if (late.has(stepId(location))) digests[index] = await digest(location);

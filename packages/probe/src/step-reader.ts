@@ -1,24 +1,28 @@
-import type { Warning } from "@diag/calls";
-import type { Sighting } from "./analyse/digest.ts";
-import { mergeStep } from "./analyse/merge-step.ts";
+import { createPacer, type Warning } from "@diag/calls";
+import type { Sighting } from "./analyse/steps/digest.ts";
+import { mergeStep } from "./analyse/steps/merge-step.ts";
+import { listRecords, missingMedia, type RecordFiles, readRecords } from "./formats/run/step-records.ts";
 import type { MergedStep } from "./model/merged-step.ts";
 import type { ProbeRecord } from "./model/record.ts";
 import { rankOfStem, type StepLocation } from "./model/run-layout.ts";
-import { listRecords, missingMedia, type RecordFiles, readRecords } from "./read/step-records.ts";
-import type { Store } from "./store/store.ts";
-import { encodePending, type PendingOptions } from "./write/pending.ts";
+import type { ReadableStore } from "./model/store.ts";
+
+type Encode = (files: RecordFiles) => Promise<{ record: ProbeRecord; warnings: Warning[] }>;
 
 /** Reads steps, and encodes raw tensors where it meets them: one record at a time, which bounds the memory. */
 export class StepReader {
-  readonly store: Store;
+  readonly store: ReadableStore;
   /** What encoding had to say, once for each kind of warning. */
   readonly warnings: Warning[] = [];
-  readonly #options: PendingOptions;
+  hasMetRawTensors = false;
+  readonly #encode: Encode;
+  readonly #pace: () => Promise<void>;
   #queue: Promise<unknown> = Promise.resolve();
 
-  constructor(store: Store, options: PendingOptions) {
+  constructor(store: ReadableStore, encode: Encode, signal: AbortSignal | undefined) {
     this.store = store;
-    this.#options = options;
+    this.#encode = encode;
+    this.#pace = createPacer(signal);
   }
 
   async read(location: StepLocation): Promise<MergedStep> {
@@ -30,7 +34,7 @@ export class StepReader {
     location: StepLocation,
     listed?: readonly RecordFiles[],
   ): Promise<{ merged: MergedStep; sighting: Sighting }> {
-    this.#options.signal?.throwIfAborted();
+    await this.#pace();
     const listedAtMs = Date.now();
     const files = listed ?? (await listRecords(this.store, location));
     const { records, warnings } = await readRecords(this.store, files, (one) => this.encode(one));
@@ -45,9 +49,10 @@ export class StepReader {
     };
   }
 
-  encode({ folder, stem }: RecordFiles): Promise<ProbeRecord> {
+  encode(files: RecordFiles): Promise<ProbeRecord> {
+    this.hasMetRawTensors = true;
     const encoding = this.#queue.then(async () => {
-      const { record, warnings } = await encodePending(this.store, folder, stem, this.#options);
+      const { record, warnings } = await this.#encode(files);
       this.warnings.push(...warnings.filter(({ code }) => !this.warnings.some((known) => known.code === code)));
       return record;
     });

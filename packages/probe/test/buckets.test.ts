@@ -4,8 +4,8 @@ import { mapLimited } from "@diag/calls";
 import { describeWith, scratchDir } from "@diag/testing";
 import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { checkRun, openRecorder, pruneRun, serveRun, syncRun } from "../src/index.ts";
-import { openStore } from "../src/store/open-store.ts";
-import { bucketSettings } from "../src/store/s3/settings.ts";
+import { openStore } from "../src/node/store/open-store.ts";
+import { bucketSettings } from "../src/node/store/s3/settings.ts";
 import { BUCKET, KEYS, startProxy, startServer } from "./s3-servers.ts";
 import { bytes, image, itemsOf, newRun, recordedRun } from "./tensors.ts";
 

@@ -2,8 +2,8 @@ import { cpSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { driftFaults } from "../src/analyse/rank-drift.ts";
 import { checkRun, encodeRun, formatResult, openRecorder, pruneRun, readStep, runCheckSchema } from "../src/index.ts";
+import { driftFaults } from "../src/rules/rank-drift.ts";
 import { bytes, fixture, floats, image, itemsOf, newRun, pendingRun, ramp, recordedRun } from "./tensors.ts";
 
 const STEPS = [0, 10, 20, 30, 40];

@@ -1,5 +1,5 @@
 // Writes TensorBoard's formats, for the tests of their readers.
-import { maskedCrc } from "../src/read/tensorboard/event-file.ts";
+import { maskedCrc } from "../src/formats/tensorboard/event-file.ts";
 
 const varint = (value) => (value < 128 ? [value] : [(value % 128) + 128, ...varint(Math.floor(value / 128))]);
 const fixed = (array) => Buffer.from(array.buffer);

@@ -3,8 +3,8 @@ import { dirname, join } from "node:path";
 import { scratchDir } from "@diag/testing";
 import sharp from "sharp";
 import { expect, test } from "vitest";
+import { maskedCrc } from "../src/formats/tensorboard/event-file.ts";
 import { checkRun, formatResult, importRun, readStep } from "../src/index.ts";
-import { maskedCrc } from "../src/read/tensorboard/event-file.ts";
 import { event, eventFile, float, nested, plugin, strings } from "./event-files.ts";
 import { bytes, fixture, itemsOf, newRun } from "./tensors.ts";
 

@@ -1,12 +1,13 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { diskSource } from "@diag/io/node";
 import { describeWith, programPath } from "@diag/testing";
 import * as fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
+import { chooseLayout } from "../src/analyse/pixels/layout.ts";
+import { readTensorFile } from "../src/formats/tensor-file.ts";
 import { addFile, checkRun, encodeRun, openRecorder, probe, readStep } from "../src/index.ts";
-import { chooseLayout } from "../src/pixels/layout.ts";
-import { readTensorFile } from "../src/read/tensor-file.ts";
 import { bytes, fixture, floats, image, itemsOf, newRun, pendingRun, pixelsOf, ramp } from "./tensors.ts";
 
 test("PNG round-trips exactly from every layout, stride and offset", async () => {
@@ -284,8 +285,8 @@ test("an array keeps its values and gives its statistics, and bfloat16 is widene
   };
   const brain = { dtype: "bfloat16", shape: [3], data: Uint16Array.of(0x3f80, 0x4040, 0x7fc0) };
   const [first, second] = itemsOf(await (await openRecorder(run)).save(0, { x: [transposed, brain] }));
-  expect([...readTensorFile(join(run, first.file)).data]).toEqual([1n, 3n, 2n, 2n ** 60n + 1n]);
-  expect([...readTensorFile(join(run, second.file)).data]).toEqual([1, 3, Number.NaN]);
+  expect([...readTensorFile(diskSource(join(run, first.file))).data]).toEqual([1n, 3n, 2n, 2n ** 60n + 1n]);
+  expect([...readTensorFile(diskSource(join(run, second.file))).data]).toEqual([1, 3, Number.NaN]);
   expect(second).toMatchObject({ dtype: "bfloat16", min: 1, mean: 2, max: 3, nan: 1 });
 });
 

@@ -4,12 +4,13 @@ import { isDiagError } from "@diag/calls";
 import { mutatedBytes, mutatedTokens } from "@diag/testing";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { digestStep } from "../src/analyse/digest.ts";
-import { overviewOf } from "../src/analyse/overview.ts";
-import { parsePythonJson } from "../src/read/scepter.ts";
-import { parseEvent } from "../src/read/tensorboard/summaries.ts";
-import { StepReader } from "../src/step-reader.ts";
-import { folderStore } from "../src/store/folder-store.ts";
+import { overviewOf } from "../src/analyse/steps/overview.ts";
+import { dryReader } from "../src/draft-pending.ts";
+import { parsePythonJson } from "../src/formats/scepter.ts";
+import { parseEvent } from "../src/formats/tensorboard/summaries.ts";
+import { folderStore } from "../src/node/store/folder-store.ts";
+import { judgeStep } from "../src/rules/judge-step.ts";
+import { verdictOf } from "../src/rules/verdict.ts";
 import { event, float, integer, nested, plugin, strings } from "./event-files.ts";
 import { fixture } from "./tensors.ts";
 
@@ -52,9 +53,10 @@ test.each([
   const store = folderStore(run);
   const property = fc.asyncProperty(mutatedTokens(readFileSync(join(run, path), "utf8")), async (text) => {
     const damaged = { ...store, read: async (wanted) => (wanted === path ? Buffer.from(text) : store.read(wanted)) };
-    const merged = await new StepReader(damaged, { dryRun: { ranges: [] } }).read({ phase, step, folders: [folder] });
+    const merged = await dryReader(damaged).read({ phase, step, folders: [folder] });
     expect(merged.ranks.length + merged.warnings.length).toBe(1);
-    expect(overviewOf([digestStep(merged)], {}).phases).toHaveProperty(phase);
+    const digests = [judgeStep(merged)];
+    expect(overviewOf(digests, verdictOf(digests, {})).phases).toHaveProperty(phase);
   });
   return fc.assert(property, { numRuns });
 });

@@ -2,7 +2,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { mergeStep } from "../src/analyse/merge-step.ts";
+import { mergeStep } from "../src/analyse/steps/merge-step.ts";
 import { openRecorder, probe, readStep } from "../src/index.ts";
 import { bytes, fixture, image, itemsOf, newRun, recordedRun } from "./tensors.ts";
 

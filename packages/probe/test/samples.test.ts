@@ -2,10 +2,11 @@ import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { diskSource } from "@diag/io/node";
 import { describeWith, programPath, sharedPath } from "@diag/testing";
 import { expect, test } from "vitest";
+import { readTensorFile } from "../src/formats/tensor-file.ts";
 import { addFile, checkRun, importRun, openRecorder, probe, readStep } from "../src/index.ts";
-import { readTensorFile } from "../src/read/tensor-file.ts";
 import { image, itemsOf, newRun, pixelsOf } from "./tensors.ts";
 
 const sample = (name) => sharedPath("probe/samples", name);
@@ -77,7 +78,7 @@ describeWith(["shared", "ffmpeg"], "the real samples", () => {
       for (const rank of facts.ranks.toReversed()) {
         const folder = sample(`ranks/rank-${rank}/step-${step}`);
         const { loss, prompts, classes } = JSON.parse(readFileSync(join(folder, "values.json"), "utf8"));
-        const samples = image(readTensorFile(join(folder, "samples.npy")), { labels: prompts });
+        const samples = image(readTensorFile(diskSource(join(folder, "samples.npy"))), { labels: prompts });
         await (await openRecorder(run, { rank, format: "png" })).save(Number(step), {
           loss,
           samples,

@@ -1,4 +1,5 @@
 import type { Warning } from "@diag/calls";
+import type { Source } from "@diag/io";
 import type { EntryFacts, LeafPath, Phase } from "./record.ts";
 
 /** A picture, clip or array that another tool has already encoded. */
@@ -7,8 +8,8 @@ export interface ImportedFile {
   readonly label?: string | undefined;
   /** For messages. */
   readonly name: string;
-  /** A file on disk, or the bytes of a picture. */
-  readonly content: string | Uint8Array;
+  /** A file, or the bytes of a picture. */
+  readonly content: Source | Uint8Array;
   /** Frames, height and width, where the source says so. */
   readonly clipSize?: readonly number[] | undefined;
 }

@@ -27,3 +27,6 @@ export interface ProbeInput {
   readonly fps?: number | undefined;
   readonly labels?: Plain | undefined;
 }
+
+/** The most that one tensor may hold, so that an index fits 32 bits. */
+export const MAX_VALUES = 2 ** 31 - 1;

@@ -8,7 +8,7 @@
 //   ranges/<slot>.rank-3.<id>.json                 the value range that a key's pictures use
 //
 // Keys and labels live inside the records. A file name holds at most a harmless hint of its key.
-import { randomBytes } from "node:crypto";
+import { toHex } from "@exodus/bytes/hex.js";
 import type { Phase } from "./record.ts";
 
 export const RUN_FILE = "probe-run.json";
@@ -49,7 +49,7 @@ export function stepOfFolder(name: string): number | undefined {
 }
 
 /** What all files of one record start with. The random part keeps a repeated step from overwriting the first. */
-export function newRecordStem(rank: number, id = randomBytes(6).toString("hex")): string {
+export function newRecordStem(rank: number, id = toHex(crypto.getRandomValues(new Uint8Array(6)))): string {
   return `rank-${rank}.${id}`;
 }
 

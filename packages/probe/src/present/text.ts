@@ -9,9 +9,9 @@ import {
   shorten,
   type TextOptions,
 } from "@diag/terminal";
+import { formatRange } from "../model/format-range.ts";
 import type { Added, FindingKind, Pruning, RunCheck, Transfer } from "../model/results.ts";
 import { stepName } from "../model/step-name.ts";
-import { formatRange } from "../pixels/value-range.ts";
 
 const SHOWN = { files: 8, findings: 10, warnings: 6 } as const;
 const LINE_WIDTH = 400;

@@ -35,7 +35,8 @@ export function addKeepingCommands(probe: Command, host: Host): void {
     .action(async (run: string, flags: PruneRunOptions & RunFlags & { yes?: true }) => {
       const { pruneRun, formatResult } = await import("@diag/probe");
       const onPlan: PruneRunOptions["onPlan"] = (plan) => host.log(formatResult(plan));
-      const result = await pruneRun(run, { ...flags, ...runOptions(flags, host), apply: flags.yes, onPlan });
+      const { keepLast, keepEvery, yes: apply } = flags;
+      const result = await pruneRun(run, { ...runOptions(flags, host), keepLast, keepEvery, apply, onPlan });
       await printResult(result, flags, host);
       if (!result.deleted && result.steps.some(({ keep }) => !keep)) host.log("Add --yes to delete them.");
     });

@@ -3,7 +3,15 @@ import { type Command, Option } from "commander";
 import { announceServer } from "../../announce-server.ts";
 import { examples, repeated, wholeNumber } from "../../arguments.ts";
 import type { Host } from "../../host.ts";
-import { addBucketFlags, addRunFlags, printResult, RUN_HELP, type RunFlags, runOptions } from "./shared-flags.ts";
+import {
+  addBucketFlags,
+  addRunFlags,
+  printResult,
+  RUN_HELP,
+  type RunFlags,
+  runOptions,
+  storeOptions,
+} from "./shared-flags.ts";
 
 const AGAINST_HELP = "a second run, for the wipe between two runs";
 const FINDING_KINDS = [
@@ -33,7 +41,12 @@ export function addLookingCommands(probe: Command, host: Host): void {
     )
     .action(async (run: string, flags: ServeRunOptions & RunFlags) => {
       const { serveRun } = await import("@diag/probe");
-      const viewer = await serveRun(run, { ...flags, ...runOptions(flags, host) });
+      const viewer = await serveRun(run, {
+        ...storeOptions(flags, host),
+        against: flags.against,
+        host: flags.host,
+        port: flags.port,
+      });
       announceServer(viewer.url, flags.json, host);
       await viewer.closed;
     });

@@ -2,7 +2,15 @@ import type { AddFileOptions, EncodeRunOptions } from "@diag/probe";
 import { type Command, Option } from "commander";
 import { examples, positiveNumber, repeated, wholeNumber } from "../../arguments.ts";
 import type { Host } from "../../host.ts";
-import { addRunFlags, printResult, RUN_HELP, type RunFlags, runOptions, valueRange } from "./shared-flags.ts";
+import {
+  addRunFlags,
+  printResult,
+  RUN_HELP,
+  type RunFlags,
+  runOptions,
+  storeOptions,
+  valueRange,
+} from "./shared-flags.ts";
 
 /** The commands that put values into a run. */
 export function addRecordingCommands(probe: Command, host: Host): void {
@@ -33,11 +41,23 @@ export function addRecordingCommands(probe: Command, host: Host): void {
     )
     .action(async (run: string, file: string, flags: AddFileOptions & RunFlags & { label?: string[] }) => {
       const { addFile } = await import("@diag/probe");
-      await printResult(
-        await addFile(run, file, { ...flags, ...runOptions(flags, host), labels: flags.label }),
-        flags,
-        host,
-      );
+      const {
+        key,
+        kind,
+        step,
+        rank,
+        phase,
+        format,
+        layout,
+        range,
+        fps,
+        label: labels,
+        caption,
+        tensor,
+        keepRaw,
+      } = flags;
+      const options = { key, kind, step, rank, phase, format, layout, range, fps, labels, caption, tensor, keepRaw };
+      await printResult(await addFile(run, file, { ...options, ...storeOptions(flags, host) }), flags, host);
     });
 
   probe
@@ -63,7 +83,12 @@ export function addRecordingCommands(probe: Command, host: Host): void {
     .addHelpText("after", examples("diag probe encode runs/fox --follow"))
     .action(async (run: string, flags: EncodeRunOptions & RunFlags & { key?: string[] }) => {
       const { encodeRun } = await import("@diag/probe");
-      await printResult(await encodeRun(run, { ...flags, ...runOptions(flags, host), keys: flags.key }), flags, host);
+      const { follow, keepRaw, layout, range, key: keys } = flags;
+      await printResult(
+        await encodeRun(run, { ...runOptions(flags, host), follow, keepRaw, layout, range, keys }),
+        flags,
+        host,
+      );
     });
 
   const importCommand = probe

@@ -21,11 +21,18 @@ export function addRunFlags(command: Command): Command {
   return addBucketFlags(command.option("--json", "print JSON"));
 }
 
-export function runOptions(
+export function storeOptions(
   { endpoint, region, profile, pathStyle }: BucketOptions,
   host: Host,
+): Pick<CheckRunOptions, "bucket" | "signal"> {
+  return { signal: host.task.signal, bucket: { endpoint, region, profile, pathStyle } };
+}
+
+export function runOptions(
+  flags: BucketOptions,
+  host: Host,
 ): Pick<CheckRunOptions, "bucket" | "signal" | "onProgress"> {
-  return { ...host.task, bucket: { endpoint, region, profile, pathStyle } };
+  return { ...host.task, ...storeOptions(flags, host) };
 }
 
 /** Prints a result, and exits 1 if it holds a finding or a value that failed, or is undecided. */

@@ -1,0 +1,67 @@
+import { DiagError, isDiagError, validate } from "@diag/calls";
+import { decodeText, type Format, type Input, parseJson } from "@diag/io";
+import { getOrSet } from "@diag/stats";
+import * as z from "zod";
+import { PHASES } from "../../model/record.ts";
+import { RUN_FILE, RUN_FORMAT, type StepLocation, stepOfFolder } from "../../model/run-layout.ts";
+import { locate, type ReadableStore, type Store } from "../../model/store.ts";
+import { sourceStore } from "./source-store.ts";
+
+const runFileSchema = z.object({ schema: z.object({ name: z.literal(RUN_FORMAT.name), version: z.number() }) });
+const MAX_DOCUMENT_BYTES = 256 * 2 ** 20;
+
+export const RUN: Format = { name: "a probe run", recognise: ({ name }) => name === RUN_FILE };
+
+/** The files of an input whose archive, if it was one, has been opened. */
+export function runIn(input: Input): ReadableStore {
+  if (input.kind === "file") throw notARun(input.path);
+  return sourceStore(input, true);
+}
+
+export async function requireRun<Run extends ReadableStore>(store: Run): Promise<Run> {
+  if (await isRun(store)) return store;
+  throw notARun(store.location);
+}
+
+function notARun(location: string): DiagError {
+  return new DiagError(
+    "not_a_run",
+    `${location}: not a probe run, since it has no ${RUN_FILE}. For other tools' output, use diag probe import`,
+  );
+}
+
+/** Makes a store a run, unless it is one. All ranks write the same bytes, so they need not agree on who does. */
+export async function ensureRun(store: Store): Promise<void> {
+  if (!(await isRun(store))) await store.write(RUN_FILE, JSON.stringify({ schema: RUN_FORMAT }));
+}
+
+async function isRun(store: ReadableStore): Promise<boolean> {
+  const file = await readDocument(store, RUN_FILE, runFileSchema).catch((error: unknown) =>
+    isDiagError(error) && error.code === "not_found" ? undefined : Promise.reject(error),
+  );
+  if (file && file.schema.version > RUN_FORMAT.version) {
+    throw new DiagError(
+      "unsupported",
+      `${store.location}: has format version ${file.schema.version}, which needs a newer diag`,
+    );
+  }
+  return file !== undefined;
+}
+
+export async function readDocument<T>(store: ReadableStore, path: string, schema: z.ZodType<T>): Promise<T> {
+  const [bytes, name] = [await store.read(path, MAX_DOCUMENT_BYTES), locate(store, path)];
+  return validate(schema, parseJson(decodeText(bytes), name), name);
+}
+
+/** Every step, by phase and then ascending, from folder names alone. */
+export async function listSteps(store: ReadableStore): Promise<StepLocation[]> {
+  const byPhase = PHASES.map(async (phase) => {
+    const foldersByStep = new Map<number, string[]>();
+    for (const name of (await store.list(phase)).folders.sort()) {
+      const step = stepOfFolder(name);
+      if (step !== undefined) getOrSet(foldersByStep, step, () => []).push(`${phase}/${name}`);
+    }
+    return [...foldersByStep].map(([step, folders]) => ({ phase, step, folders })).sort((a, b) => a.step - b.step);
+  });
+  return (await Promise.all(byPhase)).flat();
+}

@@ -1,0 +1,19 @@
+import type { Appearance } from "../model/record.ts";
+import { type Rule, slotFault } from "./rule.ts";
+
+const isBlank = ({ blank }: Appearance): boolean => blank;
+
+/** A few flat items are only odd: a batch may be padded. */
+export const BLANK: Rule = {
+  kind: "blank",
+  isTestable: (_, { pictures }) => pictures > 0,
+  inSlot: (slot) => [
+    slotFault(slot, "blank", "is one flat colour on", (own) => own.every(isBlank)),
+    slotFault(
+      slot,
+      "some_blank",
+      "has some items of one flat colour on",
+      (own) => own.some(isBlank) && !own.every(isBlank),
+    ),
+  ],
+};

@@ -1,13 +1,13 @@
 // Decoding and writing against Python's json.dumps of the same waves, and the memory of a very large conversion.
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { median } from "@diag/stats";
 import {
   bytesIn,
   dataPath,
   diag,
   LARGE_CASE,
   LARGE_INSTRUCTIONS,
-  median,
   python,
   repeatLargeCase,
   SCALE,

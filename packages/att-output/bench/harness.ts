@@ -50,10 +50,6 @@ export function bytesIn(dir: string): number {
   return readdirSync(dir).reduce((sum, name) => sum + statSync(join(dir, name)).size, 0);
 }
 
-export function median(values: readonly number[]): number {
-  return values.toSorted((a, b) => a - b)[values.length >> 1] ?? 0;
-}
-
 export function show(name: string, figure: string, target?: { text: string; isMet: boolean }): void {
   const verdict = target ? `  (target: ${target.text}) ${target.isMet ? "met" : "MISSED"}` : "";
   process.stdout.write(`${name.padEnd(58)} ${figure}${verdict}\n`);

@@ -1,13 +1,18 @@
 // Builds raw traces token by token, for what no real capture shows.
 
 /** Packs tokens of `[bits, { firstBit: value }]` into bytes, low bits first. */
-function pack(tokens) {
-  let [packed, length] = [0n, 0];
+export function pack(tokens) {
+  const bytes = Buffer.alloc(Math.ceil(tokens.reduce((sum, [bits]) => sum + bits, 0) / 8));
+  let start = 0;
   for (const [bits, fields] of tokens) {
-    for (const [first, value] of Object.entries(fields)) packed |= BigInt(value) << BigInt(length + Number(first));
-    length += bits;
+    for (const [first, value] of Object.entries(fields)) {
+      const at = start + Number(first);
+      let rest = BigInt(value) << BigInt(at & 7);
+      for (let byte = at >> 3; rest > 0n; rest >>= 8n) bytes[byte++] |= Number(rest & 0xffn);
+    }
+    start += bits;
   }
-  return Buffer.from(packed.toString(16).padStart(2 * Math.ceil(length / 8), "0"), "hex").reverse();
+  return bytes;
 }
 
 const rdnaRegister = (address, value, isCompute) => [64, { 0: 0b1001, 15: isCompute, 16: address, 32: value }];

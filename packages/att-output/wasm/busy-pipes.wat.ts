@@ -3,6 +3,7 @@
 // AMD's viewer sorts a pipe's spans by start, and a span that starts before the last one ends lengthens it, as in
 // a queue. The same cycles come out, in any order and with no sorting, when each span takes the first free cycles
 // from its start on. Unions of pipes are then a bitwise OR, and overlaps a count of bits.
+// test/twins/busy-pipes.ts says the same in plain TypeScript.
 import { At, Pipe } from "../src/analyse/latency/pipes.ts";
 
 // No instruction holds a pipe nearly this long; the limit keeps a damaged duration from claiming gigabytes.

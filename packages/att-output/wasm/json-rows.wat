@@ -1,5 +1,6 @@
 ;; Rows of integers to and from JSON text: nearly every byte of a viewer directory passes through here.
 ;; A cell is an f64. src/formats/json/rows-kernel.ts lays out the memory.
+;; test/twins/json-rows.ts says the same in plain TypeScript.
 (module
   (memory (export "memory") 16)
 

@@ -1,5 +1,6 @@
 // The frequent tokens of a gfx11 or gfx12 trace, turned into instructions and wave states by the timing rules of
 // AMD's decoder 0.1.6. All rare tokens are left to src/formats/raw/rdna-decoder.ts.
+// test/twins/rdna-tokens.ts says the same in plain TypeScript.
 
 import { At, MAX_HELD, MEMORY_PAGES, Slot, STAGED } from "../src/formats/raw/rdna-memory.ts";
 import { Effect, IMPLIED_OPS, LAST_FREQUENT_TOKEN, Token } from "../src/formats/raw/rdna-tokens.ts";

@@ -1,6 +1,6 @@
 import { createPacer, type TaskOptions } from "@diag/calls";
 import type { Runtime } from "@diag/io";
-import { groupBy } from "@diag/stats";
+import { at, groupBy } from "@diag/stats";
 import { LineNumbers } from "../../model/line-numbers.ts";
 import type { Batch } from "../../model/records.ts";
 import type { Capture } from "../../model/run.ts";
@@ -84,7 +84,7 @@ export class Measurement {
     const inOrder = store.waves.slice(exposedByWave.length).sort((a, b) => a.header.begin - b.header.begin);
     for (const waves of groupBy(inOrder, ({ se, header }) => se * 2 ** 16 + header.simd).values()) {
       hiding.clear();
-      for (const records of this.tables.get(waves[0]?.se ?? 0, "other_simd")) hiding.addOtherSimd(records);
+      for (const records of this.tables.get(at(waves, 0).se, "other_simd")) hiding.addOtherSimd(records);
       for (const wave of waves) {
         hiding.addWave(store.loadInstructions(wave));
         await pace();

@@ -1,3 +1,4 @@
+import { at } from "@diag/stats";
 import { classify } from "../../model/isa.ts";
 import type { InstructionReport, RunReport, WaitReport } from "../../model/report.ts";
 import type { Measurement } from "../capture/measure-run.ts";
@@ -33,7 +34,7 @@ export function describeInstructions(
       category: isaClass === "silent" ? (TOKEN_CATEGORIES[category] ?? "unknown") : isaClass,
       ...{ hits, latency, stall, idle, hidden, exposed, blamed: exposed, ...sampled },
       ...{ hiddenIdle, hiddenStall, hiddenIssue, charged: 0 },
-      exposedSpread: deviationOf(log.totals.waves, exposed, exposure.exposedSquares[row] ?? 0),
+      exposedSpread: deviationOf(log.totals.waves, exposed, at(exposure.exposedSquares, row)),
       loop: null,
     });
   }
@@ -66,7 +67,7 @@ export function describeUnmatched({ exposure }: Measurement): RunReport["unmatch
     byName.set(category, {
       category,
       hits: sum.hits + hits,
-      exposed: sum.exposed + (exposure.unmatchedExposed[token] ?? 0),
+      exposed: sum.exposed + at(exposure.unmatchedExposed, token),
     });
   }
   return [...byName.values()].sort((a, b) => b.exposed - a.exposed);

@@ -1,6 +1,8 @@
 // A stall costs little if another wave keeps the SIMD busy meanwhile. These are the rules of ROCprof Compute Viewer:
 // an instruction's idle, stall and issue windows are hidden where they overlap the better of two sets of pipes.
+
 import { DiagError } from "@diag/calls";
+import { at } from "@diag/stats";
 import type { CodeIndex } from "../../model/code-index.ts";
 import { classify } from "../../model/isa.ts";
 import { COLUMNS } from "../../model/records.ts";
@@ -128,7 +130,7 @@ export class HiddenLatency {
     let [low, high] = [0, this.#sortedStarts.length];
     while (low < high) {
       const middle = (low + high) >> 1;
-      if ((this.#sortedStarts[middle] ?? 0) > time) high = middle;
+      if (at(this.#sortedStarts, middle) > time) high = middle;
       else low = middle + 1;
     }
     return this.#sortedStarts[low] ?? 2 ** 60;

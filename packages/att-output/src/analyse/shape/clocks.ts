@@ -1,5 +1,6 @@
 // Each shader engine counts cycles from its own zero. Samples of the shared realtime clock put them on one axis,
 // by the formula of AMD's viewer, so that times here are the times there.
+import { at } from "@diag/stats";
 import { addInt64, type Int64 } from "../../model/int64.ts";
 import { COLUMNS } from "../../model/records.ts";
 import type { Shape } from "../../model/shape.ts";
@@ -33,7 +34,7 @@ export function alignClocks(tables: EngineTables, activeEngines: readonly number
   const ticksPerCycle = (PRIOR.ticks + (isMeasured ? ticks : 0)) / (PRIOR.cycles + (isMeasured ? cycles : 0));
   const origins = sampled.map(({ first }) => ticksBetween(reference.first, first) - first.cycle * ticksPerCycle);
   const earliest = origins.reduce((least, origin) => Math.min(least, origin));
-  const shiftOf = (index: number): number => Math.trunc(((origins[index] ?? 0) - earliest) / ticksPerCycle);
+  const shiftOf = (index: number): number => Math.trunc((at(origins, index) - earliest) / ticksPerCycle);
   return {
     isAligned: true,
     shifts: sampled.map(({ se }, index) => ({ se, cycles: shiftOf(index) })),

@@ -1,4 +1,4 @@
-import { groupBy } from "@diag/stats";
+import { at, groupBy } from "@diag/stats";
 import type { InstructionReport } from "../../model/report.ts";
 import type { Shape, WaveSpan } from "../../model/shape.ts";
 import type { StoredWave } from "../../model/storage/wave-store.ts";
@@ -23,9 +23,9 @@ export function describeShape(measurement: Measurement, byRow: ReadonlyMap<numbe
 
   const lifetime = spreadOf(store.waves.map(({ header }) => header.end - header.begin));
   const waveCycles = lifetime.mean * lifetime.count;
-  const stateCycles = sumOf([State.idle, State.exec, State.wait, State.stall], (state) => cyclesByState[state] ?? 0);
-  const stateShare = (state: number): number => ratio(cyclesByState[state] ?? 0, stateCycles);
-  const pipeShare = (pipe: number): number => ratio(busyCycles[pipe] ?? 0, residentCycles);
+  const stateCycles = sumOf([State.idle, State.exec, State.wait, State.stall], (state) => at(cyclesByState, state));
+  const stateShare = (state: number): number => ratio(at(cyclesByState, state), stateCycles);
+  const pipeShare = (pipe: number): number => ratio(at(busyCycles, pipe), residentCycles);
   const traced = [...byRow].filter(([, { hits }]) => hits > 0);
   const barriers = traced.flatMap(([, instruction]) => (instruction.category === "barrier" ? [instruction] : []));
   const barrierCycles = sumOf(barriers, ({ latency, idle }) => latency + idle);

@@ -1,3 +1,14 @@
+// A wave stalls at a wait, but the cure lies with the loads that it waits for. Loads leave their counter oldest
+// first, and vmcnt(N) lets the newest N stay pending:
+//
+//   code                     pending after it   exposed   charged
+//   0  global_load_dword a   0
+//   1  global_load_dword b   0 1
+//   2  global_load_dword c   0 1 2
+//   3  s_waitcnt vmcnt(1)    2                  301       150 to row 0, and 151 to row 1
+//   4  s_waitcnt vmcnt(0)                        40       40 to row 2
+//   5  s_waitcnt vmcnt(0)                         4       to none, so they stay with the wait as `uncharged`
+import { at } from "@diag/stats";
 import type { CodeIndex } from "../../model/code-index.ts";
 import { classify } from "../../model/isa.ts";
 import type { WaitRules } from "./wait-rules.ts";
@@ -37,7 +48,7 @@ export class WaitCharges {
   }
 
   cyclesAwaiting(awaited: Awaited): number {
-    return this.#cyclesByAwaited[AWAITED.indexOf(awaited)] ?? 0;
+    return at(this.#cyclesByAwaited, AWAITED.indexOf(awaited));
   }
 
   startWave(): void {

@@ -1,4 +1,5 @@
 // On gfx12 an s_barrier_wait may leave no token. Its time is then the gap between its neighbours.
+import { at } from "@diag/stats";
 import { Category, State, type Wave } from "../../model/wave.ts";
 
 export interface SilentBarrier {
@@ -16,7 +17,7 @@ export function insertBarrierWaits(wave: Wave, barriers: readonly SilentBarrier[
   if (barriers.length === 0) return;
   const gaps = barriers.map(({ before }, index) =>
     // Of two waits in a row, the first takes the whole gap.
-    barriers[index - 1]?.before === before ? { start: wave.time[before] ?? 0, cycles: 0 } : claimGap(wave, before),
+    barriers[index - 1]?.before === before ? { start: at(wave.time, before), cycles: 0 } : claimGap(wave, before),
   );
   let end = wave.length;
   wave.resize(end + barriers.length);
@@ -24,12 +25,12 @@ export function insertBarrierWaits(wave: Wave, barriers: readonly SilentBarrier[
     for (const column of [wave.time, wave.category, wave.stall, wave.duration, wave.row]) {
       column.copyWithin(before + index + 1, before, end);
     }
-    const at = before + index;
-    wave.time[at] = gaps[index]?.start ?? 0;
-    wave.category[at] = Category.immediate;
-    wave.stall[at] = 0;
-    wave.duration[at] = gaps[index]?.cycles ?? 0;
-    wave.row[at] = row;
+    const place = before + index;
+    wave.time[place] = at(gaps, index).start;
+    wave.category[place] = Category.immediate;
+    wave.stall[place] = 0;
+    wave.duration[place] = at(gaps, index).cycles;
+    wave.row[place] = row;
     end = before;
   }
   markWaiting(wave, gaps);
@@ -37,12 +38,12 @@ export function insertBarrierWaits(wave: Wave, barriers: readonly SilentBarrier[
 
 function claimGap(wave: Wave, following: number): Gap {
   const start = wave.endOf(following - 1);
-  const cycles = Math.max((wave.time[following] ?? 0) - start, 0);
-  const duration = wave.duration[following] ?? 0;
+  const cycles = Math.max(at(wave.time, following) - start, 0);
+  const duration = at(wave.duration, following);
   if (cycles > 0 || duration <= 1) return { start, cycles };
-  wave.time[following] = (wave.time[following] ?? 0) + 1;
+  wave.time[following] = at(wave.time, following) + 1;
   wave.duration[following] = duration - 1;
-  wave.stall[following] = Math.max((wave.stall[following] ?? 0) - 1, 0);
+  wave.stall[following] = Math.max(at(wave.stall, following) - 1, 0);
   return { start, cycles: 1 };
 }
 
@@ -54,7 +55,7 @@ function markWaiting(wave: Wave, gaps: readonly Gap[]): void {
   let time = wave.header.begin;
   let next = 0;
   for (const [index, state] of states.entries()) {
-    const end = time + (lengths[index] ?? 0);
+    const end = time + at(lengths, index);
     for (let gap = gaps[next]; gap !== undefined && gap.start < end; gap = gaps[++next]) {
       if (gap.start < time || gap.start + gap.cycles > end) continue;
       wave.addState(state, gap.start - time);

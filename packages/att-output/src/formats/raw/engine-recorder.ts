@@ -1,3 +1,4 @@
+import { at } from "@diag/stats";
 import type { Pc } from "../../model/code-index.ts";
 import type { Int64 } from "../../model/int64.ts";
 import { BATCH_ROWS, createTable, type Sink, type TableKind } from "../../model/records.ts";
@@ -73,7 +74,7 @@ export class EngineRecorder {
     const { cu, simd, slot, me, pipe, workgroupId } = launch;
     const queue = queueOf(me, pipe);
     // The registers hold bits 8-47 of the address.
-    const address = (((this.#programHigh[queue] ?? 0) & 0xff) * 2 ** 32 + (this.#programLow[queue] ?? 0)) * 256;
+    const address = ((at(this.#programHigh, queue) & 0xff) * 2 ** 32 + at(this.#programLow, queue)) * 256;
     const entry = this.markers.resolve(address);
     if (this.isRunning(launch)) this.anomalies.note("start_without_end");
     this.#running.set(keyOf(launch), entry);

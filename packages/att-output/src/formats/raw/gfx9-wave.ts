@@ -1,3 +1,4 @@
+import { at } from "@diag/stats";
 import type { Pc } from "../../model/code-index.ts";
 import { Category, State, type WaveHeader } from "../../model/wave.ts";
 import { TracedWave } from "./traced-wave.ts";
@@ -121,13 +122,13 @@ export class Gfx9Wave extends TracedWave {
   #stretchProgramEnd(index: number): void {
     const { wave } = this;
     const start = wave.endOf(index - 1);
-    const duration = (wave.time[index] ?? 0) + TICK - start;
+    const duration = at(wave.time, index) + TICK - start;
     wave.time[index] = start;
     wave.duration[index] = duration;
 
     let excess = this.#last - start;
     while (excess > 0 && wave.stateCount > 0) {
-      const cycles = wave.stateCycles[wave.stateCount - 1] ?? 0;
+      const cycles = at(wave.stateCycles, wave.stateCount - 1);
       if (cycles > excess) wave.stateCycles[wave.stateCount - 1] = cycles - excess;
       else wave.resizeStates(wave.stateCount - 1);
       excess -= cycles;

@@ -1,5 +1,16 @@
 // A trace holds no addresses, only the category of each instruction and the outcome of each branch.
 // The addresses come from walking the disassembly from the wave's entry point, in step with the trace.
+//
+//   code                          tokens                  rows
+//   0  global_load_dword v1, ...  vmem                    0
+//   1  s_delay_alu                                        leaves no token, so it is stepped over
+//   2  s_waitcnt vmcnt(0)         immediate   immediate   2  2
+//   3  v_add_f32 v2, v2, v1       valu        valu        3  3
+//   4  s_cbranch_scc1 -4          taken       not taken   4  4     taken leads back to 1, and so on to 2
+//   5  s_endpgm                               message        5
+//
+// Had an lds token come at row 3, that row would be skipped, and the token tried on the next. Row 4 is a branch,
+// whose way cannot be guessed, so the walk would stop there, and leave the rest of the wave unmatched.
 import type { CodeIndex } from "../../model/code-index.ts";
 import { buildControlFlow, type ControlFlow, NOWHERE } from "../../model/control-flow.ts";
 import { type IsaClass, isIndirectJump } from "../../model/isa.ts";
@@ -9,6 +20,7 @@ import { foldBarrierReleases } from "./barrier-releases.ts";
 import { insertBarrierWaits, type SilentBarrier } from "./barrier-waits.ts";
 import type { TracedWave } from "./traced-wave.ts";
 
+// As in AMD's decoder.
 const MAX_SKIPPED_LINES = 1000;
 // Any trace fits any code if enough lines are skipped. Past this, the match is chance.
 const CHANCE_MATCH = { skippedPerToken: 0.2, minSkipped: 8 };

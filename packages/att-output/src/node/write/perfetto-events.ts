@@ -1,5 +1,6 @@
 // Chrome's JSON trace format, which Perfetto opens. A process is a SIMD, and each wave slot has two threads:
 // one with the waves and their instructions, and one with their states. A cycle is written as a nanosecond.
+import { at } from "@diag/stats";
 import type { CodeIndex } from "../../model/code-index.ts";
 import type { Shape } from "../../model/shape.ts";
 import { STATE_NAMES, type Wave } from "../../model/wave.ts";
@@ -43,20 +44,14 @@ export class PerfettoEvents {
       return;
     }
     for (let index = 0; index < wave.length; index++) {
-      const { isa, source, line } = code.rows[wave.row[index] ?? 0] ?? {};
-      const until = Math.min(wave.endOf(index), index + 1 < wave.length ? (wave.time[index + 1] ?? 0) : end);
+      const { isa, source, line } = code.rows[at(wave.row, index)] ?? {};
+      const until = Math.min(wave.endOf(index), index + 1 < wave.length ? at(wave.time, index + 1) : end);
       const args = { line, source: source || undefined, stall: wave.stall[index] || undefined };
-      slice(instructions, "instruction", isa || "unmatched", wave.time[index] ?? 0, until, args);
+      slice(instructions, "instruction", isa || "unmatched", at(wave.time, index), until, args);
     }
     const states = this.#thread(pid, `slot ${slot} state`);
-    for (let index = 0, time = begin; index < wave.stateCount; time += wave.stateCycles[index++] ?? 0) {
-      slice(
-        states,
-        "state",
-        STATE_NAMES[wave.state[index] ?? 0] ?? "unknown",
-        time,
-        time + (wave.stateCycles[index] ?? 0),
-      );
+    for (let index = 0, time = begin; index < wave.stateCount; time += at(wave.stateCycles, index++)) {
+      slice(states, "state", STATE_NAMES[at(wave.state, index)] ?? "unknown", time, time + at(wave.stateCycles, index));
     }
   }
 

@@ -1,3 +1,4 @@
+import { at } from "@diag/stats";
 import { type CodeIndex, NO_PC } from "../../model/code-index.ts";
 import type { Int64 } from "../../model/int64.ts";
 import type { Batch } from "../../model/records.ts";
@@ -36,7 +37,7 @@ function waveRecord(wave: Wave, code: CodeIndex): object {
     ...{ dispatcher, workgroup_id: workgroupId, cluster_id: clusterId },
     timeline: Array.from({ length: wave.stateCount }, (_, index) => [wave.state[index], wave.stateCycles[index]]),
     instructions: Array.from({ length: wave.length }, (_, index) => {
-      const { codeObjectId, address } = code.rows[wave.row[index] ?? 0]?.pc ?? NO_PC;
+      const { codeObjectId, address } = code.rows[at(wave.row, index)]?.pc ?? NO_PC;
       return [
         wave.time[index],
         wave.category[index],

@@ -1,6 +1,8 @@
 // wstates<k>.json tells how many waves are in state k at each time when one enters or leaves it, with all shader
 // engines pooled. That needs every state change in order of time, so they are filed by pages of time in a spool.
+
 import { join } from "node:path";
+import { at } from "@diag/stats";
 import type { Spool } from "../../model/storage/spool.ts";
 import { SpooledTable } from "../../model/storage/spooled-table.ts";
 import { Table } from "../../model/table.ts";
@@ -46,9 +48,9 @@ export class WaveStates {
     const series = STATES.map((state) => new StateSeries(state, this.#spool));
     for (const [page, runs] of [...this.#runsByPage].sort(([a], [b]) => a - b)) {
       for (let run = 0; run < runs.length; run += 2) {
-        const length = runs[run + 1] ?? 0;
+        const length = at(runs, run + 1);
         const changes = this.#reserve(length).subarray(0, length);
-        this.#spool.read(runs[run] ?? 0, changes);
+        this.#spool.read(at(runs, run), changes);
         for (const one of series) one.take(changes);
       }
       for (const one of series) one.closePage(page * PAGE_CYCLES);

@@ -1,5 +1,5 @@
 import { DiagError, isDiagError } from "@diag/calls";
-import { type Bytes, glimpseOf, hasMagic, headOf, openSource, readRange, type Source, unknownFormat } from "@diag/io";
+import { type Bytes, formatOf, hasMagic, headOf, openSource, readRange, type Source, unknownFormat } from "@diag/io";
 import { Inflater } from "./bytes/inflater.ts";
 import { readZip } from "./bytes/zip.ts";
 import { isZip } from "./formats/format.ts";
@@ -79,8 +79,8 @@ export function isTensorZip(source: Source): boolean {
 
 function readContents(source: Source, bytes: Bytes, inflater: Inflater): Contents {
   const head = readRange(bytes, 0, Math.min(bytes.size, HEAD_BYTES), "the header");
-  const [glimpse, entries] = [glimpseOf(source, head), isZip(head) ? readZip(bytes, inflater) : undefined];
-  const format = FILE_FORMATS.find((row) => (entries ? row.ownsZip?.(entries) : row.recognise(glimpse)));
+  const entries = isZip(head) ? readZip(bytes, inflater) : undefined;
+  const format = entries ? FILE_FORMATS.find((row) => row.ownsZip?.(entries)) : formatOf(FILE_FORMATS, source, head);
   if (format) return { format: format.id, value: format.read({ bytes, entries: entries ?? new Map() }) };
   if (!hasMagic(head, "version https://git-lfs")) throw unknownFormat(FILE_FORMATS, source);
   throw new DiagError("wrong_format", `${source.path}: is a Git LFS pointer, not the data; run \`git lfs pull\``);

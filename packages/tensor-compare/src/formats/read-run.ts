@@ -33,7 +33,10 @@ function readFile(source: Source & { readonly folder?: Folder }): Run {
   throw new DiagError("not_a_folder", `${source.path}: is only an index; give the folder that holds it and its shards`);
 }
 
-async function readFolder(root: Folder, signal: AbortSignal | undefined): Promise<Run> {
+async function readFolder(folder: Folder, signal: AbortSignal | undefined): Promise<Run> {
+  // Listed once, though it is searched twice: it may hold a hundred thousand files.
+  const entries = folder.list();
+  const root = { ...folder, list: () => entries };
   const listing = locateDumps(root);
   const run =
     FOLDER_LAYOUTS.reduce<Run | undefined>((found, row) => found ?? row.read(listing), undefined) ??

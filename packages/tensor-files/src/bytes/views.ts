@@ -1,4 +1,4 @@
-import { type Bytes, readRange } from "@diag/io";
+import { type Bytes, readRange, sliceOf } from "@diag/io";
 import { DTYPE_INFO, type DType, partDtype } from "../model/dtype.ts";
 
 // A byte order mark inside a header is part of a name.
@@ -8,9 +8,14 @@ export function utf8(bytes: Uint8Array): string {
   return UTF8.decode(bytes);
 }
 
-/** A range whose fields are to be read as numbers. */
+// An ArrayBuffer for each header of thousands of files would cost a tenth of their time.
+const fields = new Uint8Array(2 ** 12);
+
+/** A range whose fields are to be read as numbers. It is valid until the next call. */
 export function readFields(bytes: Bytes, start: number, size: number, what: string): DataView {
-  return new DataView(readRange(bytes, start, size, what).buffer);
+  if (size > fields.length) return new DataView(readRange(bytes, start, size, what).buffer);
+  sliceOf(bytes, start, size, what).read(fields.subarray(0, size), 0);
+  return new DataView(fields.buffer, 0, size);
 }
 
 /** Bytes that pass through `change` after every read. They must be read in whole elements. */

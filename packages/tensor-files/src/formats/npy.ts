@@ -25,7 +25,7 @@ export const npy: FileFormat<"npy"> = {
 export function readNpy(source: Bytes): StoredTensor {
   const start = readFields(source, 0, 12, "the npy header");
   const major = start.getUint8(6);
-  if (!hasMagic(new Uint8Array(start.buffer), NPY_MAGIC)) throw malformed(source);
+  if (!hasMagic(new Uint8Array(start.buffer, 0, 6), NPY_MAGIC)) throw malformed(source);
   if (major < 1 || major > 3) throw new DiagError("unsupported", `${source.name}: npy version ${major} is not known`);
   const [headerStart, headerBytes] = major === 1 ? [10, start.getUint16(8, true)] : [12, start.getUint32(8, true)];
   if (headerBytes > MAX_HEADER_BYTES) throw new DiagError("too_large", `${source.name}: the npy header exceeds 64 KiB`);

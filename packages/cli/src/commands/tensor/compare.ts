@@ -27,6 +27,8 @@ export function addCompareCommand(tensor: Command, host: Host): void {
       if (baseline === undefined || target === undefined || paths.length > 0) {
         throw usage("give one baseline and one target, before any flag that takes several values");
       }
+      // V8 sometimes takes the headers of the first files for long-lived, and then keeps all: 50 MB for 4,000 files.
+      process.getBuiltinModule("node:v8").setFlagsFromString("--no-allocation-site-pretenuring");
       const { compareDumps, findDumpFolder } = await import("@diag/tensor-compare");
       // Shards would overwrite each other's report.
       const isDropIn =

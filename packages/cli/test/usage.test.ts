@@ -76,7 +76,7 @@ describe("diag PATH", () => {
   });
 
   test("benchmark results are compared, a folder of them followed, and a probe run checked", async () => {
-    const results = folderWith({ "a.json": '\ufeff{\r\n "results": [ { "command": "true" } ] }' });
+    const results = folderWith({ "a.json": '\ufeff{\r\n "results": [ { "command": "true", "mean": 1 } ] }' });
     const chosen = await Promise.all(
       [join(results, "a.json"), results, folderWith({ "probe-run.json": "" })].map((path) => chooseCommand([path])),
     );
@@ -87,9 +87,9 @@ describe("diag PATH", () => {
     const mixed = folderWith({ "logs/events.out.tfevents.1": "" });
     cpSync(join(DEMO, "flight"), join(mixed, "dumps"), { recursive: true });
     await expect(chooseCommand([mixed])).rejects.toThrow(
-      /could be TensorBoard's .*--out RUN\) or flight-recorder dumps \(diag flight analyze/,
+      /could be another tool's logs .*--out RUN\) or flight-recorder dumps \(diag flight analyze/,
     );
-    await expect(chooseCommand([join(DEMO, "probe")])).rejects.toThrow(/one run's tensors.* TARGET\)$/);
+    await expect(chooseCommand([join(DEMO, "probe")])).rejects.toThrow(/could be tensors .* TARGET\)$/);
     await expect(chooseCommand([folderWith({ "notes.txt": "hello" })])).rejects.toThrow("does not look like");
   });
 

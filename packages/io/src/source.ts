@@ -21,6 +21,8 @@ export interface Source extends Named {
   identity(): string;
   /** Where the bytes lie, for handing them to a thread or a program. */
   readonly place?: Place | undefined;
+  /** Set for a path into an archive that is not yet open. `openArchives` gives what lies there. */
+  readonly within?: { readonly archive: Source; readonly inner: string } | undefined;
 }
 
 /** A file of its own, or a range of an unpacked archive. */

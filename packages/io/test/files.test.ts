@@ -13,8 +13,11 @@ import { join } from "node:path";
 import { scratchDir } from "@diag/testing";
 import { expect, test } from "vitest";
 import * as z from "zod";
-import { readBytes, readJson, replaceFile, replaceOwnFiles, writeWhole } from "../src/node/index.ts";
+import { bytesOf, jsonOf } from "../src/index.ts";
+import { diskSource, replaceFile, replaceOwnFiles, writeWhole } from "../src/node/index.ts";
 
+const readJson = async (path, schema) => jsonOf(diskSource(path), schema);
+const readBytes = async (path, maxBytes) => bytesOf(diskSource(path), maxBytes);
 const schema = z.object({ name: z.string() });
 
 function fileWith(content) {

@@ -89,6 +89,18 @@ describe.each(["a tar", "a tar.gz", "a zip"])("%s", (kind) => {
       ),
     ));
 
+  test("is entered by a path that goes on inside it", async () => {
+    const path = pack({ "a/x": "1", "b/x": "2" });
+    expect(await textsAt(`${path}/job/a`)).toEqual({ x: "1" });
+    expect(await withPaths([`${path}/a/x`, `${path}/b/x`], {}, async (both) => both.map((one) => textOf(one)))).toEqual(
+      ["1", "2"],
+    );
+    await expect(textsAt(`${path}/c`)).rejects.toMatchObject({
+      code: "not_found",
+      message: `${path}/c: no such file or folder`,
+    });
+  });
+
   test("stops at an abort", async () => {
     const [controller, reason] = [new AbortController(), new Error("stopped")];
     const options = { signal: controller.signal, onProgress: () => controller.abort(reason) };

@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
-import { readJson } from "@diag/io/node";
+import { jsonOf } from "@diag/io";
+import { diskSource } from "@diag/io/node";
 import * as z from "zod";
 import { compareDumps } from "../src/index.ts";
 
@@ -32,7 +33,7 @@ export async function scoreFaults(
     ...[faults, cleanRuns, seed].map(String),
   ]);
   const outcomes: Outcome[] = [];
-  for (const truth of await readJson(join(dir, "truth.json"), truthSchema)) {
+  for (const truth of jsonOf(diskSource(join(dir, "truth.json")), truthSchema)) {
     const { exitCode, firstDivergent, warnings } = await compareDumps(
       join(dir, truth.case, "baseline"),
       join(dir, truth.case, "target"),

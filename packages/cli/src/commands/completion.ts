@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { Argument, type Command } from "commander";
 import { examples } from "../arguments.ts";
 import type { Host } from "../host.ts";
@@ -12,8 +13,8 @@ export function addCompletionCommands(program: Command, host: Host): void {
       examples("source <(diag completion bash)", "diag completion fish > ~/.config/fish/completions/diag.fish"),
     )
     .action(async (shell: string) => {
-      const [{ assetPath }, { readText }] = await Promise.all([import("@diag/assets/node"), import("@diag/io/node")]);
-      host.print(await readText(assetPath(`cli/completion/diag.${shell}`)));
+      const { assetPath } = await import("@diag/assets/node");
+      host.print(readFileSync(assetPath(`cli/completion/diag.${shell}`), "utf8"));
     });
 
   // The scripts ask this, so they never fall behind the commands.

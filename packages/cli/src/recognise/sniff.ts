@@ -1,69 +1,43 @@
-import { open, readdir } from "node:fs/promises";
-import { basename, join } from "node:path";
-import { constants, gunzipSync } from "node:zlib";
-import { fileError } from "@diag/calls";
-import { decodeText, statPath } from "@diag/io/node";
+import { isDiagError } from "@diag/calls";
+import { type Folder, type Glimpse, glimpseOf, type Input } from "@diag/io";
+import { CONTENTS, type Content } from "./contents.ts";
 
-/** What a path holds, as far as names and first bytes tell. */
-export type Content = "flight" | "tensors" | "att" | "bench" | "probe" | "probe-import";
-
-const HEAD_BYTES = 4096;
-// A folder of ten thousand dumps is known by its first few.
+// A folder of ten thousand dumps is known by its first and last few, and by the names of the rest.
 const SAMPLE_SIZE = 24;
 const MAX_DEPTH = 3;
-
-const BY_NAME: readonly (readonly [Content, RegExp])[] = [
-  ["att", /\.att$|^filenames\.json$|^records\.ndjson(\.gz)?$/i],
-  ["probe", /^probe-run\.json$/],
-  ["probe-import", /tfevents|^(train|eval|test)_probe$/],
-  ["flight", /^bundle\.json$/],
-];
-
-const BY_HEAD: readonly (readonly [Content, RegExp])[] = [
-  ["flight", /^\x80.*(pg_config|record_id)|^\s*\{.*"(pg_config|collective_seq_id|comm_lib_version|nccl_comm_state)"/s],
-  [
-    "tensors",
-    /^PK.*(data\.pkl|\.npy)|^\x93NUMPY|^\x80.{0,12}\x6c\xfc\x9c\x46|^.{8}\{.*"(dtype|__metadata__)"|^\s*\{.*"weight_map"/s,
-  ],
-  ["att", /^\{\s*"t"\s*:/],
-  [
-    "bench",
-    /^\s*\{.*("diag\.bench\.|"results"\s*:\s*\[\s*\{\s*"command"|"benchmarks"\s*:\s*\[)|^\s*\[\s*\{\s*"benchmark"/s,
-  ],
-];
+const NOT_READ = new Uint8Array(0);
 
 /** All that a file or folder seems to be. A folder is judged by its shallowest level that holds anything known. */
-export async function sniff(path: string): Promise<{ isFolder: boolean; contents: Content[] }> {
-  const isFolder = (await statPath(path)).isDirectory();
-  let level = isFolder ? await entriesOf(path) : [path];
+export function sniff(input: Input): Content[] {
+  let level = input.kind === "folder" ? entriesOf(input) : [input];
   for (let depth = 1; ; depth++) {
-    const found = await contentsOf(level);
-    if (found.length > 0 || !isFolder || depth === MAX_DEPTH) return { isFolder, contents: found };
-    level = (await Promise.all(level.slice(0, SAMPLE_SIZE).map((folder) => entriesOf(folder).catch(() => [])))).flat();
+    const isSampled = (index: number): boolean => index < SAMPLE_SIZE || index >= level.length - SAMPLE_SIZE;
+    const seen = new Set(
+      level.map((entry, index) => contentOf(glimpseOf(entry, isSampled(index) ? undefined : NOT_READ))),
+    );
+    const found = CONTENTS.filter((content) => seen.has(content));
+    if (found.length > 0 || depth === MAX_DEPTH) return found;
+    const folders = level.filter((entry) => entry.kind === "folder").slice(0, SAMPLE_SIZE);
+    level = folders.flatMap((folder) => unlessUnreadable(() => entriesOf(folder)) ?? []);
   }
 }
 
-async function contentsOf(paths: readonly string[]): Promise<Content[]> {
-  const named = BY_NAME.filter(([, pattern]) => paths.some((path) => pattern.test(basename(path))));
-  const sample = [...new Set([...paths.slice(0, SAMPLE_SIZE), ...paths.slice(-SAMPLE_SIZE)])];
-  const heads = await Promise.all(sample.map((path) => headOf(path).catch(() => "")));
-  const byHead = heads.flatMap((head) => BY_HEAD.filter(([, pattern]) => pattern.test(head)).slice(0, 1));
-  return [...new Set([...named, ...byHead].map(([content]) => content))];
+export function contentOf(glimpse: Glimpse): Content | undefined {
+  return unlessUnreadable(() => CONTENTS.find(({ formats }) => formats.some((format) => format.recognise(glimpse))));
 }
 
-async function entriesOf(folder: string): Promise<string[]> {
-  const names = await readdir(folder).catch((error: unknown) => Promise.reject(fileError(folder, error)));
-  return names.filter((name) => !name.startsWith(".") && name !== "node_modules").map((name) => join(folder, name));
+function entriesOf(folder: Folder): Input[] {
+  return folder
+    .list()
+    .filter((entry): entry is Input => entry.kind !== "unreadable" && !/^\.|^node_modules$/.test(entry.name));
 }
 
-/** The start of a file, unzipped, as one character a byte; or as text, if a byte order mark says that it is. */
-async function headOf(path: string): Promise<string> {
-  // Opening a pipe would wait for ever.
-  if (!(await statPath(path)).isFile()) return "";
-  const file = await open(path);
-  const { buffer, bytesRead } = await file.read(Buffer.alloc(HEAD_BYTES)).finally(() => file.close());
-  const raw = buffer.subarray(0, bytesRead);
-  const bytes = raw[0] === 0x1f && raw[1] === 0x8b ? gunzipSync(raw, { finishFlush: constants.Z_SYNC_FLUSH }) : raw;
-  const head = bytes.toString("latin1", 0, HEAD_BYTES);
-  return /^(\xef\xbb\xbf|\xff\xfe|\xfe\xff)/.test(head) ? decodeText(bytes) : head;
+/** The command that is chosen reports what it cannot read. */
+function unlessUnreadable<T>(look: () => T): T | undefined {
+  try {
+    return look();
+  } catch (error) {
+    if (isDiagError(error)) return undefined;
+    throw error;
+  }
 }

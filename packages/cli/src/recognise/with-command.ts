@@ -13,7 +13,7 @@ export async function withCommand(args: readonly string[], program: Command, hos
   // A bare word that names no file is a mistyped command, for which commander has suggestions.
   if (!/[./]/.test(first) && !(await import("node:fs")).existsSync(first)) return args;
 
-  const command = await (await import("./choose-command.ts")).chooseCommand(paths);
+  const command = await (await import("./choose-command.ts")).chooseCommand(paths, host.task);
   host.log(`Running: diag ${inert(shellWords(command))}`);
   return args.toSpliced(leading, paths.length, ...command);
 }

@@ -3,6 +3,7 @@ import { hasMagic } from "../formats.ts";
 import { headOf } from "../read.ts";
 import { newSpill, type Spill } from "../runtime.ts";
 import type { Folder, Input, Source } from "../source.ts";
+import { entryAt, fileAt } from "../walk.ts";
 import { Unpacking } from "./unpacking.ts";
 
 interface ArchiveFormat {
@@ -41,13 +42,29 @@ export async function openArchives<const List extends readonly Input[]>(
   const close = (): void => {
     for (const spill of spills.splice(0)) spill.close();
   };
+  const unpacked = new Map<string, Folder>();
+  const rootOf = async (source: Source, format: ArchiveFormat): Promise<Folder> => {
+    const root = unpacked.get(source.identity()) ?? (await unpack(source, format, spills, options));
+    unpacked.set(source.identity(), root);
+    return root;
+  };
+  const open = async (input: Input): Promise<Input> => {
+    if (input.kind === "folder") return input;
+    const { archive = input, inner } = input.within ?? {};
+    const format = archiveFormat(archive);
+    if (inner === undefined)
+      return !format || options.readsWhole?.(input) ? input : innermost(await rootOf(input, format));
+    if (!format) throw new DiagError("not_a_folder", `${input.path}: a file stands where a folder is needed`);
+    const root = await rootOf(archive, format);
+    // Since an archive is read as the folder that it holds, that folder's name may be left out.
+    const entry = entryAt(root, inner) ?? entryAt(innermost(root), inner);
+    return entry?.kind === "folder" ? entry : open(entry?.kind === "file" ? entry : fileAt(root, inner));
+  };
   try {
     for (const input of given) {
       if (input?.kind !== "file" && input?.kind !== "folder")
         throw new DiagError("invalid_option", "an input must be a source or a folder");
-      const format = input.kind === "file" ? archiveFormat(input) : undefined;
-      if (input.kind === "folder" || !format || options.readsWhole?.(input)) inputs.push(input);
-      else inputs.push(innermost(await unpack(input, format, spills, options)));
+      inputs.push(await open(input));
     }
     return { inputs: inputs as InputsFor<List>, close };
   } catch (error) {

@@ -1,5 +1,6 @@
 import { createReadStream, statSync } from "node:fs";
-import { DiagError, fileError, type TaskOptions } from "@diag/calls";
+import { basename, dirname, join } from "node:path";
+import { DiagError, fileError, isDiagError, type TaskOptions } from "@diag/calls";
 import {
   type InputsFor,
   type OpenInputs,
@@ -9,7 +10,7 @@ import {
 } from "../archives/open-archives.ts";
 import { MAX_UNPACKED_BYTES } from "../read.ts";
 import { type Input, type Source, sourceOver } from "../source.ts";
-import { diskInput } from "./disk.ts";
+import { diskInput, diskSource } from "./disk.ts";
 import { NODE_RUNTIME } from "./runtime.ts";
 
 // A shell's `<(ssh node0 cat dump)` is such a path.
@@ -24,7 +25,7 @@ export async function inputAt(path: string, task: TaskOptions = {}): Promise<Inp
   if (typeof path !== "string" || path === "" || path.includes("\0"))
     throw new DiagError("invalid_option", `expected a path, and got ${JSON.stringify(path)}`);
   const stats = OPEN_STREAM.test(path) ? statSync(path, { throwIfNoEntry: false }) : undefined;
-  if (path !== "-" && !stats?.isFIFO() && !stats?.isSocket()) return diskInput(path);
+  if (path !== "-" && !stats?.isFIFO() && !stats?.isSocket()) return inputOnDisk(path);
   const key = path === "/dev/stdin" ? "-" : path;
   const source = streams.get(key) ?? readStream(key, task);
   streams.set(key, source);
@@ -58,6 +59,24 @@ export async function withPaths<const List extends readonly string[], T>(
 ): Promise<T> {
   const inputs: Input[] = await inputsAt(paths, options);
   return withArchives(inputs, options, (opened) => work(opened as InputsFor<List>));
+}
+
+/** A path that leads through a file goes on inside it, as an archive. */
+function inputOnDisk(path: string): Input {
+  try {
+    return diskInput(path);
+  } catch (error) {
+    const outer = isDiagError(error) && error.code === "not_a_folder" ? inputOnDisk(dirname(path)) : undefined;
+    if (outer?.kind !== "file") throw error;
+    const { archive = outer, inner = "" } = outer.within ?? {};
+    return {
+      ...diskSource(path),
+      place: undefined,
+      stat: archive.stat,
+      identity: () => join(archive.identity(), inner, basename(path)),
+      within: { archive, inner: join(inner, basename(path)) },
+    };
+  }
 }
 
 async function readStream(path: string, { signal, onProgress }: TaskOptions): Promise<Source> {

@@ -16,6 +16,10 @@ export interface Listing {
   readonly folder: Folder;
   /** The visible files directly in it. */
   readonly files: readonly Source[];
+  /** Those, with the folders and what cannot be read. */
+  readonly entries: readonly Entry[];
+  /** The folder through which the search came. */
+  readonly parent: Folder | undefined;
   readonly depth: number;
 }
 
@@ -32,19 +36,26 @@ export interface WalkOptions {
   readonly signal?: AbortSignal | undefined;
   /** Whether to look below a folder that has just been listed. Default: always. */
   readonly enters?: ((listing: Listing) => boolean) | undefined;
-  /** Puts a folder's entries in the order in which to search them. Default: by name. */
-  readonly arrange?: ((entries: readonly Entry[], folder: Folder) => readonly Entry[]) | undefined;
+  /** False where `enters` takes all that is needed, so that no listing stays in memory. Default: true. */
+  readonly keepsListings?: boolean | undefined;
 }
 
 /** Searches folders, through links. Hidden names are passed over. Rejects if a root cannot be listed. */
-export async function walk(roots: readonly Folder[], { signal, enters, arrange }: WalkOptions = {}): Promise<Walk> {
+export async function walk(roots: readonly Folder[], options: WalkOptions = {}): Promise<Walk> {
+  const { signal, enters, keepsListings = true } = options;
   const [listings, skipped, archives]: [Listing[], Skipped[], Skipped[]] = [[], [], []];
   const [seen, pace] = [new Set<string>(), createPacer(signal)];
   const note = ({ path }: Entry, cause: string): Skipped => ({ path, message: `${path}: ${cause}` });
   const links: (() => Promise<void>)[] = [];
   let fileCount = 0;
 
-  const visit = async (folder: Folder, depth: number, above?: string, isLink = false): Promise<void> => {
+  const visit = async (
+    folder: Folder,
+    depth: number,
+    parent?: Folder,
+    above?: string,
+    isLink = false,
+  ): Promise<void> => {
     await pace();
     let entries: readonly Entry[];
     let identity: string;
@@ -53,23 +64,24 @@ export async function walk(roots: readonly Folder[], { signal, enters, arrange }
       // A link to a folder above would bring in all that lies beside the input.
       if (seen.has(identity) || above?.startsWith(identity)) return;
       if (above !== undefined && !isLink && identity !== `${above}${folder.name}/`)
-        return void links.push(() => visit(folder, depth, above, true));
+        return void links.push(() => visit(folder, depth, parent, above, true));
       if (depth > MAX_DEPTH) return void skipped.push(note(folder, `lies more than ${MAX_DEPTH} folders deep`));
       entries = folder.list().filter(({ name }) => !name.startsWith("."));
-      entries = arrange?.(entries, folder) ?? entries;
     } catch (error) {
       if (depth === 0 || !isDiagError(error)) throw error;
       return void skipped.push({ path: folder.path, message: error.message });
     }
     seen.add(identity);
-    const listing = { folder, depth, files: entries.filter((entry) => entry.kind === "file") };
-    listings.push(listing);
-    fileCount += listing.files.length;
+    const listing = { folder, parent, depth, entries, files: entries.filter((entry) => entry.kind === "file") };
+    if (keepsListings) {
+      listings.push(listing);
+      fileCount += listing.files.length;
+    }
     if (fileCount > MAX_FILES) throw new DiagError("too_large", `${folder.path}: more than ${MAX_FILES} files`);
     const descends = enters?.(listing) ?? true;
     for (const entry of entries) {
       if (entry.kind === "unreadable") skipped.push(note(entry, entry.reason));
-      if (entry.kind === "folder" && descends) await visit(entry, depth + 1, identity);
+      if (entry.kind === "folder" && descends) await visit(entry, depth + 1, folder, identity);
       if (entry.kind === "file" && ARCHIVE_NAME.test(entry.name))
         archives.push(note(entry, "is an archive; name it to have it read"));
     }

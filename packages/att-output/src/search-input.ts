@@ -1,16 +1,7 @@
 import { DiagError, type Warning } from "@diag/calls";
-import {
-  type Entry,
-  type Folder,
-  glimpseOf,
-  type Input,
-  type Skipped,
-  type Source,
-  unknownFormat,
-  walk,
-} from "@diag/io";
+import { type Folder, glimpseOf, type Input, type Skipped, type Source, unknownFormat, walk } from "@diag/io";
 import { contentsOf, inNumberOrder } from "./formats/contents.ts";
-import type { Reading } from "./formats/reading.ts";
+import type { Contents, Reading } from "./formats/reading.ts";
 import { RUN_FORMATS } from "./formats/table.ts";
 import { ARCHIVE_SKIPPED, PATH_SKIPPED, type Run } from "./model/run.ts";
 
@@ -24,23 +15,25 @@ export interface Search {
 /** Asks the table of formats for the runs in a file, or in a folder and those below it. */
 export async function searchInput(input: Input, reading: Reading): Promise<Search> {
   if (input.kind === "file") return { runs: runsOfFile(input, reading), skipped: [], parentOf: new Map() };
-  const runs: Run[] = [];
+  const found: { folder: Folder; here: Run[] }[] = [];
   const parentOf = new Map<Folder, Folder | undefined>();
-  const above: { folder: Folder; holdsRuns: boolean }[] = [];
+  const atOrBelowRuns = new Set<Folder | undefined>();
   const { skipped, archives } = await walk([input], {
     signal: reading.signal,
-    arrange: realFoldersFirst,
-    enters({ folder, depth }) {
-      above.length = depth;
-      parentOf.set(folder, above.at(-1)?.folder);
-      const here = runsInFolder(folder, reading);
+    // Hundreds of dispatches have thousands of wave files each.
+    keepsListings: false,
+    enters({ folder, parent, entries }) {
+      parentOf.set(folder, parent);
+      const here = runsInFolder(contentsOf(folder, entries), reading);
       // What lies below a trace was made from it, unless rocprofv3 wrote it.
-      const isBelowRuns = above.some(({ holdsRuns }) => holdsRuns);
-      runs.push(...here.filter((run) => !isBelowRuns || run.isOriginal));
-      above.push({ folder, holdsRuns: here.length > 0 });
+      found.push({ folder, here: here.filter((run) => run.isOriginal || !atOrBelowRuns.has(parent)) });
+      if (here.length > 0 || atOrBelowRuns.has(parent)) atOrBelowRuns.add(folder);
       return !here.some(({ kind }) => kind === "viewer");
     },
   });
+  const placeOf = ({ folder }: { folder: Folder }): string =>
+    folder === input ? "" : folder.path.replaceAll("/", "\0");
+  const runs = inNumberOrder(found, placeOf).flatMap(({ here }) => here);
   const noted = (code: string) => (place: Skipped) => ({ code, message: `${place.message}.` });
   const warnings = [...skipped.map(noted(PATH_SKIPPED)), ...archives.map(noted(ARCHIVE_SKIPPED))];
   if (runs.length > 0) return { runs, skipped: warnings, parentOf };
@@ -56,21 +49,10 @@ function runsOfFile(file: Source, reading: Reading): Run[] {
   return format.runsOf(file, reading);
 }
 
-function runsInFolder(folder: Folder, reading: Reading): Run[] {
-  const contents = contentsOf(folder);
+function runsInFolder(contents: Contents, reading: Reading): Run[] {
   for (const format of RUN_FORMATS) {
     const runs = format.runsIn(contents, reading);
     if (runs.length > 0) return runs;
   }
   return [];
-}
-
-/** A folder counts once, and its own name tells more than that of a link such as `latest`. */
-function realFoldersFirst(entries: readonly Entry[], parent: Folder): Entry[] {
-  const folders = entries.filter((entry) => entry.kind === "folder");
-  const isLink = (folder: Folder): boolean => folder.identity().slice(0, -1) !== parent.identity() + folder.name;
-  return [
-    ...entries.filter(({ kind }) => kind !== "folder"),
-    ...inNumberOrder(folders, (folder) => `${isLink(folder) ? "z" : "a"}${folder.name}`),
-  ];
 }

@@ -70,6 +70,26 @@ test("runs come in the order of their numbers, under their own names rather than
   ]);
 });
 
+test("a linked folder is paired with the directory beside the link, and is no copy of a trace elsewhere", async () => {
+  const root = await rocprofFolder(3);
+  const moved = join(scratchDir(), "host");
+  renameSync(join(root, "host"), moved);
+  symlinkSync(moved, join(root, "host"));
+  expect((await listRuns(root)).runs.map(({ name }) => name)).toEqual(["ui_output_agent_5_dispatch_3"]);
+  const mixed = folderOf({ "b/a.att": TRACE, "b/c/notes.txt": "" });
+  mkdirSync(join(mixed, "a"));
+  symlinkSync(demo("synthetic-before"), join(mixed, "a", "saved"));
+  expect((await listRuns(mixed)).runs.map(({ kind }) => kind)).toEqual(["records", "raw"]);
+});
+
+test("a file that is named inside an archive has the files beside it", async () => {
+  const archive = join(scratchDir(), "demo.tar");
+  execFileSync("tar", ["-cf", archive, "-C", demo(), "."]);
+  expect(await reportOf(join(archive, "synthetic-before", "records.ndjson.gz"))).toEqual(
+    await reportOf(demo("synthetic-before")),
+  );
+});
+
 test("a trace and its gzipped copy count once", async () => {
   expect((await reportOf(folderOf({ "a.att": TRACE, "a.att.gz": gzipSync(TRACE) }))).totals.waves).toBe(1);
 });

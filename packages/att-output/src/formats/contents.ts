@@ -1,9 +1,9 @@
-import type { Folder } from "@diag/io";
+import type { Entry, Folder } from "@diag/io";
 import type { Contents } from "./reading.ts";
 
 /** Hidden entries are left out: macOS puts a "._" file beside each real one, and our own drafts are hidden too. */
-export function contentsOf(folder: Folder): Contents {
-  const entries = folder.list().filter(({ name }) => !name.startsWith("."));
+export function contentsOf(folder: Folder, listed: readonly Entry[] = folder.list()): Contents {
+  const entries = listed.filter(({ name }) => !name.startsWith("."));
   return {
     folder,
     files: entries.filter((entry) => entry.kind === "file"),

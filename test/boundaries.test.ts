@@ -1,4 +1,4 @@
-import { globSync, readFileSync } from "node:fs";
+import { globSync, readdirSync, readFileSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { describe, expect, test } from "vitest";
 import { LIBRARIES, manifestOf, PACKAGES, ROOT } from "./workspace.ts";
@@ -59,6 +59,11 @@ test.each(LIBRARIES)("%s neither prints nor exits, but in a worker of its own", 
   expect(sources.filter((file) => /\bprocess\.(stdout|stderr|exit)|\bconsole\./.test(withoutComments(file)))).toEqual(
     [],
   );
+});
+
+test.each(LIBRARIES)("%s has only the folders whose imports the linter checks", (name) => {
+  const folders = readdirSync(join(ROOT, "packages", name, "src")).filter((entry) => !entry.endsWith(".ts"));
+  expect(folders.sort()).toEqual(["analyse", "formats", "model", "node", "present", "rules"]);
 });
 
 test("workers have names of their own, since the bundle is flat", () => {

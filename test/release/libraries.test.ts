@@ -1,5 +1,6 @@
 import { cpSync, globSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
+import { buildSync } from "esbuild";
 import ts from "typescript";
 import { afterAll, beforeAll, describe, expect, inject, test } from "vitest";
 import { LIBRARIES, ROOT, TOOL_OF } from "../workspace.ts";
@@ -29,8 +30,11 @@ describe.each(LIBRARIES)("the tarball of %s", (name) => {
     expect(globSync("dist/*.{js,ts}", { cwd: installed() }).flatMap(imports)).toEqual([]);
   });
 
-  test("has the API of its report in api/", async () => {
-    const path = installed("dist/index.d.ts");
+  test.each([
+    ["index", ""],
+    ["core", "/core"],
+  ])("has the API of the report on its %s in api/", async (entry, suffix) => {
+    const path = installed(`dist/${entry}.d.ts`);
     const declarations = ts.createSourceFile(path, readFileSync(path, "utf8"), ts.ScriptTarget.Latest);
     // Without comments, and with one export on a line, the report changes only where the API does.
     const report = ts
@@ -40,8 +44,8 @@ describe.each(LIBRARIES)("the tarball of %s", (name) => {
         /^(export (?:type )?{) (.*) };$/gm,
         (_, opening, names) => `${opening}\n    ${names.replaceAll(", ", ",\n    ")}\n};`,
       );
-    const page = [`# The public API of @diag/${name}`, "", "```ts", `${report}\`\`\``, ""].join("\n");
-    await expect(page).toMatchFileSnapshot(join(ROOT, "api", `${name}.api.md`));
+    const page = [`# The public API of @diag/${name}${suffix}`, "", "```ts", `${report}\`\`\``, ""].join("\n");
+    await expect(page).toMatchFileSnapshot(join(ROOT, "api", `${name}${suffix.replace("/", ".")}.api.md`));
   });
 
   test("exports every value that its types promise, and its JSON Schemas", () => {
@@ -52,6 +56,13 @@ describe.each(LIBRARIES)("the tarball of %s", (name) => {
     expect(run([oldestNode(), "-p", `require("@diag/${name}/schemas/${schema}").title`], project)).toBe(
       `${basename(schema, ".json")}\n`,
     );
+  });
+
+  test("has a core that bundles for a browser, and type-checks without Node's types", () => {
+    writeFileSync(join(project, "page.ts"), `export * from "@diag/${name}/core";`);
+    const options = { absWorkingDir: project, bundle: true, write: false, platform: "browser", format: "esm" };
+    expect(buildSync({ entryPoints: ["page.ts"], ...options }).outputFiles[0].text).toContain("memoryFolder");
+    run([bin("tsc"), "page.ts", "--noEmit", "--strict", "--module", "nodenext", "--lib", "es2023,dom"], project);
   });
 
   test("type-checks and runs its README's first example, alone, on the oldest Node", () => {

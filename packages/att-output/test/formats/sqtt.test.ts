@@ -27,6 +27,7 @@ describe("what no real capture covers is reported, and what follows it stays unm
     ["a trap", [start(), valu, op(6), valu, end], ["trap", "unmatched"], [1]],
     ["a context save", [start(), valu, start(66), valu, end], ["context_switch", "unmatched"], [1]],
     ["lost packets", [start(), valu, gfx12.lostPackets, valu, end], ["data_lost", "unmatched"], [1]],
+    ["a clock past 2^52", [start(), valu, [64, { 0: 1, 12: 2 ** 52 - 1 }], valu, end], ["data_lost", "unmatched"], [1]],
     ["an end without a start", [end, start(), valu, valu, valu, end], ["end_without_start"], [1, 2, 3, 4]],
     ["a wave that never ends", [start(), valu, valu], ["truncated"], [1, 2]],
     ["other code than what ran", [start(), valu, op(41), end], ["code_mismatch", "unmatched"], [1]],
@@ -66,6 +67,11 @@ describe("what no real capture covers is reported, and what follows it stays unm
     const refusal = { code: "unsupported", message: expect.stringMatching(`${NAME}.*${name}.*--decoder amd`) };
     await expect(reportOf(...captureOf(gfx12.trace([], { 7: layout })))).rejects.toMatchObject(refusal);
   });
+});
+
+test("a wave counts its context switches in a byte", async () => {
+  const trace = gfx12.trace([gfx12.start(), ...Array(300).fill(gfx12.start(89)), gfx12.end]);
+  expect((await decodedRecords(...captureOf(trace)))[0].wave).toMatchObject([{ contexts: 255 }]);
 });
 
 test("a barrier wait that left no token gets the gap between its neighbours", async () => {

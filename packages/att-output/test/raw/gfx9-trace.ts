@@ -52,7 +52,7 @@ const KERNEL = kernelOf([
 /** An instruction of `wrote.wave` is `[category, code object, address, time]`: when it issued, or for a wait its end. */
 export function gfx9Trace() {
   const [roll, next] = [dice(9), inTurns(OPS)];
-  const tokens = [[64, { 0: 0x11, 13: 5, 20: TARGET_CU }]];
+  const tokens = [[64, { 0: 0x11, 13: 5, 16: 0xf, 20: TARGET_CU, 26: 0x3f }]];
   const wrote = { gfxip: 9, rt_frequency: 100e6, occupancy: [], wave: [], shaderdata: [], realtime: [], perf: [] };
   let clock = 0;
 

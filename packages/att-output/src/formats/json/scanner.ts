@@ -22,6 +22,7 @@ const CLOSE_OBJECT = 0x7d;
 
 // Real files nest under ten levels, and the stack holds thousands.
 const MAX_DEPTH = 200;
+const MAX_KEY_BYTES = 12;
 const MAX_LITERAL_BYTES = 64;
 const LITERAL = /^(?:true|false|null|-?\d+(\.\d+)?([eE][+-]?\d+)?)/;
 const NUMBER_GOES_ON = [...".eE"].map((character) => character.charCodeAt(0));
@@ -196,7 +197,7 @@ export class JsonScanner {
   #string(): string {
     if (this.#peek() !== QUOTE) throw this.#unexpected("a string");
     const end = this.#closingQuote(this.position);
-    let text = UTF8.decode(this.#bytes.subarray(this.position + 1, end));
+    let text = textIn(this.#bytes, this.position + 1, end);
     try {
       if (text.includes("\\")) text = JSON.parse(`"${text}"`);
     } catch {
@@ -254,6 +255,17 @@ export function parseLossless(bytes: Uint8Array, subject: string): JsonValue {
 
 export function readLossless(file: Source): JsonValue {
   return parseLossless(bytesOf(file, MAX_JSON_BYTES), file.path);
+}
+
+/** Most strings are keys of a few ASCII letters, for which a call to the decoder costs more than this loop. */
+function textIn(bytes: Uint8Array, start: number, end: number): string {
+  let text = "";
+  for (let at = start; at < end; at++) {
+    const byte = bytes[at] ?? 0;
+    if (byte > 0x7f || end - start > MAX_KEY_BYTES) return UTF8.decode(bytes.subarray(start, end));
+    text += String.fromCharCode(byte);
+  }
+  return text;
 }
 
 function isSpace(byte: number): boolean {

@@ -2,6 +2,7 @@ import type { TaskOptions } from "@diag/calls";
 import { DiagError, type OptionNames, optionWarnings, TASK_OPTIONS, validate, withWarnings } from "@diag/calls";
 import { type Input, withArchives } from "@diag/io";
 import * as z from "zod";
+import type { Hasher } from "./analyse/pixels/appearance.ts";
 import type { StepDigest } from "./analyse/steps/digest.ts";
 import { digestRun } from "./digest-run.ts";
 import { dryReader } from "./draft-pending.ts";
@@ -43,9 +44,9 @@ export async function checkRun(run: Input, options: CheckOptions = {}): Promise<
   return withWarnings(check, optionWarnings("checkRun", options, CHECK_OPTIONS));
 }
 
-export async function checkStore(store: ReadableStore, options: CheckOptions): Promise<RunCheck> {
+export async function checkStore(store: ReadableStore, options: CheckOptions, hasher?: Hasher): Promise<RunCheck> {
   const { ignoreKeys, skip } = validate(optionsSchema, options, "checkRun", "invalid_option");
-  const reader = dryReader(store, options.signal);
+  const reader = dryReader(store, options.signal, hasher);
   const unmatched = new Set(ignoreKeys);
   const digest = async (location: StepLocation): Promise<StepDigest> => {
     const { merged, sighting } = await reader.sight(location);

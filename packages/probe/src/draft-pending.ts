@@ -2,6 +2,7 @@ import { isDiagError } from "@diag/calls";
 import { storeTensor, type Tensor, toNumbers } from "@diag/tensor-files";
 import { draftEntry } from "./analyse/drafts/draft-entry.ts";
 import { Drafting } from "./analyse/drafts/drafting.ts";
+import { type Hasher, portableHasher } from "./analyse/pixels/appearance.ts";
 import { rangeNotesIn } from "./formats/run/range-notes.ts";
 import { readDocument } from "./formats/run/run.ts";
 import type { Leaf, ProbeInput } from "./model/probe-input.ts";
@@ -63,7 +64,11 @@ export async function draftPending(
 }
 
 /** Reads steps, works out the records of raw tensors, and changes nothing. */
-export function dryReader(store: ReadableStore, signal: AbortSignal | undefined): StepReader {
+export function dryReader(
+  store: ReadableStore,
+  signal: AbortSignal | undefined,
+  hasher: Hasher = portableHasher,
+): StepReader {
   // The ranges that would have been saved pass from record to record in here.
   const imagined: RangeNote[] = [];
   return new StepReader(
@@ -71,7 +76,7 @@ export function dryReader(store: ReadableStore, signal: AbortSignal | undefined)
     async ({ folder, stem }) => {
       const [pending, savedNotesOf] = [await readPending(store, folder, stem), rangeNotesIn(store)];
       const drafting = new Drafting({
-        ...{ stem, signal, format: pending.format, filePrefix: pending.filePrefix },
+        ...{ stem, signal, hasher, format: pending.format, filePrefix: pending.filePrefix },
         clipFormat: async () => "mp4",
         rangeNotesOf: async (slot) => [...(await savedNotesOf(slot)), ...imagined.filter((note) => note.slot === slot)],
       });

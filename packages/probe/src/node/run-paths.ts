@@ -7,6 +7,7 @@ import { notEncodedInPlace, readStepWith, STEP_OPTIONS, type StepOptions } from 
 import { withRun } from "./store/open-run.ts";
 import { STORE_OPTIONS, type StoreOptions } from "./store/open-store.ts";
 import { encodingReader } from "./write/encode-pending.ts";
+import { nodeHasher } from "./write/hasher.ts";
 
 /** The options of `checkRun`. */
 export interface CheckRunOptions extends StoreOptions, CheckOptions {}
@@ -25,7 +26,7 @@ export interface ReadStepOptions extends StoreOptions, StepOptions {}
  */
 export async function checkRun(run: string, options: CheckRunOptions = {}): Promise<RunCheck> {
   const warnings = optionWarnings("checkRun", options, { ...STORE_OPTIONS, ...CHECK_OPTIONS });
-  return withWarnings(await withRun(run, options, (store) => checkStore(store, options)), warnings);
+  return withWarnings(await withRun(run, options, (store) => checkStore(store, options, nodeHasher)), warnings);
 }
 
 /**

@@ -1,6 +1,7 @@
 // A training loop repeats a few calls in a fixed order, so an entry's bytes mostly equal those of an earlier entry
 // but for its top-level numbers. The readers therefore decode each such layout once. After that they compare bytes
 // with the layout that came next last time, and read only the numbers.
+import { at } from "@diag/stats";
 import { latin1toString } from "@exodus/bytes/single-byte.js";
 import { type DumpBuilder, type EntryNumbers, type EntryTemplate, SHARED_NUMBERS } from "./dump-builder.ts";
 import { isSame } from "./spellings.ts";
@@ -17,6 +18,9 @@ interface Layout {
   readonly template: EntryTemplate;
   next: Layout | undefined;
 }
+
+// Making one string of the joined parts is far quicker than one of each.
+let keyBytes = new Uint8Array(0);
 
 export class EntryLayouts {
   private readonly known = new Map<string, Layout>();
@@ -43,7 +47,7 @@ export class EntryLayouts {
   addScanned(bounds: Bounds, decode?: (textWithoutNumbers: string) => EntryTemplate | undefined): boolean {
     const key = this.keyOf(bounds);
     const layout = this.known.get(key) ?? this.remember(key, bounds, decode?.(key));
-    return layout !== undefined && this.add(layout, bounds[0] ?? 0) >= 0;
+    return layout !== undefined && this.add(layout, at(bounds, 0)) >= 0;
   }
 
   /** Remembers the layout of an entry that was added another way. */
@@ -67,12 +71,12 @@ export class EntryLayouts {
     const { bounds } = layout;
     let offset = start;
     SHARED_NUMBERS.count = 0;
-    for (let at = 0; offset >= 0; at += 2) {
-      const from = bounds[at] ?? 0;
-      const length = (bounds[at + 1] ?? 0) - from;
+    for (let part = 0; offset >= 0; part += 2) {
+      const from = bounds[part] ?? 0;
+      const length = (bounds[part + 1] ?? 0) - from;
       if (!isSame(this.view, from, this.view, offset, length)) return -1;
       offset += length;
-      if (at + 2 === bounds.length) break;
+      if (part + 2 === bounds.length) break;
       offset = this.readNumber(offset, SHARED_NUMBERS);
     }
     if (offset < 0) return -1;
@@ -83,9 +87,14 @@ export class EntryLayouts {
   }
 
   private keyOf(bounds: Bounds): string {
-    let key = "";
-    for (let at = 0; at < bounds.length; at += 2)
-      key += latin1toString(this.bytes.subarray(bounds[at], bounds[at + 1]));
-    return key;
+    const { bytes } = this;
+    const span = at(bounds, bounds.length - 1) - at(bounds, 0);
+    if (span > keyBytes.length) keyBytes = new Uint8Array(2 * span);
+    let length = 0;
+    for (let part = 0; part < bounds.length; part += 2) {
+      const end = bounds[part + 1] ?? 0;
+      for (let offset = bounds[part] ?? 0; offset < end; offset++) keyBytes[length++] = bytes[offset] ?? 0;
+    }
+    return latin1toString(keyBytes.subarray(0, length));
   }
 }

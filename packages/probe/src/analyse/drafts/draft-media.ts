@@ -113,7 +113,7 @@ async function draftItem(
     : await quantize(source.frames, index, colouring, drafting.pace);
   const { width, height, frames, nan, inf, clipped, excess, overlay } = pixels;
   const fps = frames > 1 ? (request.input.fps ?? DEFAULT_FPS) : undefined;
-  const appearance = await appearanceOf(pixels, drafting.pace);
+  const appearance = await appearanceOf(pixels, drafting.options.hasher, drafting.pace);
   // Integers that look flat may still be labels, which only a lossless file keeps.
   const isLossless = classes || (appearance.blank && tensor.dtype.includes("int"));
   return {

@@ -1,6 +1,7 @@
 import { createPacer, type Warning } from "@diag/calls";
 import type { PictureFormat, RangeNote } from "../../model/record.ts";
 import { nameHint } from "../../model/run-layout.ts";
+import type { Hasher } from "../pixels/appearance.ts";
 import type { FrameSize } from "../pixels/frames.ts";
 import type { Pixels } from "../pixels/quantize.ts";
 import { RangeBook } from "./range-book.ts";
@@ -21,6 +22,7 @@ export interface DraftingOptions {
   /** What `Codecs.clip` will give. */
   readonly clipFormat: () => Promise<"mp4" | "webm">;
   readonly rangeNotesOf: (slot: string) => Promise<RangeNote[]>;
+  readonly hasher: Hasher;
   readonly signal?: AbortSignal | undefined;
 }
 

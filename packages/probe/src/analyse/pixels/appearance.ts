@@ -10,15 +10,18 @@ const BRIGHTNESS_SAMPLE_SIZE = 4096;
 // Steps by the golden ratio spread evenly over any number of pixels, and in step with no row length.
 const GOLDEN_STEP = (Math.sqrt(5) - 1) / 2;
 
-export async function appearanceOf(pixels: Pixels, pace: () => Promise<void>): Promise<Appearance> {
-  await pace();
-  const hash = await crypto.subtle.digest(
-    "SHA-1",
-    concatBytes([new TextEncoder().encode(`${pixels.width} ${pixels.height} `), pixels.bytes]),
-  );
+/** Gives the SHA-1 of the parts, one after another, in hex. */
+export type Hasher = (parts: readonly Uint8Array[], pace: () => Promise<void>) => Promise<string>;
+
+/** It copies the parts twice, so Node hands in its own. */
+export const portableHasher: Hasher = async (parts) =>
+  toHex(new Uint8Array(await crypto.subtle.digest("SHA-1", concatBytes(parts))));
+
+export async function appearanceOf(pixels: Pixels, hasher: Hasher, pace: () => Promise<void>): Promise<Appearance> {
+  const hash = await hasher([new TextEncoder().encode(`${pixels.width} ${pixels.height} `), pixels.bytes], pace);
   const levels = sampleLevels(pixels, BRIGHTNESS_SAMPLE_SIZE);
   return {
-    hash: toHex(new Uint8Array(hash, 0, 10)),
+    hash: hash.slice(0, 20),
     brightness: Math.round((10 * levels.reduce((sum, level) => sum + level, 0)) / levels.length) / 10,
     blank: isOneColour(pixels),
     sample: btoa(String.fromCharCode(...levels.subarray(0, SAMPLE_SIZE))),

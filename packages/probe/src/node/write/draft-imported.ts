@@ -52,6 +52,10 @@ async function describePicture(
     );
   // An animation comes as one strip of all its frames, and is judged by all of them.
   const { width, channels, pages: frames = 1, pageHeight: height = info.height } = info;
-  const appearance = await appearanceOf({ width, height, channels, frames, bytes: data }, drafting.pace);
+  const appearance = await appearanceOf(
+    { width, height, channels, frames, bytes: data },
+    drafting.options.hasher,
+    drafting.pace,
+  );
   return { type: "picture", frames: 1, width, height, appearance };
 }

@@ -16,13 +16,14 @@ import {
 import { belongsTo } from "../../model/run-layout.ts";
 import type { Store } from "../../model/store.ts";
 import { encodeH264, findFfmpeg } from "./h264.ts";
+import { nodeHasher } from "./hasher.ts";
 import { encodePicture } from "./pictures.ts";
 import { encodeWebm } from "./webm.ts";
 
 // sharp and ffmpeg work outside the event loop, so several files at once use every core.
 const FILES_AT_ONCE = 4;
 
-interface RecordDraftOptions extends Omit<DraftingOptions, "rangeNotesOf" | "clipFormat"> {
+interface RecordDraftOptions extends Omit<DraftingOptions, "rangeNotesOf" | "clipFormat" | "hasher"> {
   readonly store: Store;
   readonly folder: string;
   /** The stem is not new, so files may already lie under its names. */
@@ -36,6 +37,7 @@ export class RecordDraft extends Drafting {
   constructor(options: RecordDraftOptions) {
     super({
       ...options,
+      hasher: nodeHasher,
       rangeNotesOf: rangeNotesIn(options.store),
       clipFormat: async () => ((await findFfmpeg()) ? "mp4" : "webm"),
     });

@@ -1,4 +1,4 @@
-import { closest } from "fastest-levenshtein";
+import { distance } from "fastest-levenshtein";
 import type { TaskOptions } from "./task-options.ts";
 import type { Warning } from "./warning.ts";
 
@@ -17,8 +17,17 @@ export function optionWarnings<Options extends object>(
     .filter(([name, value]) => value !== undefined && !Object.hasOwn(known, name))
     .map(([name]) => ({
       code: "unknown_option",
-      message: `${call} has no option "${name}", and ignored it. The nearest is "${closest(name, Object.keys(known))}".`,
+      message: `${call} has no option "${name}", and ignored it. The nearest is "${nearest(name, Object.keys(known))}".`,
     }));
+}
+
+/** A name may also lack its ending, as "margin" does for "marginPercent", so a match of the start counts nearly in full. */
+function nearest(given: string, known: readonly string[]): string | undefined {
+  const cost = (name: string): number => {
+    const [a, b] = [given.toLowerCase(), name.toLowerCase()];
+    return Math.min(distance(a, b), distance(a, b.slice(0, a.length)) + 1);
+  };
+  return known.toSorted((a, b) => cost(a) - cost(b))[0];
 }
 
 /** The result, with `warnings` before its own. */

@@ -9,6 +9,8 @@ interface Branch {
   readonly path: string;
 }
 
+type Content = Uint8Array | ArrayBuffer | string;
+
 // Linux gives up after as many.
 const MAX_LINKS = 40;
 
@@ -88,10 +90,17 @@ export class Tree {
  * A source over bytes or text in memory. It may be gzipped, or an archive.
  *
  * @example
- * const source = memorySource(file.name, new Uint8Array(await file.arrayBuffer()));
+ * const source = memorySource(file.name, await file.arrayBuffer());
  */
-export function memorySource(path: string, content: Uint8Array | string): Source {
-  return sourceOver(memoryBytes(typeof content === "string" ? new TextEncoder().encode(content) : content, path));
+export function memorySource(path: string, content: Content): Source {
+  const bytes =
+    typeof content === "string"
+      ? new TextEncoder().encode(content)
+      : content instanceof ArrayBuffer
+        ? new Uint8Array(content)
+        : content;
+  if (!ArrayBuffer.isView(bytes)) throw new DiagError("invalid_option", `${path}: its content must be bytes or text`);
+  return sourceOver(memoryBytes(bytes, path));
 }
 
 /**
@@ -100,7 +109,7 @@ export function memorySource(path: string, content: Uint8Array | string): Source
  * @example
  * const folder = memoryFolder("dumps", { "node0/trace_0": first, "node1/trace_1": second });
  */
-export function memoryFolder(path: string, files: Readonly<Record<string, Uint8Array | string>>): Folder {
+export function memoryFolder(path: string, files: Readonly<Record<string, Content>>): Folder {
   const tree = new Tree(path);
   for (const [inner, content] of Object.entries(files)) tree.add(inner, memorySource(tree.pathOf(inner), content));
   return tree.folder();

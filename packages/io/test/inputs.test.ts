@@ -101,6 +101,14 @@ describe.each(["a tar", "a tar.gz", "a zip"])("%s", (kind) => {
     });
   });
 
+  test("is not blamed for a bug in the caller's callback", async () => {
+    const bug = new TypeError("in the callback");
+    const onProgress = () => {
+      throw bug;
+    };
+    await expect(textsAt(pack({ a: "1" }), { onProgress })).rejects.toBe(bug);
+  });
+
   test("stops at an abort", async () => {
     const [controller, reason] = [new AbortController(), new Error("stopped")];
     const options = { signal: controller.signal, onProgress: () => controller.abort(reason) };
@@ -113,6 +121,19 @@ describe.each(["a tar", "a tar.gz", "a zip"])("%s", (kind) => {
       expect(textOf(fromTicket(structuredClone(toTicket(source))))).toBe("second");
       expect(await withFileOf(source, async (path) => readFileSync(path, "utf8"))).toBe("second");
     }));
+});
+
+test("the entry in which a tar is cut is named, however far the decoder reads ahead", async () => {
+  const whole = readFileSync(
+    archiveBy(
+      'with tarfile.open(path, "w") as t:\n for n in range(40): i = tarfile.TarInfo(str(n)); i.size = 512; t.addfile(i, io.BytesIO(bytes(512)))',
+    ),
+  );
+  const plain = whole.subarray(0, 30 * 1024 + 700);
+  for (const bytes of [plain, gzipSync(plain).subarray(0, -8)]) {
+    await expect(textsOfBytes("a", new Uint8Array(bytes).buffer)).rejects.toThrow('ends early, at the entry "30"');
+    await expect(textsAt(join(folderWith({ a: bytes }), "a"))).rejects.toThrow('ends early, at the entry "30"');
+  }
 });
 
 test("a zip's damaged entry is named", async () => {

@@ -6,7 +6,7 @@ import type { Hasher } from "./analyse/pixels/appearance.ts";
 import type { StepDigest } from "./analyse/steps/digest.ts";
 import { digestRun } from "./digest-run.ts";
 import { dryReader } from "./draft-pending.ts";
-import { listSteps, requireRun, runIn } from "./formats/run/run.ts";
+import { listSteps, runIn } from "./formats/run/run.ts";
 import { type FindingKind, findingKindSchema, type RunCheck } from "./model/results.ts";
 import type { StepLocation } from "./model/run-layout.ts";
 import type { ReadableStore } from "./model/store.ts";
@@ -39,7 +39,7 @@ const optionsSchema = z.object({
  */
 export async function checkRun(run: Input, options: CheckOptions = {}): Promise<RunCheck> {
   const check = await withArchives([run], options, async ([input]) =>
-    checkStore(await requireRun(runIn(input)), options),
+    checkStore(await runIn(input, options.signal), options),
   );
   return withWarnings(check, optionWarnings("checkRun", options, CHECK_OPTIONS));
 }

@@ -4,7 +4,7 @@ import { formatRanges } from "@diag/terminal";
 import * as z from "zod";
 import { dryReader } from "./draft-pending.ts";
 import { pointedSteps } from "./formats/run/pointers.ts";
-import { listSteps, requireRun, runIn } from "./formats/run/run.ts";
+import { listSteps, runIn } from "./formats/run/run.ts";
 import type { MergedStep } from "./model/merged-step.ts";
 import { countSchema, type Phase, phaseSchema } from "./model/record.ts";
 import type { StepReader } from "./step-reader.ts";
@@ -33,7 +33,7 @@ const argumentsSchema = z.object({
  */
 export async function readStep(run: Input, step: number | "last", options: StepOptions = {}): Promise<MergedStep> {
   return withArchives([run], options, async ([input]) => {
-    const reader = dryReader(await requireRun(runIn(input)), options.signal);
+    const reader = dryReader(await runIn(input, options.signal), options.signal);
     const merged = await readStepWith(reader, step, options);
     const unwritten = reader.hasMetRawTensors ? [notEncodedInPlace(input.path)] : [];
     return withWarnings(merged, [...optionWarnings("readStep", options, STEP_OPTIONS), ...unwritten]);

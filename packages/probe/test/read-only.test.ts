@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
-import { chmodSync } from "node:fs";
-import { dirname } from "node:path";
+import { chmodSync, cpSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { filesBelow, PACKINGS } from "@diag/testing";
 import sharp from "sharp";
 import { expect, onTestFinished, test } from "vitest";
@@ -43,6 +43,14 @@ test.each([
   await viewer.close();
   expect([...(await sharp(picture).raw().toBuffer())]).toEqual([...TENSOR.data]);
   expect(filesBelow(run)).toEqual(before);
+});
+
+test("the only run in an experiment's folder is found, and of several none is chosen", async () => {
+  const run = rawRun();
+  writeFileSync(join(run, "../train.log"), "step 0");
+  expect(await checkRun(PACKINGS["a tar"](dirname(run)).path)).toEqual(await checkRun(run));
+  cpSync(run, join(run, "../older/run"), { recursive: true });
+  await expect(checkRun(dirname(run))).rejects.toThrow("holds several probe runs");
 });
 
 test("an archive of raw tensors is copied as pictures", async () => {

@@ -8,7 +8,11 @@ export async function unpackTar(source: Source, into: Unpacking): Promise<void> 
   const pieces = streamOf(source);
   const stream = new ReadableStream<Uint8Array>({
     async pull(controller) {
-      const { done, value } = await pieces.next();
+      // At an early end the decoder drops the entries that it still holds, and the error would name the wrong one.
+      const { done, value } = await pieces
+        .next()
+        .catch((error: unknown) => into.caughtUp().then(() => Promise.reject(error)));
+      if (done) await into.caughtUp();
       if (done) controller.close();
       else controller.enqueue(value);
     },

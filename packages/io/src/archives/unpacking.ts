@@ -17,7 +17,9 @@ export class Unpacking {
   readonly #pace: () => Promise<void>;
   #entries = 0;
   #declaredBytes = 0;
-  #place = "its start";
+  #place = "at its start";
+  #isPacing = false;
+  #callersFault: { readonly error: unknown } | undefined;
 
   constructor(path: string, spill: Spill, runtime: Runtime | undefined, task: TaskOptions) {
     this.tree = new Tree(path);
@@ -47,32 +49,47 @@ export class Unpacking {
   ): Promise<void> {
     const [spill, start] = [this.#spill, this.#spill.size];
     const path = this.tree.pathOf(name);
-    this.#place = `the entry "${name}"`;
-    await produce((piece) => {
+    this.#place = `at the entry "${name}"`;
+    await produce(async (piece) => {
       spill.append(piece);
-      return this.#pace();
+      this.#isPacing = true;
+      await this.#pace().finally(() => {
+        this.#isPacing = false;
+      });
     });
-    this.#place = `the entry after "${name}"`;
+    this.#place = `after the entry "${name}"`;
     const size = spill.size - start;
     const read = (into: Uint8Array, position: number): void => spill.read(into, start + position);
     const facts = { modifiedMs: modified?.getTime(), place: { spill, start } };
     // macOS keeps each file's attributes in a twin.
     if (!/(^|\/)(__MACOSX\/|\._)/.test(name))
       this.tree.add(name, sourceOver({ name: path, size, read, runtime: this.#runtime }, facts));
-    this.#task.onProgress?.({ label: "Unpacking", done: this.#entries });
+    try {
+      this.#task.onProgress?.({ label: "Unpacking", done: this.#entries });
+    } catch (error) {
+      this.#callersFault = { error };
+      throw error;
+    }
+  }
+
+  /** Settles once all that has been handed over is stored. Only the pacing waits for more than a promise. */
+  async caughtUp(): Promise<void> {
+    do await new Promise((resolve) => setTimeout(resolve));
+    while (this.#isPacing);
   }
 
   /** What to throw for a failure while unpacking. A library's complaint gets the entry's name. */
   failure(cause: unknown): unknown {
     if (this.#task.signal?.aborted) return this.#task.signal.reason;
+    if (this.#callersFault) return this.#callersFault.error;
     const isGzipFault = isDiagError(cause) && cause.message.includes("gzip");
     if (isDiagError(cause) && !isGzipFault) return cause;
     const complaint = cause instanceof Error ? cause.message : String(cause);
     return /truncated|ends early|End of central directory not found/i.test(complaint)
-      ? new DiagError("truncated", `${this.#path}: ends early, at ${this.#place}. Was the file cut short?`, { cause })
+      ? new DiagError("truncated", `${this.#path}: ends early, ${this.#place}. Was the file cut short?`, { cause })
       : new DiagError(
           "wrong_format",
-          `${this.#path}: is damaged at ${this.#place}${isGzipFault ? "" : `: ${complaint}`}`,
+          `${this.#path}: is damaged ${this.#place}${isGzipFault ? "" : `: ${complaint}`}`,
           { cause },
         );
   }

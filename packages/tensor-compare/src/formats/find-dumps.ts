@@ -10,15 +10,21 @@ import { FOLDER_LAYOUTS } from "./table.ts";
 const FOREIGN_FILE =
   /(?<!^training_args)\.(bin|ckpt|gguf|distcp|h5|hdf5|onnx|msgpack|pkl)$|\.(pt|pth|safetensors|npy|npz)\.\w+$/i;
 
-/** The listing of `folder` if it holds dumps, else that of its only subfolder that does. */
+// A Hugging Face cache keeps its weights in hub/models--NAME/snapshots/REVISION.
+const MAX_DEPTH = 4;
+
+/** The listing of `folder` if it holds dumps, else that of the only folder that does at the nearest level below. */
 export function locateDumps(folder: Folder): Listing {
   const top = listFolder(folder);
   if (holdsDumps(top)) return top;
-  const [only, ...others] = top.folders.flatMap(listIfAllowed).filter(holdsDumps);
+  let level = [top];
+  for (let depth = 0; depth < MAX_DEPTH && !level.some(holdsDumps); depth++)
+    level = level.flatMap(({ folders }) => folders.flatMap(listIfAllowed));
+  const [only, ...others] = level.filter(holdsDumps);
   if (!only)
     throw new DiagError(
       "no_dumps",
-      `${folder.path}: no .pt, .safetensors, .npy or .npz files, here or one folder down`,
+      `${folder.path}: no .pt, .safetensors, .npy or .npz files, here or up to ${MAX_DEPTH} folders down`,
     );
   if (others.length === 0) return only;
   const names = listSome([only, ...others].map((listing) => listing.folder.path));

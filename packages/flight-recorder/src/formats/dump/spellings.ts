@@ -17,7 +17,11 @@ export class Spellings {
     if (!known) return undefined;
     const length = known.view.byteLength;
     const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-    return isSame(known.view, 0, view, offset, length) ? { text: known.text, length } : undefined;
+    if (offset + length > bytes.length) return undefined;
+    // A JSON string holds no zero byte, so where its doubles are equal, so are their bytes. That halves the steps.
+    let done = 0;
+    while (done + 8 <= length && known.view.getFloat64(done, true) === view.getFloat64(offset + done, true)) done += 8;
+    return isSame(known.view, done, view, offset + done, length - done) ? { text: known.text, length } : undefined;
   }
 }
 

@@ -1,6 +1,7 @@
 import { DiagError, isDiagError, validate } from "@diag/calls";
-import { decodeText, type Format, type Input, parseJson } from "@diag/io";
+import { decodeText, type Folder, type Format, type Input, parseJson, walk } from "@diag/io";
 import { getOrSet } from "@diag/stats";
+import { listSome } from "@diag/terminal";
 import * as z from "zod";
 import { PHASES } from "../../model/record.ts";
 import { RUN_FILE, RUN_FORMAT, type StepLocation, stepOfFolder } from "../../model/run-layout.ts";
@@ -12,10 +13,21 @@ const MAX_DOCUMENT_BYTES = 256 * 2 ** 20;
 
 export const RUN: Format = { name: "a probe run", recognise: ({ name }) => name === RUN_FILE };
 
-/** The files of an input whose archive, if it was one, has been opened. */
-export function runIn(input: Input): ReadableStore {
+/** The run in an input whose archive, if it was one, has been opened: the folder itself, or the only one below it. */
+export async function findRun(input: Input, signal?: AbortSignal): Promise<Folder> {
   if (input.kind === "file") throw notARun(input.path);
-  return sourceStore(input, true);
+  const isMarked = (folder: Folder): boolean => folder.get(RUN_FILE) !== undefined;
+  if (isMarked(input)) return input;
+  const { listings } = await walk([input], { signal, enters: ({ folder }) => !isMarked(folder) });
+  const [only, ...others] = listings.map(({ folder }) => folder).filter(isMarked);
+  if (!only) throw notARun(input.path);
+  if (others.length === 0) return only;
+  const names = listSome([only, ...others].map(({ path }) => path));
+  throw new DiagError("not_a_run", `${input.path}: holds several probe runs (${names}); name one of them`);
+}
+
+export async function runIn(input: Input, signal?: AbortSignal): Promise<ReadableStore> {
+  return requireRun(sourceStore(await findRun(input, signal), true));
 }
 
 export async function requireRun<Run extends ReadableStore>(store: Run): Promise<Run> {

@@ -1,6 +1,7 @@
 import { DiagError } from "@diag/calls";
 import { inputAt, openPaths } from "@diag/io/node";
-import { requireRun, runIn } from "../../formats/run/run.ts";
+import { findRun, requireRun } from "../../formats/run/run.ts";
+import { sourceStore } from "../../formats/run/source-store.ts";
 import type { Store } from "../../model/store.ts";
 import { folderStore } from "./folder-store.ts";
 import { isUrl, openStore, type StoreOptions } from "./open-store.ts";
@@ -23,9 +24,12 @@ export async function openRun(location: string, options: StoreOptions): Promise<
 export async function readRun(location: string, options: StoreOptions): Promise<ReadRun> {
   const opened = isUrl(location) ? undefined : await openPaths([location], options);
   try {
-    const input = opened?.inputs[0];
-    const isOnDisk = input?.kind === "folder" && input.place !== undefined;
-    const base = !input ? await openStore(location, options) : isOnDisk ? folderStore(location, true) : runIn(input);
+    const folder = opened && (await findRun(opened.inputs[0], options.signal));
+    const base = !folder
+      ? await openStore(location, options)
+      : folder.place
+        ? folderStore(folder.place.file, true)
+        : sourceStore(folder, true);
     const store = new ShadowedStore(await requireRun(base));
     return {
       store,

@@ -10,7 +10,7 @@
         dumper.step()
 
 Dims say how the ranks divide a tensor: `h[tp]` is concatenated, `h[tp:partial]` is added up, and `# tp:replicated`
-is the same on every rank. A DTensor needs no dims, since it says so itself.
+is the same on every rank. DTensors, equal copies and parts along one dim need no dims.
 The files are those of SGLang's dumper.
 """
 

@@ -76,6 +76,10 @@ describeFormats({
       file: "Pass00001.pt",
     }),
     "a sharded checkpoint's index": () => ({ input: checkpoint(), file: "model.safetensors.index.json" }),
+    "a torch.distributed.checkpoint folder": () => ({
+      input: join(import.meta.dirname, "fixtures/dcp"),
+      file: "__0_0.distcp",
+    }),
     "a torch.save file": alone("dtypes.pt"),
     "a legacy torch.save file": alone("legacy.pt"),
     "a safetensors file": alone("dtypes.safetensors"),

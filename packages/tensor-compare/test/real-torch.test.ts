@@ -28,14 +28,22 @@ describeWith(["torch"], "DTensors from four real ranks", () => {
   }, 300_000);
 
   test.each([
-    ["plain.pt", "fsdp", 197 + 4 * 3],
-    ["plain.pt", "hsdp", 197 + 4 * 3],
-    ["plain.pt", "fsdp_tp", 197 + 4 * 3],
-    ["hsdp", "fsdp_tp", 197 + 4 * 3],
+    ["plain.pt", "fsdp", 200],
+    ["plain.pt", "hsdp", 200],
+    ["plain.pt", "fsdp_tp", 200],
+    ["hsdp", "fsdp_tp", 200],
+    ["plain.pt", "dcp", 200],
     ["sums.pt", "partial", 6],
   ])("%s equals %s", async (baseline, target, elements) => {
     const comparison = await compare(baseline, target, { threshold: 0 });
     expect(comparison, formatComparison(comparison)).toMatchObject({ verdict: "agree", coverage: { elements } });
+  });
+
+  test("a setting that differs between distributed checkpoints is named", async () => {
+    expect((await compare("lr_0.1", "lr_0.2")).firstDivergent).toMatchObject({
+      name: "optim",
+      diagnosis: { description: "['param_groups'][0]['lr'] is 0.1 in the baseline, but 0.2 in the target" },
+    });
   });
 
   test("one rank's wrong shard is named", async () => {

@@ -38,7 +38,13 @@ export function writeDumps(dumps, framework = "sglang") {
       [`${axis}_rank`, place],
       [`${axis}_size`, size],
     ]);
-    const payload = { value, meta: { dims, [`${framework}_parallel_info`]: Object.fromEntries(info) } };
+    const payload = {
+      value,
+      meta: {
+        dims,
+        ...(framework ? { [`${framework}_parallel_info`]: Object.fromEntries(info) } : Object.fromEntries(info)),
+      },
+    };
     const stem = Object.entries({ step, rank, dump_index: counts.get(rank), name, ...tags })
       .map((tag) => tag.join("="))
       .join("___");

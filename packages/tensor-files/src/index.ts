@@ -1,4 +1,6 @@
 export { FILE_FORMATS, TENSOR_FORMATS, type TensorFormat } from "./formats/table.ts";
+export { readSavedPickle } from "./formats/torch/interpret-pickle.ts";
+export { type Chunk, fromChunks } from "./model/chunks.ts";
 export { decodeValues, denseBytes, toNumbers } from "./model/decode.ts";
 export { DTYPE_INFO, DTYPES, type DType, isDType, partDtype } from "./model/dtype.ts";
 export {

@@ -49,7 +49,7 @@ export function readCheckpoint(index: Source, folder: Folder): Run {
   return plainRun(index.path, "plain_files", found, false, files);
 }
 
-function shardAt(folder: Folder, name: string): Source {
+export function shardAt(folder: Folder, name: string): Source {
   try {
     return fileAt(folder, name);
   } catch (error) {

@@ -34,11 +34,11 @@ export function locateDumps(folder: Folder): Listing {
 /** Names what else under `root` holds tensors, or may, that is no part of the run. */
 export async function warnOfUnread(
   root: Folder,
-  { entries }: Run,
+  { entries, alsoRead = [] }: Run,
   signal: AbortSignal | undefined,
 ): Promise<Warning[]> {
   const { listings, skipped, archives } = await walk([root], { signal });
-  const read = new Set(entries.map(({ source }) => source?.path));
+  const read = new Set([...entries.map(({ source }) => source?.path), ...alsoRead]);
   const candidates = listings.flatMap(({ files }) => files.filter(({ path }) => !read.has(path)));
   const prefix = joinPath(root.path, "");
   const unread = [

@@ -38,7 +38,7 @@ export function plainRun(
   layout: Run["layout"],
   found: readonly Found[],
   ordered: boolean,
-  files: KeyedFiles,
+  files: Pick<Run, "release" | "close">,
 ): Run {
   const named = found.map(({ key, source, load, shardRank }) => {
     const stem = source.name.replace(/(?<=.)\.[^.]*$/, "");

@@ -61,7 +61,7 @@ const partSchema = z.object({
 /** Describes a {@link Comparison}, which is what `diag tensor compare --json` prints. */
 export const comparisonSchema = z.object({
   schema: schemaName("diag.tensor.comparison", 1),
-  /** By the rule of `exitCodeFor`. */
+  /** By the rule of `exitCodeFor`, and 1 for most gaps. */
   exitCode: z.union([z.literal(0), z.literal(1)]),
   /** "agree" needs that there is no gap. Absent from documents that older releases wrote, as `gaps` is. */
   verdict: z.enum(["agree", "differ", "undecided"]).optional(),

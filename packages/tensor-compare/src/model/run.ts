@@ -17,6 +17,8 @@ export interface Meta {
   describePlaces?(): Record<string, string> | undefined;
   readonly framework?: string | undefined;
   readonly tokenizerPath?: string | undefined;
+  /** What the values count for in the whole. Default: 1. */
+  readonly weight?: number | undefined;
   /** Why the parallel info cannot be used for joining ranks. */
   readonly fault?: string | undefined;
 }
@@ -55,6 +57,8 @@ export interface Run {
   /** Whether the entries' order is that of execution, and not a guess from their names. */
   readonly ordered: boolean;
   readonly warnings: readonly Warning[];
+  /** The paths of files that belong to the run, though no entry names them. */
+  readonly alsoRead?: readonly string[];
   /** Frees what the last tensor needed. */
   release(): void;
   /** Closes every file. */

@@ -1,6 +1,6 @@
 // The sentences that the text and the page share.
 import type { Warning } from "@diag/calls";
-import { count, formatRanges } from "@diag/terminal";
+import { count, formatRanges, listSome } from "@diag/terminal";
 import type { Comparison } from "../model/comparison.ts";
 import type { Diagnosis } from "../model/diagnosis.ts";
 import { formatNumber } from "../model/format-number.ts";
@@ -19,7 +19,13 @@ export function answerOf(comparison: Comparison): Answer {
   if (first) {
     const { diagnosis } = firstDivergent;
     const allowed = exitCode === 0 ? ["Every failure is allowed by the pattern."] : [];
-    const verb = first.reason === "unreadable" ? "The first failure is" : "The runs first diverge at";
+    const unseen = tensors
+      .slice(0, firstDivergent.index)
+      .filter(({ status, tiedTo }) => (status === "skipped" && tiedTo === undefined) || status === "errored");
+    const isFirst = unseen.length === 0 && !comparison.gaps?.some(({ code }) => code === "files_ignored");
+    const claim = first.reason === "unreadable" ? "first failure is" : "runs first diverge at";
+    const verb = isFirst ? `The ${claim}` : `Of the tensors compared, the ${claim}`;
+    const earlier = `The fault may lie in ${count(unseen.length, "earlier tensor")} that went uncompared: ${listSome(unseen.map(labeller(tensors)))}.`;
     const sentence = `${scope}${verb} ${labeller(tensors)(first)}: ${diagnosis?.description ?? first.message}.`.replace(
       /\?\.$/,
       "?",
@@ -28,6 +34,7 @@ export function answerOf(comparison: Comparison): Answer {
       tone: exitCode === 0 ? "doubt" : "bad",
       sentence,
       evidence: [
+        ...(unseen.length > 0 ? [earlier] : []),
         ...(diagnosis ? evidenceOf(diagnosis) : []),
         ...followers(comparison),
         ...allowed,

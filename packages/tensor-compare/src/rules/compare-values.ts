@@ -1,7 +1,7 @@
 // Values that are not tensors are compared as Python's `==` would, on every rank. Tensors inside them must be equal.
 
 import { groupBy } from "@diag/stats";
-import { isSaved, type SavedEntries, type SavedValue, type StoredTensor } from "@diag/tensor-files";
+import { childrenOf, isSaved, type SavedEntries, type SavedValue, type StoredTensor } from "@diag/tensor-files";
 import { shorten } from "@diag/terminal";
 import type { LoadedFile, LoadedSide } from "../analyse/align/load-side.ts";
 import { describeEntries } from "../analyse/describe/describe.ts";
@@ -15,6 +15,7 @@ import { viewOf } from "../model/tensor-view.ts";
 import type { Work } from "../model/work.ts";
 
 const MAX_REPR_LENGTH = 10_000;
+const MAX_NAMED = 3;
 
 export function* compareValues(
   loaded: Pair<LoadedSide>,
@@ -44,16 +45,44 @@ export function* compareValues(
   };
   const warnings = steps.baseline.length === steps.target.length ? {} : { warnings: [uneven] };
   if (!differing) return { status: "passed", ...sides, ...warnings };
+  const inside = yield* differencesIn(
+    mapPair(differing, ({ value }) => value),
+    "",
+    equalNan,
+  );
   const shown = mapPair(
     differing,
     ({ entry }, side) =>
       `${shorten(sides[side].value, 60)} in the ${side}${pairs.length > 1 ? ` (rank ${entry.rank}, step ${entry.step})` : ""}`,
   );
+  const where = pairs.length > 1 ? ` (rank ${differing.target.entry.rank}, step ${differing.target.entry.step})` : "";
+  const more = inside.length > MAX_NAMED ? `; and ${inside.length - MAX_NAMED} more` : "";
   const message =
-    sides.baseline.value === sides.target.value
-      ? `what it holds differs: ${shown.target}`
-      : `${shown.baseline}, but ${shown.target}`;
+    inside.length > 0
+      ? inside.slice(0, MAX_NAMED).join("; ") + more + where
+      : sides.baseline.value === sides.target.value
+        ? `what it holds differs: ${shown.target}`
+        : `${shown.baseline}, but ${shown.target}`;
   return { status: "failed", reason: "values_differ", message, ...sides, ...warnings };
+}
+
+/** Each innermost place at which two containers differ, such as `[0]['lr']`. None for any other values. */
+function* differencesIn(values: Pair<SavedValue>, path: string, equalNan: boolean): Work<string[]> {
+  const children = mapPair(values, (value) => new Map(childrenOf(value).map(([key, child]) => [repr(key), child])));
+  if (children.baseline.size === 0 || children.target.size === 0 || isSaved(values.target, "set")) return [];
+  const found: string[] = [];
+  for (const key of new Set([...children.baseline.keys(), ...children.target.keys()])) {
+    const [baseline, target, place] = [children.baseline.get(key), children.target.get(key), `${path}[${key}]`];
+    if (baseline === undefined || target === undefined) {
+      found.push(`only the ${baseline === undefined ? "target" : "baseline"} has ${place}`);
+    } else if (!(yield* areEqual(baseline, target, equalNan))) {
+      const deeper = yield* differencesIn({ baseline, target }, place, equalNan);
+      const [x, y] = [baseline, target].map((value) => shorten(repr(value), 60));
+      const own = x === y ? `${place} differs` : `${place} is ${x} in the baseline, but ${y} in the target`;
+      for (const text of deeper.length > 0 ? deeper : [own]) found.push(text);
+    }
+  }
+  return found;
 }
 
 /** Rank against rank where both sides have the same ranks; else every file against the other side's first. */

@@ -5,7 +5,7 @@ import type { Evidence } from "../model/diagnosis.ts";
 import { sumOf } from "../model/number-lists.ts";
 import { labeller, type Reason, type TensorResult } from "../model/tensor-result.ts";
 import { anyPassed, exitCodeFor, objections } from "./exit-code.ts";
-import { gapsIn } from "./gaps.ts";
+import { areTolerated, gapsIn } from "./gaps.ts";
 import { DOUBTS } from "./table.ts";
 
 // A wrong value upstream can cause these. It cannot damage a file or change a shape or an annotation.
@@ -30,11 +30,13 @@ export function conclude(
   const run = { setup, tensors, isWhole: !part, label: labeller(tensors) };
   const warnings = DOUBTS.flatMap((doubt) => doubt(run));
   const gaps = gapsIn(setup, tensors, warnings);
+  const verdict = verdictOn(tensors, setup, gaps.length > 0);
+  const exitCode = verdict === "undecided" && !areTolerated(setup, gaps) ? 1 : exitCodeFor(tensors, setup.config);
   return {
     schema: { name: "diag.tensor.comparison", version: 1 },
     // Whether anything passed is for the whole to say; a part may be empty.
-    exitCode: part ? (objections(tensors, setup.config).length > 0 ? 1 : 0) : exitCodeFor(tensors, setup.config),
-    verdict: verdictOn(tensors, setup, gaps.length > 0),
+    exitCode: part ? (objections(tensors, setup.config).length > 0 ? 1 : 0) : exitCode,
+    verdict,
     gaps,
     summary: {
       total: tensors.length,

@@ -8,6 +8,17 @@ import { labeller, type TensorResult } from "../model/tensor-result.ts";
 /** The warnings that say that a part of the input went unchecked. */
 const UNCHECKED = ["files_ignored", "ranks_missing", "tokens_dropped", "steps_dropped", "noise_too_large"];
 
+/**
+ * Whether the gaps are those that SGLang's comparator exits 0 on, and that its users' scripts thus expect: tensors
+ * that only one folder of dumps has, and what a token aligner leaves over. Called as that is, it is any gap.
+ */
+export function areTolerated({ config, baseline, target }: Setup, gaps: readonly Warning[]): boolean {
+  const areDumps = [baseline, target].every(({ layout }) => layout === "dumper" || layout === "forward_hook");
+  const isTolerated = ({ code }: Warning): boolean =>
+    code.startsWith("only_in_") ? areDumps : code.endsWith("_dropped") && config.tokenAligner !== undefined;
+  return config.asSglang === true || gaps.every(isTolerated);
+}
+
 /** What the runs hold that was not compared, and that the options did not leave out. Any gap forbids an all-clear. */
 export function gapsIn({ config }: Setup, tensors: readonly TensorResult[], warnings: readonly Warning[]): Warning[] {
   const label = labeller(tensors);

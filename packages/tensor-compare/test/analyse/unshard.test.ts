@@ -113,7 +113,7 @@ const against = (dumps, options, framework) =>
 
 test.each([
   ["a lone shard", onRanks("tp", "t h[tp:partial]", () => whole, [0]), "errored", 1],
-  ["a lone copy", onRanks("tp", "t h # tp:replicated", () => whole, [0]), "passed", 0],
+  ["a lone copy", onRanks("tp", "t h # tp:replicated", () => whole, [0]), "passed", 1],
   ["ranks without dims", onRanks("tp", undefined, half), "skipped", 1],
   ["an undeclared axis", onRanks("tp", "t h", half), "errored", 1],
   [

@@ -108,7 +108,11 @@ describe("what went unchecked leaves the runs undecided, and is named first", ()
     ],
   ])("%s", async (code, target, options = () => ({})) => {
     const comparison = await compareDumps(writeDumps([x]), target(), options());
-    expect(comparison).toMatchObject({ verdict: "undecided", gaps: [{ code }] });
+    expect(comparison).toMatchObject({
+      verdict: "undecided",
+      gaps: [{ code }],
+      exitCode: ["only_in_target", "tokens_dropped"].includes(code) ? 0 : 1,
+    });
     expect(firstLines(comparison).split("\n")).toEqual([
       expect.stringMatching(/^No verdict/),
       comparison.gaps[0].message,

@@ -86,7 +86,7 @@ export function toOptions(flags: CompareFlags, words: readonly string[]): Compar
     ...grouping(words),
     threshold: parseThreshold(occurrences(words).findLast(({ flag }) => flag === "--diff-threshold")?.values ?? []),
     // Called as SGLang's comparator is, it judges as that does.
-    judgeTokens: flags.baselinePath === undefined && flags.targetPath === undefined ? undefined : false,
+    asSglang: flags.baselinePath === undefined && flags.targetPath === undefined ? undefined : true,
     overrides: bySide([flags.overrideDims, flags.overrideBaselineDims, flags.overrideTargetDims], parseOverride),
     renames: bySide([flags.rename, flags.renameBaseline, flags.renameTarget], parseRename),
     allowSkipped: flags.allowSkippedPattern,

@@ -1,6 +1,6 @@
 import { groupBy } from "@diag/stats";
 import { appliesTo, type Rename, type Settings } from "../../model/options/settings.ts";
-import { mapPair, otherSide, type Pair, type SideName } from "../../model/pair.ts";
+import { mapPair, type Pair, SIDES, type SideName } from "../../model/pair.ts";
 import type { Entry, Run } from "../../model/run.ts";
 
 /** All the files, on both sides, that hold one value. Each list is sorted by rank, then by execution order. */
@@ -92,21 +92,35 @@ function tagByFile(entries: Pair<readonly Entry[]>): Pair<readonly Entry[]> {
     ),
   );
   const repeated = new Set([...byName.baseline, ...byName.target].flatMap(([name, [, twin]]) => (twin ? name : [])));
-  const copies = mapPair(entries, copiesOnRanks);
+  const ranks = mapPair(entries, ranksOfFiles);
+  const isSharded = SIDES.some((side) => entries[side].some(({ stem, source }) => stem === undefined && source));
+  const isOne = (name: string, side: SideName): boolean => {
+    const group = byName[side].get(name) ?? [];
+    const held = new Set(group.map(({ source }) => ranks[side].get(source)));
+    return group.length <= 1 || (!held.has(undefined) && held.size === group.length);
+  };
+  const areCopies = (name: string): boolean =>
+    SIDES.every((side) => isOne(name, side)) &&
+    (isSharded || byName.baseline.get(name)?.length !== byName.target.get(name)?.length);
   return mapPair(entries, (list, side) =>
-    list.flatMap((entry) => {
+    list.map((entry) => {
       if (entry.stem === undefined || !repeated.has(entry.name)) return entry;
-      const stems = byName[side].get(entry.name)?.length === 1 ? copies[otherSide(side)].get(entry.name) : undefined;
-      return (stems ?? [entry]).map(({ stem = "" }) => withTag(entry, "file", stem));
+      if (!areCopies(entry.name)) return withTag(entry, "file", entry.stem);
+      const rank = ranks[side].get(entry.source);
+      return rank === undefined ? entry : { ...withTag(entry, "rank", String(rank)), rank };
     }),
   );
 }
 
-/** Beside its shards, each rank's file has its own copy of the buffers. A lone one is compared with them all. */
-function copiesOnRanks(entries: readonly Entry[]): Map<string, Entry[]> {
-  const rankFiles = new Set(entries.filter(({ stem }) => stem === undefined).map(({ source }) => source));
-  const copies = entries.filter(({ stem, source }) => stem !== undefined && rankFiles.has(source));
-  return groupBy(copies, ({ name }) => name);
+/** The rank that saved each file, by its DTensors or else its name. A key in all of them is one tensor. */
+function ranksOfFiles(entries: readonly Entry[]): Map<Entry["source"], number> {
+  const ranks = new Map<Entry["source"], number>();
+  for (const { stem, source, rank } of entries) {
+    const named = /rank[_-]?(\d+)/i.exec(stem ?? "")?.[1];
+    if (stem === undefined) ranks.set(source, rank);
+    else if (named && !ranks.has(source)) ranks.set(source, Number(named));
+  }
+  return ranks;
 }
 
 /** Two files of one tensor each are meant to be compared, whatever they are called. */

@@ -43,7 +43,7 @@ export function loadSide(entries: readonly Entry[], override: string | undefined
  * A DTensor's mesh replaces the axes that the dump names. Where it spans only some of the ranks, as that of a norm
  * under FSDP with tensor parallelism does, the others hold copies.
  */
-function placeInMesh(files: readonly LoadedFile[]): readonly LoadedFile[] {
+export function placeInMesh(files: readonly LoadedFile[]): readonly LoadedFile[] {
   const shards = files.filter(isTensorFile).filter(({ value }) => value.shard);
   if (shards.length < files.length) return files;
   const places = [

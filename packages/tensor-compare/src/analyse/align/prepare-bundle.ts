@@ -1,12 +1,13 @@
 import { type DiagError, isDiagError } from "@diag/calls";
 import { sameNumbers } from "../../model/number-lists.ts";
 import type { Settings } from "../../model/options/settings.ts";
-import { mapPair, type Pair, SIDES, type SideName } from "../../model/pair.ts";
+import { mapPair, otherSide, type Pair, SIDES, type SideName } from "../../model/pair.ts";
 import type { Work } from "../../model/work.ts";
 import { type Measurement, measure } from "../numerics/measure.ts";
 import { type AlignContext, type Aligned, alignSides, type TensorSide, unshardSide } from "./align-bundle.ts";
 import type { Bundle } from "./bundles.ts";
 import { type Inference, inferDims } from "./infer-dims.ts";
+import { joinPlainRanks, lacksLayout } from "./join-plain-ranks.ts";
 import { isTensorFile, type LoadedSide, loadSide } from "./load-side.ts";
 
 /** A bundle with its headers read, sorted by what can be done with it. */
@@ -26,11 +27,19 @@ export function* prepareBundle(bundle: Bundle, settings: Settings, context: Alig
   if (lacking) return { kind: "lacking", loaded, side: lacking };
   if (!SIDES.every((side) => loaded[side].files.every(isTensorFile))) return { kind: "values", loaded };
 
-  const sides = asLoneShards(mapPair(loaded, tensorSide));
+  const given = asLoneShards(mapPair(loaded, tensorSide));
   const agrees = (measured: Measurement): boolean => settings.predicateFor(bundle.name).holds(metricsOf(measured));
-  const inference = settings.inferDims ? yield* inferDims(sides, context, agrees) : undefined;
   let side: SideName = "baseline";
   try {
+    const sides = { ...given };
+    for (side of SIDES) {
+      // SGLang's dumper records dims, and its comparator skips what has none.
+      const isOpen = settings.inferDims || !(settings.asSglang || given[side].files[0]?.meta.framework);
+      const isLeftToInference = settings.inferDims && given[side].files[0]?.value.shape.length !== 0;
+      if (isOpen && !isLeftToInference && lacksLayout(given[side]))
+        sides[side] = yield* joinPlainRanks(given[side], given[otherSide(side)]);
+    }
+    const inference = settings.inferDims ? yield* inferDims(sides, context, agrees) : undefined;
     const unsharded = mapPair(sides, (own, name) => {
       side = name;
       return unshardSide({ ...own, dims: inference?.dims[name] ?? own.dims }, name, context);

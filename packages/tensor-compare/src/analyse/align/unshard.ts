@@ -129,7 +129,9 @@ function pieceOf(file: TensorFile, spec: DimsSpec | undefined): Piece {
       `the dims name ${spec.dims.length} dims, but the tensor's shape is ${formatShape(shape)}`,
     );
   }
-  return { file, view: viewOf(file.value, { rank: file.entry.rank, step: file.entry.step, axes: file.meta.axes }) };
+  const view = viewOf(file.value, { rank: file.entry.rank, step: file.entry.step, axes: file.meta.axes });
+  const { weight } = file.meta;
+  return { file, view: weight ? replaceLeaves(view, ({ tensor, origin }) => leafOf(tensor, origin, weight)) : view };
 }
 
 function shapesOf(pieces: readonly Piece[]): number[][] {

@@ -22,6 +22,8 @@ export interface CompareOptions extends TaskOptions {
    * above 0.001 where that is no number. Default: true unless `threshold` is given.
    */
   readonly judgeTokens?: boolean | undefined;
+  /** Pairs, judges and exits as SGLang's comparator does: nothing is inferred, and gaps leave the exit code at 0. */
+  readonly asSglang?: boolean | undefined;
   /** A second run of the baseline. Each tensor in it may then differ ten times as much as it does there. */
   readonly noiseFrom?: string | undefined;
   /** Lets a NaN agree with a NaN. Default: false. */
@@ -76,6 +78,7 @@ export const configSchema = z.strictObject({
     .union([z.number().nonnegative(), z.array(z.strictObject({ match: z.string(), predicate: z.string() })).min(1)])
     .optional(),
   judgeTokens: z.boolean().optional(),
+  asSglang: z.boolean().optional(),
   noiseFrom: z.string().optional(),
   equalNan: z.boolean().default(false),
   preset: z.enum(["raw", "sglang_dev", "sglang_megatron"]).optional(),

@@ -44,7 +44,7 @@ export function relAtMost(limit: number): Predicate {
 /** Throws `invalid_option` for any bad pattern or predicate, before a dump is read. */
 export function compileSettings(config: Config, fileOverrides: Config["overrides"]): Settings {
   const { threshold = DEFAULT_THRESHOLD, filter, allowFailed, allowSkipped } = config;
-  const { judgeTokens = config.threshold === undefined } = config;
+  const { judgeTokens = config.threshold === undefined && !config.asSglang } = config;
   if (allowFailed !== undefined) compilePattern(allowFailed, "allowed failures");
   if (allowSkipped !== undefined) compilePattern(allowSkipped, "allowed skips");
   const overrides = [...config.overrides, ...fileOverrides].map((rule) => ({

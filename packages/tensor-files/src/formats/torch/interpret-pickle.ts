@@ -1,5 +1,5 @@
 import { DiagError, isDiagError } from "@diag/calls";
-import { PyFloat, type PyGlobal, type PyObject, type PyValue } from "@diag/pickle";
+import { PyFloat, type PyGlobal, type PyObject, type PyValue, readPickle } from "@diag/pickle";
 import { isDType } from "../../model/dtype.ts";
 import { childrenOf, isSaved, type SavedValue } from "../../model/saved-value.ts";
 import { rebuildNumpy } from "./numpy-objects.ts";
@@ -17,6 +17,14 @@ const CYCLE: SavedValue = { kind: "symbol", type: "cycle", text: "..." };
 /** Gives meaning to the calls that PyTorch and NumPy pickle. Any other call becomes an inert object. */
 export function interpretPickle(root: PyValue, storages: Storages): SavedValue {
   return new Interpreter(storages).convert(root);
+}
+
+/** A pickle that `pickle.dump` wrote, and that thus refers to no storage. */
+export function readSavedPickle(bytes: Uint8Array, name: string): SavedValue {
+  const open = (): never => {
+    throw new DiagError("wrong_format", `${name}: refers to a storage, but has none`);
+  };
+  return interpretPickle(readPickle(bytes, name).value, { name, bigEndian: false, open });
 }
 
 class Interpreter {

@@ -13,7 +13,7 @@ import { listSome } from "@diag/terminal";
 import * as z from "zod";
 import { joinSides } from "./analyse/compare/join-sides.ts";
 import { buildReport } from "./build-report.ts";
-import { findResults, skippedWarnings } from "./formats/find-results.ts";
+import { findResults, noteOf, skippedWarnings } from "./formats/find-results.ts";
 import { checkMetricNames, criteriaSchema, VERDICT_OPTIONS, type VerdictOptions } from "./model/criteria.ts";
 import type { Experiment, Side } from "./model/experiment.ts";
 import type { BenchReport } from "./model/report.ts";
@@ -64,18 +64,29 @@ export async function compareInputs(
 
 async function readOnlySide(input: Input, { signal }: TaskOptions, surroundings: Surroundings): Promise<Side> {
   if (input.kind === "file") return readSide({ source: input }, surroundings);
-  const { files, skipped } = await findResults(input, signal);
+  const { files, damaged, skipped, others } = await findResults(input, signal);
   const [only, another] = files;
-  if (only && !another) return withSkipped(readSide(only, surroundings), skipped);
-  const holds = only ? `several files of results (${listSome(files.map(({ source }) => source.name))})` : "no results";
+  if (!only && damaged[0]) return readSide(damaged[0], surroundings);
+  const gaps = [
+    ...damaged.map(({ source }) => noteOf(source.path, "is damaged, or is no file of results")),
+    ...skipped,
+  ];
+  if (only && !another) return withSkipped(readSide(only, surroundings), gaps, others);
+  const holds = only
+    ? `several files of results (${listSome(files.map(({ source, innerPath }) => innerPath ?? source.name))})`
+    : "no results";
   throw new DiagError("not_a_file", `${input.path}: holds ${holds}, where one file is needed`);
 }
 
-function withSkipped({ experiment, ...names }: Side, skipped: readonly Skipped[]): Side {
-  const leftOut = [...(experiment.leftOut ?? []), ...skipped.map(({ path }) => path)];
+function withSkipped({ experiment, ...names }: Side, gaps: readonly Skipped[], others: readonly Skipped[]): Side {
+  const leftOut = [...(experiment.leftOut ?? []), ...gaps.map(({ path }) => path)];
   return {
     ...names,
-    experiment: { ...experiment, leftOut, warnings: [...skippedWarnings(skipped), ...experiment.warnings] },
+    experiment: {
+      ...experiment,
+      leftOut,
+      warnings: [...skippedWarnings([...gaps, ...others]), ...experiment.warnings],
+    },
   };
 }
 

@@ -80,9 +80,11 @@ async function readSides(
 ): Promise<{ sides: Side[]; unreadable: Skipped[]; skipped: Skipped[] }> {
   let [files, skipped]: [FoundFile[], Skipped[]] = [[], []];
   for (const input of inputs) {
-    const found =
-      input.kind === "file" ? { files: [{ source: input }], skipped: [] } : await findResults(input, signal);
-    [files, skipped] = [files.concat(found.files), skipped.concat(found.skipped)];
+    if (input.kind === "file") files.push({ source: input });
+    else {
+      const found = await findResults(input, signal);
+      [files, skipped] = [files.concat(found.files, found.damaged), skipped.concat(found.skipped, found.others)];
+    }
   }
   if (files.length > MAX_FILES) {
     throw new DiagError("too_large", `${at(inputs, 0).path}: ${files.length} files, and the limit is ${MAX_FILES}`);

@@ -2,8 +2,8 @@ import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { scratchDir } from "@diag/testing";
 import { expect, test } from "vitest";
-import { benchReportSchema, compareResults } from "../src/index.ts";
-import { around, fixture, fixtureText, hyperfineFile, savedAs } from "./samples.ts";
+import { benchReportSchema, compareResults, formatReport } from "../src/index.ts";
+import { around, fixture, fixtureText, hyperfineFile, savedAs, suiteOf } from "./samples.ts";
 
 const verdicts = ({ comparisons }) => comparisons.map(({ benchmark, verdict }) => `${benchmark}: ${verdict}`);
 
@@ -101,4 +101,36 @@ test("a missing file and a misspelt metric are refused", async () => {
   await expect(compareResults([join(scratchDir(), "absent.json")])).rejects.toMatchObject({ code: "not_found" });
   const misspelt = compareResults([fixture("skybison/callgrind-three.json")], { limits: { instructions: 1 } });
   await expect(misspelt).rejects.toThrow("no metric is called instructions: choose from cg_instructions");
+});
+
+const resultsAt = (level) => JSON.stringify({ results: [{ command: "app", times: around(level) }] });
+const CLUTTER = { "package.json": '{"name":"app"}', "env.json": "[1]", "ci/lint.json": '{"results":[]}', "a.c": "" };
+
+test.each(["results.json", "out/bench/results.json"])("%s is found among other files", async (path) => {
+  const report = await compareResults([1, 2].map((level) => suiteOf({ ...CLUTTER, [path]: resultsAt(level) })));
+  expect([verdicts(report), report.uncompared]).toEqual([["app: slower"], []]);
+});
+
+test("a damaged file among others is reported", async () => {
+  const compare = (files) => compareResults([hyperfineFile({ app: around(1) }), suiteOf({ ...CLUTTER, ...files })]);
+  for (const length of [0, 9, 80]) {
+    await expect(compare({ "out/cut.json": resultsAt(1).slice(0, length) })).rejects.toThrow("cut.json");
+  }
+  const { uncompared } = await compare({ "whole.json": resultsAt(1), "cut.json": '{"resu' });
+  expect(uncompared).toEqual([expect.stringContaining("cut.json")]);
+});
+
+test.each([
+  ["1052000 1052000", "exact", "+5.2% (exact)"],
+  ["1051900 1052100", "range", "+5.2% (runs agree within 0.02%)"],
+])("the counts %s are called exact only if they are the same", async (samples, method, words) => {
+  const row = (interpreter, counts) => ({
+    benchmark: "a",
+    interpreter,
+    cg_instructions: 1,
+    cg_instructions_samples: counts,
+  });
+  const report = await compareResults([savedAs("a.json", [row("old", "1000000 1000000"), row("new", samples)])]);
+  expect(report.comparisons).toMatchObject([{ verdict: "slower", method }]);
+  expect(formatReport(report)).toContain(words);
 });

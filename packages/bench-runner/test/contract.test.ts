@@ -96,5 +96,5 @@ test("a history has a folder for each run, or leaves out the folders and archive
   const mixed = await core.followHistory([
     core.memoryFolder("ci", { ...runs, "a.json": hyperfineAt(1), "old.zip": "" }),
   ]);
-  expect([mixed.tracks[0].points.length, mixed.leftOut]).toEqual([1, ["ci/old.zip", "ci/r10", "ci/r9"]]);
+  expect([mixed.tracks[0].points.length, mixed.leftOut]).toEqual([1, ["ci/old.zip", "ci/r9", "ci/r10"]]);
 });

@@ -57,7 +57,7 @@ test("a stray file in the folder is a warning", async () => {
   const folder = folderOfRuns([1, 1]);
   writeFileSync(join(folder, "package.json"), "{}");
   const history = await followHistory([folder]);
-  expect([changesOf(history), history.warnings.map(({ code }) => code)]).toEqual([[], ["unreadable"]]);
+  expect([changesOf(history), history.warnings.map(({ code }) => code)]).toEqual([[], ["skipped"]]);
   await expect(followHistory([scratchDir()])).rejects.toMatchObject({ code: "no_results" });
 });
 

@@ -1,6 +1,7 @@
-import type { Warning } from "@diag/calls";
+import { createPacer, isDiagError, type Warning } from "@diag/calls";
 import { type Folder, formatOf, type Skipped, type Source, walk } from "@diag/io";
 import { listSome } from "@diag/terminal";
+import { identify } from "./read-results.ts";
 import { RESULTS_FORMATS } from "./table.ts";
 
 // Our own reports and journals, which hold no further results.
@@ -17,44 +18,47 @@ export interface FoundFile {
 export interface FoundResults {
   /** In the order of their paths, with 9 before 10. */
   readonly files: readonly FoundFile[];
+  /** JSON that is too damaged to tell whether it held results. Reading it reports why. */
+  readonly damaged: readonly FoundFile[];
+  /** What holds or may hold results, and is not read. */
   readonly skipped: readonly Skipped[];
+  /** Files of no known format. */
+  readonly others: readonly Skipped[];
 }
 
 /**
- * The files of results in a folder. Its subfolders are searched only if it has none, as with one CI artifact a
- * commit: beside results, a subfolder is more likely another machine's.
+ * The files of results in a folder and its subfolders, among whatever else lies there. Results below other results
+ * are not read, since such a subfolder is more likely another machine's than part of this run.
  */
 export async function findResults(root: Folder, signal: AbortSignal | undefined): Promise<FoundResults> {
-  const { listings, skipped, archives } = await walk([root], {
-    signal,
-    enters: ({ files }) => !files.some(holdsResults),
-  });
+  const { listings, skipped, archives } = await walk([root], { signal });
   const notes = new Map([...skipped, ...archives].map((note) => [note.path, note]));
-  const skip = (path: string, cause: string): void => {
-    if (!notes.has(path)) notes.set(path, { path, message: `${path}: ${cause}` });
-  };
-  const files = listings.flatMap(({ folder, files: all, depth }) => {
-    const own = new Set(all.filter(holdsResults));
-    for (const source of all) {
-      if (!own.has(source) && !BESIDE_RESULTS.test(source.name)) skip(source.path, "is no file of results");
+  const [files, damaged, others]: [FoundFile[], FoundFile[], Skipped[]] = [[], [], []];
+  const homes: string[] = [];
+  const pace = createPacer(signal);
+  for (const { folder, files: all, depth } of listings.toSorted((a, b) => a.depth - b.depth)) {
+    const isBelowResults = homes.some((home) => folder.path.startsWith(home));
+    for (const source of all.filter(({ path }) => !notes.has(path))) {
+      await pace();
+      const steps = source.path.split(/[/\\]/);
+      const file = { source, folder, innerPath: depth > 0 ? steps.slice(-depth - 1).join("/") : undefined };
+      const kind = kindOf(source);
+      if (kind === "other") {
+        if (!BESIDE_RESULTS.test(source.name)) others.push(noteOf(source.path, "is no file of results"));
+      } else if (isBelowResults) {
+        notes.set(folder.path, noteOf(folder.path, "is a folder beside results; name it to have it read"));
+      } else (kind === "results" ? files : damaged).push(file);
     }
-    for (const { kind, name, path } of own.size > 0 ? folder.list() : []) {
-      if (kind === "folder" && !name.startsWith(".")) skip(path, "is a folder beside results; name it to have it read");
-    }
-    return [...own].map((source) => ({
-      source,
-      folder,
-      innerPath:
-        depth > 0
-          ? source.path
-              .split(/[/\\]/)
-              .slice(-depth - 1)
-              .join("/")
-          : undefined,
-    }));
-  });
+    const last = files.at(-1);
+    if (last?.folder === folder) homes.push(last.source.path.replace(/[^/\\]*$/, ""));
+  }
   const { compare } = new Intl.Collator("en", { numeric: true });
-  return { files: files.sort((a, b) => compare(a.source.path, b.source.path)), skipped: [...notes.values()] };
+  files.sort((a, b) => compare(a.source.path, b.source.path));
+  return { files, damaged, skipped: [...notes.values()].sort((a, b) => compare(a.path, b.path)), others };
+}
+
+export function noteOf(path: string, cause: string): Skipped {
+  return { path, message: `${path}: ${cause}` };
 }
 
 export function skippedWarnings(skipped: readonly Skipped[]): Warning[] {
@@ -70,11 +74,12 @@ export function skippedWarnings(skipped: readonly Skipped[]): Warning[] {
   ];
 }
 
-/** A file that cannot be opened counts, so that reading it reports why. */
-function holdsResults(source: Source): boolean {
+function kindOf(source: Source): "results" | "damaged" | "other" {
   try {
-    return /\.json$/i.test(source.name) || formatOf(RESULTS_FORMATS, source) !== undefined;
-  } catch {
-    return true;
+    if (formatOf(RESULTS_FORMATS, source)) return "results";
+    return /\.json$/i.test(source.name) && identify(source).format ? "results" : "other";
+  } catch (error) {
+    if (!isDiagError(error)) throw error;
+    return "damaged";
   }
 }

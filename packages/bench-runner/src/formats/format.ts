@@ -1,5 +1,5 @@
 import type { Format, Source } from "@diag/io";
-import type * as z from "zod";
+import * as z from "zod";
 import type { Experiment } from "../model/experiment.ts";
 
 /** A file of results, read and gunzipped. */
@@ -9,6 +9,11 @@ export interface ResultsFile {
   json(): unknown;
   /** The file beside this one whose name goes on with `ending`. */
   beside(ending: string): Source | undefined;
+}
+
+/** For outlines: a list whose first item has these keys. */
+export function listWith(...keys: string[]): z.ZodType {
+  return z.tuple([z.looseObject({}).refine((item) => keys.every((key) => key in item))], z.unknown());
 }
 
 export interface ResultsFormat extends Format {

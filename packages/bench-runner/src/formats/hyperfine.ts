@@ -6,7 +6,7 @@ import { at } from "@diag/stats";
 import * as z from "zod";
 import { distinctNames, type Experiment, emptySeries, SOLE_BENCHMARK } from "../model/experiment.ts";
 import { METRIC, metricOf } from "../model/metric.ts";
-import type { ResultsFormat } from "./format.ts";
+import { listWith, type ResultsFormat } from "./format.ts";
 import { importedExperiment } from "./imported.ts";
 
 const resultSchema = z.object({
@@ -20,7 +20,7 @@ const resultSchema = z.object({
 export const hyperfine: ResultsFormat = {
   name: "hyperfine's JSON",
   recognise: ({ text }) => /^\s*\{.*"results"\s*:\s*\[\s*\{\s*"command".*"(mean|times)"\s*:/s.test(text),
-  outline: z.object({ results: z.array(z.unknown()) }),
+  outline: z.object({ results: listWith("command") }),
   read: (file) => readHyperfine(file.json(), file.path),
 };
 

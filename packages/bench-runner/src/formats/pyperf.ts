@@ -7,7 +7,7 @@ import * as z from "zod";
 import { distinctNames, type Experiment, emptySeries } from "../model/experiment.ts";
 import { METRIC, metricOf } from "../model/metric.ts";
 import { mean } from "../model/moments.ts";
-import type { ResultsFormat } from "./format.ts";
+import { listWith, type ResultsFormat } from "./format.ts";
 import { importedExperiment } from "./imported.ts";
 
 const METRIC_BY_UNIT = {
@@ -26,7 +26,7 @@ const suiteSchema = z.object({
 export const pyperf: ResultsFormat = {
   name: "pyperf's JSON",
   recognise: ({ text }) => /^\s*\{.*"benchmarks"\s*:\s*\[\s*\{\s*("runs"\s*:\s*\[|"metadata"\s*:\s*\{)/s.test(text),
-  outline: z.object({ benchmarks: z.array(z.unknown()) }),
+  outline: z.object({ benchmarks: listWith("runs") }),
   read: (file) => readPyperf(file.json(), file.path),
 };
 

@@ -1,7 +1,7 @@
 import { DiagError } from "@diag/calls";
 import { bytesOf, decodeText, formatOf, parseJson, type Source, unknownFormat } from "@diag/io";
 import type { Experiment } from "../model/experiment.ts";
-import type { ResultsFile } from "./format.ts";
+import type { ResultsFile, ResultsFormat } from "./format.ts";
 import { RESULTS_FORMATS } from "./table.ts";
 
 // JSON is parsed whole, and takes several times its size in memory.
@@ -11,6 +11,15 @@ const MAX_EXPONENT = 30;
 
 /** Reads results in any format of the table, told by their content. */
 export function readResults(source: Source, beside: ResultsFile["beside"]): Experiment {
+  const { format, file } = identify(source);
+  if (!format) throw unknownFormat(RESULTS_FORMATS, source);
+  const experiment = format.read({ ...file, beside });
+  checkMagnitudes(experiment, source.path);
+  return experiment;
+}
+
+/** Tells the format from the file's start, or else from all of its JSON. Throws where that JSON is damaged. */
+export function identify(source: Source): { format: ResultsFormat | undefined; file: Omit<ResultsFile, "beside"> } {
   const bytes = bytesOf(source, MAX_RESULTS_BYTES);
   const [{ path }, text] = [source, decodeText(bytes)];
   let parsed: unknown;
@@ -19,10 +28,7 @@ export function readResults(source: Source, beside: ResultsFile["beside"]): Expe
   const format =
     formatOf(RESULTS_FORMATS, source, bytes) ??
     RESULTS_FORMATS.find(({ outline }) => mayBeJson && outline?.safeParse(json()).success);
-  if (!format) throw unknownFormat(RESULTS_FORMATS, source);
-  const experiment = format.read({ path, text, json, beside });
-  checkMagnitudes(experiment, path);
-  return experiment;
+  return { format, file: { path, text, json } };
 }
 
 function checkMagnitudes({ series }: Experiment, path: string): void {

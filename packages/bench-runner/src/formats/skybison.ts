@@ -5,7 +5,7 @@ import { getOrSet } from "@diag/stats";
 import * as z from "zod";
 import { addEvent, type Experiment, emptySeries, keyOf, type Series } from "../model/experiment.ts";
 import { METRIC, type Metric, metricOf, perfEventUnit, SAMPLES_SUFFIX } from "../model/metric.ts";
-import type { ResultsFormat } from "./format.ts";
+import { listWith, type ResultsFormat } from "./format.ts";
 import { importedExperiment } from "./imported.ts";
 
 const rowSchema = z.object({ benchmark: z.string(), interpreter: z.string() }).catchall(z.number().or(z.string()));
@@ -24,7 +24,7 @@ const ONLY_MEANS = {
 export const skybison: ResultsFormat = {
   name: "the flat JSON of Skybison's runner",
   recognise: ({ text }) => /^\s*\[\s*\{(?=[^}]*"benchmark"\s*:)(?=.*"interpreter"\s*:)/s.test(text),
-  outline: z.array(z.unknown()),
+  outline: listWith("benchmark", "interpreter"),
   read: (file) => readSkybison(file.json(), file.path),
 };
 

@@ -55,7 +55,8 @@ const comparisonSchema = z.object({
   /** The same in a few words. */
   withheldBecause: z.string().optional(),
   marginPercent: z.number(),
-  method: z.enum(["paired", "unpaired", "exact"]),
+  /** `exact`: counts that came out the same on every run. `range`: nearly so, and the interval spans all runs. */
+  method: z.enum(["paired", "unpaired", "exact", "range"]),
   /** The smallest change that these samples would have shown four times in five. */
   detectablePercent: jsonNumberSchema,
   /** The functions whose own counts changed most, where a tool gives them. */

@@ -72,7 +72,7 @@ function singleVerdict(comparison: Comparison, confidence: number): string {
   const { verdict, benchmark, metric, method, ratio } = comparison;
   const [candidate, baseline] = [quoted(comparison.candidate), quoted(comparison.baseline)];
   const scope = (benchmark && ` on ${quoted(benchmark)}`) + (metric === METRIC.wall ? "" : ` by ${metric}`);
-  const level = method === "exact" ? "" : `${formatConfidence(confidence)} interval: `;
+  const level = method === "exact" || method === "range" ? "" : `${formatConfidence(confidence)} interval: `;
   const figures = `${formatChange(ratio)} (${level}${formatInterval(comparison)})`;
   if (comparison.withheldBecause) {
     return `No telling whether ${candidate} differs from ${baseline}${scope}: ${comparison.withheldBecause}.`;

@@ -39,5 +39,9 @@ export function formatChange(ratio: number): string {
 export function formatInterval({ interval: [low, high], method }: Comparison): string {
   if (method === "exact") return "exact";
   const upper = fromJsonNumber(high);
+  if (method === "range") {
+    const width = 100 * (upper - low);
+    return `runs agree within ${width < 0.001 ? "0.001" : Number(width.toPrecision(2))}%`;
+  }
   return Number.isFinite(upper) ? `${formatChange(low)} to ${formatChange(upper)}` : "too few samples";
 }

@@ -192,7 +192,7 @@ describeWith(["valgrind", "cc"], "instruction counts from callgrind", () => {
     expect(comparison).toMatchObject({
       metric: "cg_instructions",
       verdict: "slower",
-      method: "exact",
+      method: expect.stringMatching(/^(exact|range)$/),
       ratio: expect.closeTo(1.01, 3),
     });
     expect(comparison.functions[0].name).toBe("grew");

@@ -4,9 +4,9 @@ import type { Series } from "../../model/experiment.ts";
 import type { Metric } from "../../model/metric.ts";
 import type { Comparison, Verdict } from "../../model/report.ts";
 import {
+  countedEstimate,
   DRIFT_ALLOWANCE,
   type Estimate,
-  exactEstimate,
   pairedEstimate,
   repeats,
   unpairedEstimate,
@@ -39,10 +39,10 @@ export function isComparable(baseline: Series, candidate: Series, metric: Metric
 export function compareSeries(baseline: Series, candidate: Series, metric: Metric, judging: Judging): Comparison {
   const marginPercent = marginPercentOf(metric, judging.criteria);
   const [before, after] = [baseline.samples.get(metric.name) ?? [], candidate.samples.get(metric.name) ?? []];
-  const { method, logRatio, standardError, degreesOfFreedom } = estimate(before, after, metric, judging);
+  const { method, logRatio, standardError, degreesOfFreedom, bounds } = estimate(before, after, metric, judging);
   const halfWidth = criticalT(judging.alpha, degreesOfFreedom) * standardError;
   const detectable = halfWidth + criticalT(POWER_TAIL, degreesOfFreedom) * standardError;
-  const [low, high] = [logRatio - halfWidth, logRatio + halfWidth];
+  const [low, high] = bounds ?? [logRatio - halfWidth, logRatio + halfWidth];
   return {
     benchmark: candidate.benchmark,
     baseline: baseline.candidate,
@@ -61,7 +61,7 @@ export function compareSeries(baseline: Series, candidate: Series, metric: Metri
 function estimate(before: readonly number[], after: readonly number[], metric: Metric, judging: Judging): Estimate {
   if (metric.repeatable) {
     const marginPercent = marginPercentOf(metric, judging.criteria);
-    if (repeats(before, marginPercent) && repeats(after, marginPercent)) return exactEstimate(before, after);
+    if (repeats(before, marginPercent) && repeats(after, marginPercent)) return countedEstimate(before, after);
     // Such counts vary with the program, not with the machine, so pairs tell nothing and nothing drifts.
     return unpairedEstimate(before, after, 0);
   }

@@ -10,6 +10,7 @@ export interface Estimate {
   /** Infinite when the samples cannot tell. */
   readonly standardError: number;
   readonly degreesOfFreedom: number;
+  readonly bounds?: readonly [low: number, high: number];
 }
 
 /**
@@ -60,10 +61,13 @@ export function batchLevel(
   return { logMean: mean(logs), variance: unsure, degrees: logs.length - 1 };
 }
 
-/** For counts that repeat. */
-export function exactEstimate(baseline: readonly number[], candidate: readonly number[]): Estimate {
-  const logRatio = mean(candidate.map(Math.log)) - mean(baseline.map(Math.log));
-  return { method: "exact", logRatio, standardError: 0, degreesOfFreedom: Infinity };
+/** For counts that repeat. `bounds` are the least and the greatest ratio of any two runs. */
+export function countedEstimate(baseline: readonly number[], candidate: readonly number[]): Estimate {
+  const [before, after] = [ascending(baseline.map(Math.log)), ascending(candidate.map(Math.log))];
+  const [low, high] = [at(after, 0) - at(before, before.length - 1), at(after, after.length - 1) - at(before, 0)];
+  const logRatio = Math.min(high, Math.max(low, mean(after) - mean(before)));
+  const method = low === high ? "exact" : "range";
+  return { method, logRatio, standardError: 0, degreesOfFreedom: Infinity, bounds: [low, high] };
 }
 
 /** True when the samples differ by less than a fifth of the margin, so that their spread cannot matter. */

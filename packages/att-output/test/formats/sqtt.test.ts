@@ -46,13 +46,14 @@ describe("what no real capture covers is reported, and what follows it stays unm
   });
 
   const [add, endProgram] = [gfx9.op(5), gfx9.op(15)];
-  const samples = [10, 10, 40].flatMap((ticks) => [gfx9.pause(ticks), gfx9.counters]);
+  const samples = (...steps) => steps.flatMap((ticks) => [gfx9.pause(ticks), gfx9.counters]);
   test.for([
     ["a replay", [add, gfx9.op(21), add, add], ["replay"], [1, 2, 3, 4]],
     ["a trap", [add, gfx9.op(29), add], ["trap", "unmatched"], [1]],
     ["a context save", [add, gfx9.misc(6), add], ["context_switch", "unmatched"], [1]],
     ["lost packets", [add, gfx9.misc(2), add], ["data_lost", "unmatched"], [1]],
-    ["a gap between counter samples", [add, add, add, ...samples], ["counter_gaps"], [1, 2, 3, 4]],
+    ["a gap between counter samples", [add, add, add, ...samples(10, 10, 40)], ["counter_gaps"], [1, 2, 3, 4]],
+    ["even counter samples", [add, add, add, ...samples(10, 10, 14)], [], [1, 2, 3, 4]],
   ])("gfx9: %s", async ([, tokens, warnings, lines]) => {
     const run = await reportOf(
       ...captureOf(gfx9.trace([gfx9.entry(ENTRY), gfx9.start(), ...tokens, endProgram, gfx9.end])),

@@ -31,10 +31,12 @@ export type Place = { readonly file: string } | { readonly spill: Spill; readonl
 /** Lists sources and folders. */
 export interface Folder extends Named {
   readonly kind: "folder";
-  /** What lies directly in it, sorted by name, with links followed. */
-  list(): readonly Entry[];
+  /** What lies directly in it, sorted by name, with links followed. It may leave out the names that `wants` rejects. */
+  list(wants?: (name: string) => boolean): readonly Entry[];
   /** The entry of this name, or the gzipped one. */
   get(name: string): Entry | undefined;
+  /** Where `get` costs a system call: the file of just this plain name, unchecked. Reading it throws if it is absent. */
+  readonly unchecked?: ((name: string) => Source) | undefined;
   /** Equal for all paths, through links, to the same folder. A folder's begins with those of the folders above it. */
   identity(): string;
   /** Set for a folder on this machine. */

@@ -36,13 +36,15 @@ export interface WalkOptions {
   readonly signal?: AbortSignal | undefined;
   /** Whether to look below a folder that has just been listed. Default: always. */
   readonly enters?: ((listing: Listing) => boolean) | undefined;
+  /** False for a name that the listing need not have, which spares making thousands of sources. */
+  readonly wants?: ((name: string, folder: Folder) => boolean) | undefined;
   /** False where `enters` takes all that is needed, so that no listing stays in memory. Default: true. */
   readonly keepsListings?: boolean | undefined;
 }
 
 /** Searches folders, through links. Hidden names are passed over. Rejects if a root cannot be listed. */
 export async function walk(roots: readonly Folder[], options: WalkOptions = {}): Promise<Walk> {
-  const { signal, enters, keepsListings = true } = options;
+  const { signal, enters, wants, keepsListings = true } = options;
   const [listings, skipped, archives]: [Listing[], Skipped[], Skipped[]] = [[], [], []];
   const [seen, pace] = [new Set<string>(), createPacer(signal)];
   const note = ({ path }: Entry, cause: string): Skipped => ({ path, message: `${path}: ${cause}` });
@@ -66,7 +68,7 @@ export async function walk(roots: readonly Folder[], options: WalkOptions = {}):
       if (above !== undefined && !isLink && identity !== `${above}${folder.name}/`)
         return void links.push(() => visit(folder, depth, parent, above, true));
       if (depth > MAX_DEPTH) return void skipped.push(note(folder, `lies more than ${MAX_DEPTH} folders deep`));
-      entries = folder.list().filter(({ name }) => !name.startsWith("."));
+      entries = folder.list(wants && ((name) => wants(name, folder))).filter(({ name }) => !name.startsWith("."));
     } catch (error) {
       if (depth === 0 || !isDiagError(error)) throw error;
       return void skipped.push({ path: folder.path, message: error.message });

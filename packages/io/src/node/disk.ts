@@ -70,11 +70,13 @@ export function diskFolder(path: string): Folder {
     name: basename(resolve(path)),
     path,
     place: { file: path },
-    list: () =>
+    list: (wants = () => true) =>
       naming(path, () => readdirSync(path, { withFileTypes: true }))
+        .filter(({ name }) => wants(name))
         .map((found) => entryOf(found.name, found))
         .sort(byName),
     get: (name) => lookUp(name) ?? lookUp(`${name}.gz`),
+    unchecked: (name) => diskSource(join(path, name), name),
     identity: () =>
       join(
         naming(path, () => realpathSync.native(path)),

@@ -1,7 +1,7 @@
 import { DiagError, type Warning } from "@diag/calls";
 import { type Folder, glimpseOf, type Input, type Skipped, type Source, unknownFormat, walk } from "@diag/io";
 import { contentsOf, inNumberOrder } from "./formats/contents.ts";
-import type { Contents, Reading } from "./formats/reading.ts";
+import type { Contents, Reading, RunFormat } from "./formats/reading.ts";
 import { RUN_FORMATS } from "./formats/table.ts";
 import { ARCHIVE_SKIPPED, PATH_SKIPPED, type Run } from "./model/run.ts";
 
@@ -22,6 +22,7 @@ export async function searchInput(input: Input, reading: Reading): Promise<Searc
     signal: reading.signal,
     // Hundreds of dispatches have thousands of wave files each.
     keepsListings: false,
+    wants: firstOfBulk(),
     enters({ folder, parent, entries }) {
       parentOf.set(folder, parent);
       const here = runsInFolder(contentsOf(folder, entries), reading);
@@ -40,6 +41,17 @@ export async function searchInput(input: Input, reading: Reading): Promise<Searc
   const wanted = RUN_FORMATS.map(({ name }) => name.replace(/^an? /, "no ")).join(", ");
   const doubt = warnings[0] ? `. ${warnings[0].message}` : "";
   throw new DiagError("wrong_format", `${input.path}: the folder holds ${wanted}${doubt}`);
+}
+
+function firstOfBulk(): (name: string, folder: Folder) => boolean {
+  const seenIn = new Map<RunFormat, Folder>();
+  return (name, folder) => {
+    const format = RUN_FORMATS.find(({ bulkNames }) => bulkNames?.test(name));
+    if (!format) return true;
+    const isFirst = seenIn.get(format) !== folder;
+    seenIn.set(format, folder);
+    return isFirst;
+  };
 }
 
 function runsOfFile(file: Source, reading: Reading): Run[] {

@@ -90,6 +90,12 @@ test("a file that is named inside an archive has the files beside it", async () 
   );
 });
 
+test("wave files alone make a viewer directory, which then names its missing list", async () => {
+  const waves = ["a", "b"].flatMap((dir) => [0, 1].map((id) => [`${dir}/se0_sm0_sl0_wv${id}.json`, "{}"]));
+  const { warnings } = await listRuns(folderOf({ ...Object.fromEntries(waves), "c/a.att": TRACE }));
+  expect(warnings.map(({ message }) => /(\w)\/filenames.json is missing/.exec(message)?.[1])).toEqual(["a", "b"]);
+});
+
 test("a trace and its gzipped copy count once", async () => {
   expect((await reportOf(folderOf({ "a.att": TRACE, "a.att.gz": gzipSync(TRACE) }))).totals.waves).toBe(1);
 });

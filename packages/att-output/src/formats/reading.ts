@@ -9,6 +9,8 @@ import type { Elf } from "./code/elf.ts";
 export interface RunFormat extends Format {
   /** Weaker evidence than `recognise`, which is enough for a file that the user named. */
   mayBe?(glimpse: Glimpse): boolean;
+  /** Names that a folder has by the thousand. `runsIn` may see only one of them. */
+  readonly bulkNames?: RegExp;
   runsOf(file: Source, reading: Reading): Run[];
   /** The runs directly in a folder. It goes by names, so that a damaged file is reported rather than passed over. */
   runsIn(contents: Contents, reading: Reading): Run[];

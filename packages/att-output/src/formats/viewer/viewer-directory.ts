@@ -1,13 +1,14 @@
 // The files that ROCprof Compute Viewer opens, as rocprofv3, AMD's Python writer or this library wrote them.
 // Source: https://github.com/ROCm/rocm-systems/tree/1b9c4736d7eb9d02d3fb1bbd3096b6f6c65c9810/projects/rocprofiler-sdk/source/lib/att-tool
 import type { Warning } from "@diag/calls";
-import { createPacer, DiagError } from "@diag/calls";
+import { createPacer, DiagError, isDiagError } from "@diag/calls";
 import { bytesOf, type Folder, fileAt, joinPath, jsonOf, type Source, WholeReader } from "@diag/io";
 import { count } from "@diag/terminal";
 import { NOTES_NAME, notesSchema, outlivesConversion } from "../../model/capture-notes.ts";
 import { CodeIndex, NO_CODE } from "../../model/code-index.ts";
 import { type Sink, warningBatch } from "../../model/records.ts";
 import type { Capture, ReadOptions, Run } from "../../model/run.ts";
+import type { Wave } from "../../model/wave.ts";
 import { readCodeDocument } from "../code/code-document.ts";
 import { asDamage } from "../damage.ts";
 import { MAX_JSON_BYTES } from "../json/limits.ts";
@@ -26,6 +27,7 @@ const WAVE_FILE_NAME = /^se\d+_sm\d+_sl\d+_wv\d+\.json$/;
 export const VIEWER_DIRECTORY: RunFormat = {
   name: `a viewer directory (${MANIFEST_NAME})`,
   recognise: ({ name }) => name === MANIFEST_NAME,
+  bulkNames: WAVE_FILE_NAME,
   runsOf(file, { host, codeIndex }) {
     const dir = host.folderOf?.(file);
     if (dir) return [viewerRun(dir, codeIndex)];
@@ -170,8 +172,14 @@ class DirectoryReader {
 
   #readWave(name: string, slot: SlotListing, parser: WaveFileParser): void {
     const wave = this.#tolerate("This wave was left out", () => {
-      const file = fileAt(this.#dir, name);
-      return parser.parse(this.#files.read(file, MAX_JSON_BYTES), file.path, slot);
+      const parse = (file: Source): Wave => parser.parse(this.#files.read(file, MAX_JSON_BYTES), file.path, slot);
+      try {
+        // Looking a short wave up costs a twentieth of its whole analysis.
+        if (this.#dir.unchecked) return parse(this.#dir.unchecked(name));
+      } catch (error) {
+        if (!isDiagError(error) || error.code !== "not_found") throw error;
+      }
+      return parse(fileAt(this.#dir, name));
     });
     if (!wave) return;
     this.#sink({ kind: "wave", wave });

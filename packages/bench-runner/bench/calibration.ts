@@ -1,5 +1,6 @@
 // How often the verdicts are wrong, and how often they find a real change. Seeded, so the figures repeat.
 import { formatTable } from "@diag/terminal";
+import { historyRates } from "./histories.ts";
 import {
   NOISES,
   type Noise,
@@ -10,14 +11,14 @@ import {
   unpairedFalseAlarmRate,
 } from "./simulation.ts";
 
-const TRIALS = 2000;
+const TRIALS = Number(process.argv[2] ?? 2000);
 const PLAN = { minRuns: 10, maxRuns: 50, maxSeconds: Infinity };
 const CHANGES = [1.02, 1.05, 1.1];
 const random = seededRandom(1);
 
-async function trials(noise: Noise, ratio: number, size: number): Promise<Simulated[]> {
+async function trials(noise: Noise, ratio: number, size: number, plan = PLAN, criteria = {}): Promise<Simulated[]> {
   const suites: Simulated[] = [];
-  while (suites.length < TRIALS) suites.push(await simulateSuite(noise, ratio, size, PLAN, random));
+  while (suites.length < TRIALS) suites.push(await simulateSuite(noise, ratio, size, plan, random, criteria));
   return suites;
 }
 
@@ -48,12 +49,26 @@ for (const [name, noise] of Object.entries(NOISES)) {
     name,
     share(unchanged, raisesAlarm),
     share(await trials(noise, 1, 10), raisesAlarm),
+    share(await trials(noise, 1, 1, { ...PLAN, maxRuns: 200 }), raisesAlarm),
+    share(await trials(noise, 1, 1, { ...PLAN, minRuns: 20, maxRuns: 20 }), raisesAlarm),
+    share(await trials(noise, 1.1, 1, PLAN, { marginPercent: 10 }), raisesAlarm),
     share(covered, Boolean),
     ...powers,
   ]);
 }
 
-const titles = ["Noise", "Alarms, 1 benchmark", "Alarms, 10", "Coverage", "Power at 2%", "5%", "10%"];
+const titles = [
+  "Noise",
+  "Alarms, 1 benchmark",
+  "Alarms, 10",
+  "To 200 rounds",
+  "--runs 20",
+  "At a budget",
+  "Coverage",
+  "Power at 2%",
+  "5%",
+  "10%",
+];
 console.log(
   `${TRIALS} suites a cell, ${PLAN.minRuns} to ${PLAN.maxRuns} rounds. Targets: alarms at most 5%, coverage at least 93%.`,
 );
@@ -68,6 +83,22 @@ console.log(
 console.log("\nFalse alarms on the trace when all of A ran before all of B:");
 const unpaired = [10, 30, 100].map((runs) => [
   `${runs} + ${runs}`,
-  ...[0, undefined].map((allowance) => `${(100 * unpairedFalseAlarmRate(runs, allowance)).toFixed(1)}%`),
+  ...(["welch", "ours"] as const).map((test) => `${(100 * unpairedFalseAlarmRate(runs, test)).toFixed(1)}%`),
 ]);
 console.log(formatTable([{ title: "Runs" }, { title: "Welch's test" }, { title: "Ours" }], unpaired).join("\n"));
+
+console.log("\nHistories. Target: alarms in at most 5% of those that have only spikes.");
+const percent = (rate: number): string => `${(100 * rate).toFixed(1)}%`;
+const histories = [
+  { length: 8, spikes: 0 },
+  { length: 20, spikes: 2 },
+  { length: 40, spikes: 1 },
+  { length: 40, spikes: 3 },
+  { length: 100, spikes: 8 },
+].map((nights) => [
+  `${nights.length}, ${nights.spikes}`,
+  percent(historyRates({ ...nights, step: 1 }, TRIALS).marked),
+  percent(historyRates({ ...nights, step: 1.1 }, TRIALS).placed),
+]);
+const historyTitles = ["Results, spikes", "Alarms", "A step of 10% is placed"].map((title) => ({ title }));
+console.log(formatTable(historyTitles, histories).join("\n"));

@@ -1,10 +1,12 @@
 // Replays noise through the real stopping rule and the real verdicts, with a known change put in.
 import { readFileSync } from "node:fs";
-import { DRIFT_ALLOWANCE, pairedEstimate, unpairedEstimate } from "../src/analyse/statistics/estimate.ts";
+import { compareSeries } from "../src/analyse/compare/verdict.ts";
+import { plainCentre } from "../src/analyse/statistics/centre.ts";
+import { differencesOf, plainLevel, unpairedEstimate } from "../src/analyse/statistics/estimate.ts";
 import type { SamplingPlan } from "../src/analyse/statistics/stopping.ts";
 import { criticalT } from "../src/analyse/statistics/student-t.ts";
 import { buildReport } from "../src/build-report.ts";
-import { experimentOf } from "../src/model/experiment.ts";
+import { emptySeries, experimentOf, type Series } from "../src/model/experiment.ts";
 import { metricOf } from "../src/model/metric.ts";
 import type { Comparison } from "../src/model/report.ts";
 import { SAVED_RUN, type SavedRun } from "../src/model/saved-run.ts";
@@ -34,6 +36,8 @@ export const NOISES: Readonly<Record<string, Noise>> = {
   },
   // Pareto with index 2: no finite variance.
   "heavy tails": (random) => () => Math.exp(0.01 * normal(random)) * (0.95 + 0.05 / Math.sqrt(1 - random())),
+  // One run in ten takes 1.5 to 3 times as long.
+  stalls: (random) => () => Math.exp(0.01 * normal(random)) * (random() < 0.1 ? 1.5 + 1.5 * random() : 1),
   "two modes": (random) => () => Math.exp(0.02 * normal(random)) * (random() < 0.3 ? 1.3 : 1),
 };
 
@@ -62,8 +66,9 @@ export async function simulateSuite(
   size: number,
   plan: SamplingPlan,
   random: Random,
+  criteria: SavedRun["criteria"] = {},
 ): Promise<Simulated> {
-  const run = emptyRun(size);
+  const run = { ...emptyRun(size), criteria };
   const next = noise(random);
   for (const benchmark of run.benchmarks) {
     const measure = async (candidate: string) => ({ values: { wall: next() * (candidate === "new" ? ratio : 1) } });
@@ -80,7 +85,7 @@ export async function simulateSuite(
     await runRounds(contest, [], {
       order: "random",
       random,
-      criteria: {},
+      criteria,
       alpha: 0.05 / size,
       record,
       onRound: () => undefined,
@@ -95,19 +100,28 @@ export function pairedTestFindsSlower(noise: Noise, ratio: number, rounds: numbe
   const next = noise(random);
   const pairs = Array.from({ length: rounds }, () => (random() < 0.5 ? [next(), next()] : [next(), next()].reverse()));
   const [before, after] = [pairs.map(([first]) => Number(first)), pairs.map(([, second]) => Number(second) * ratio)];
-  const { logRatio, standardError, degreesOfFreedom } = pairedEstimate(before, after);
-  return logRatio > criticalT(0.05, degreesOfFreedom) * standardError;
+  const { value, variance, degrees } = plainCentre(differencesOf(before, after));
+  return value > criticalT(0.05, degrees) * Math.sqrt(variance);
 }
 
 /** How often "all of A, then all of B" on the trace gives an interval that misses 1. */
-export function unpairedFalseAlarmRate(runs: number, driftAllowance = DRIFT_ALLOWANCE): number {
+export function unpairedFalseAlarmRate(runs: number, test: "ours" | "welch" = "ours"): number {
   const starts = Array.from({ length: NOISE_TRACE.length - 2 * runs + 1 }, (_, start) => start);
   const alarms = starts.filter((start) => {
     const [before, after] = [NOISE_TRACE.slice(start, start + runs), NOISE_TRACE.slice(start + runs, start + 2 * runs)];
-    const { logRatio, standardError, degreesOfFreedom } = unpairedEstimate(before, after, driftAllowance);
-    return Math.abs(logRatio) > criticalT(0.05, degreesOfFreedom) * standardError;
+    if (test === "ours") {
+      const judging = { criteria: {}, paired: false, alpha: 0.05 };
+      const [low, high] = compareSeries(seriesOf(before), seriesOf(after), WALL, judging).interval;
+      return low > 1 || Number(high) < 1;
+    }
+    const { value, variance, degrees } = unpairedEstimate(plainLevel(before, 0), plainLevel(after, 0));
+    return Math.abs(value) > criticalT(0.05, degrees) * Math.sqrt(variance);
   });
   return alarms.length / starts.length;
+}
+
+function seriesOf(times: number[]): Series {
+  return { ...emptySeries("", ""), samples: new Map([[WALL.name, times]]) };
 }
 
 function emptyRun(size: number): SavedRun {

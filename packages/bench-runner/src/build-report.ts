@@ -16,8 +16,9 @@ export function buildReport(experiment: Experiment, assumeSteady = false): Bench
   // Bonferroni: the comparisons split the budget, so the confidence holds for the report as a whole.
   const alphaEach = (1 - confidence) / comparable.length;
   const comparisons = comparable.map(({ baseline, candidate, metric }) => {
-    const alpha = alphaEach * experiment.errorShare(candidate.benchmark, metric.tool);
-    const comparison = compareSeries(baseline, candidate, metric, { criteria, paired, assumeSteady, alpha });
+    const { errorShare, anytime } = experiment.lookAt(candidate.benchmark, metric.tool);
+    const alpha = alphaEach * errorShare;
+    const comparison = compareSeries(baseline, candidate, metric, { criteria, paired, assumeSteady, alpha, anytime });
     return withhold(comparison, { baseline, candidate, metric }, experiment);
   });
   const found = REPORT_RULES.flatMap((rule) => rule.check?.({ experiment, matches, comparisons }) ?? []);

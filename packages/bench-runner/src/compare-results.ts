@@ -11,6 +11,7 @@ import { type Input, type Skipped, withArchives } from "@diag/io";
 import { at } from "@diag/stats";
 import { listSome } from "@diag/terminal";
 import * as z from "zod";
+import { joinParts } from "./analyse/compare/join-parts.ts";
 import { joinSides } from "./analyse/compare/join-sides.ts";
 import { buildReport } from "./build-report.ts";
 import { findResults, noteOf, skippedWarnings } from "./formats/find-results.ts";
@@ -30,7 +31,7 @@ const optionsSchema = criteriaSchema.extend({ assumeSteady: z.boolean().optional
 
 /**
  * Compares saved results. Two inputs are matched by benchmark name, with the first as the baseline; in a single one,
- * each candidate is compared with the first. A folder or an archive must hold one file of results.
+ * each candidate is compared with the first. A folder or an archive must hold the results of one run.
  *
  * @example
  * const report = await compareResults([memorySource("main.json", main), memorySource("branch.json", branch)]);
@@ -72,6 +73,12 @@ async function readOnlySide(input: Input, { signal }: TaskOptions, surroundings:
     ...skipped,
   ];
   if (only && !another) return withSkipped(readSide(only, surroundings), gaps, others);
+  const parts = only?.format?.splitsRuns && files.every(({ format }) => format === only.format) ? files : [];
+  const whole = joinParts(
+    input.path,
+    parts.map((file) => readSide(file, surroundings)),
+  );
+  if (whole) return withSkipped(whole, gaps, others);
   const holds = only
     ? `several files of results (${listSome(files.map(({ source, innerPath }) => innerPath ?? source.name))})`
     : "no results";

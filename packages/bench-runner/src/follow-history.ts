@@ -57,7 +57,7 @@ export async function followInputs(
     criteria,
   );
   const unplaced = sides.flatMap(({ experiment: { origin, candidates } }) =>
-    [origin, ...candidates].flatMap((one) => (one?.commit && !origin?.lineages[one.commit.id] ? one.commit.id : [])),
+    [origin, ...candidates].flatMap((one) => (one?.commit && !origin?.lineages?.[one.commit.id] ? one.commit.id : [])),
   );
   const followed = followTracks(sides, criteria, await surroundings.lineagesOf?.(unplaced));
   const history: BenchHistory = {
@@ -71,6 +71,15 @@ export async function followInputs(
     ],
   };
   return withWarnings(history, optionWarnings("followHistory", options, KNOWN));
+}
+
+/** A file that was found under a commit's name, as `3f9c2ab.json` or `3f9c2ab/out.json`, is of that commit. */
+function withNamedCommit(side: Side, { folder }: FoundFile): Side {
+  const { experiment } = side;
+  // A name that starts with a date or a number is in order as it is.
+  const id = /^(?:[a-z]+[-_])*(?=\d*[a-f])([0-9a-f]{7,40})(?:[./]|$)/.exec(side.shortName)?.[1];
+  if (!folder || id === undefined || experiment.origin?.commit) return side;
+  return { ...side, experiment: { ...experiment, origin: { ...experiment.origin, commit: { id } } } };
 }
 
 async function readSides(
@@ -94,7 +103,7 @@ async function readSides(
     onProgress?.({ label: "Reading results", done, total: files.length });
     await pace();
     try {
-      sides.push(readSide(file, surroundings));
+      sides.push(withNamedCommit(readSide(file, surroundings), file));
     } catch (error) {
       if (!file.folder || !isDiagError(error)) throw error;
       unreadable.push({ path: file.source.path, message: error.message });

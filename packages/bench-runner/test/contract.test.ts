@@ -12,7 +12,7 @@ import {
   runSuite,
   timeCommands,
 } from "../src/index.ts";
-import { around, fixture, fixtureText, savedAs, suiteOf } from "./samples.ts";
+import { around, dotnetReport, fixture, fixtureText, jmhRow, savedAs, suiteOf } from "./samples.ts";
 
 const hyperfineAt = (level) => JSON.stringify({ results: [{ command: "app", times: around(level) }] });
 const resultsFolder = () => suiteOf({ "8.json": hyperfineAt(1), "9.json": hyperfineAt(1), "10.json": hyperfineAt(2) });
@@ -48,15 +48,21 @@ describeFormats({
     "hyperfine's JSON": () => ({ input: fixture("hyperfine/two-commands.json") }),
     "pyperf's JSON": () => ({ input: fixture("pyperf/timeit.json") }),
     "the flat JSON of Skybison's runner": () => ({ input: fixture("skybison/time-perfstat.json") }),
+    "Google Benchmark's JSON": () => ({ input: fixture("google-benchmark/1.9.5-aggregates.json") }),
+    "pytest-benchmark's JSON": () => ({ input: fixture("pytest-benchmark/json.json") }),
+    "JMH's JSON": () => ({ input: savedAs("jmh.json", [jmhRow("thrpt", "ops/s", 5)]) }),
+    "criterion's sample.json": () => ({ input: fixture("criterion/sum/new/sample.json") }),
+    "asv's JSON": () => ({ input: fixture("asv/record-samples.json") }),
+    "the JSON of vitest bench": () => ({ input: fixture("vitest/3.2.json") }),
+    "BenchmarkDotNet's JSON": () => ({ input: savedAs("report.json", dotnetReport("Parse", 5)) }),
+    "the text of go test -bench": () => ({ input: fixture("go/count-4.txt") }),
   },
   rowOf: (path) => formatOf(core.FORMATS, diskInput(path))?.name,
   call: (path) => compareResults([path, path]),
 });
 
 test.each([
-  ["Google Benchmark", { context: {}, benchmarks: [{ name: "a", real_time: 1 }] }],
-  ["pytest-benchmark", { benchmarks: [{ group: null, name: "a" }] }],
-  ["JMH", [{ jmhVersion: "1.37", benchmark: "a", mode: "thrpt" }]],
+  ["a list of names", { benchmarks: [{ group: null, name: "a" }] }],
   ["a search", { results: [{ title: "a" }] }],
 ])("no row claims the JSON of %s", (_, json) => {
   expect(formatOf(core.FORMATS, core.memorySource("a.json", JSON.stringify(json)))).toBeUndefined();

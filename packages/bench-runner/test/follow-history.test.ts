@@ -2,10 +2,11 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { scratchDir } from "@diag/testing";
 import { expect, test } from "vitest";
+import { historyRates } from "../bench/histories.ts";
 import { normal, seededRandom } from "../bench/simulation.ts";
 import { changePoints } from "../src/analyse/history/change-points.ts";
 import { benchHistorySchema, followHistory, formatHistory } from "../src/index.ts";
-import { around, fixtureText } from "./samples.ts";
+import { around, fixtureText, suiteOf } from "./samples.ts";
 
 /** Saved runs of one command at these levels, a commit a day, under file names that sort the other way. */
 function folderOfRuns(levels, edit = (run) => run) {
@@ -74,13 +75,10 @@ test("commits of one date stand in the order of their ancestry, and without it n
   expect(tracks).toMatchObject([{ changes: [], undecided: "order_unknown" }]);
 });
 
-test.each([[[1, 2]], [[1.0, 1.06, 0.95, 1.02, 2.1, 1.97, 2.08, 1.95]]])(
-  "single times %j earn no all-clear",
-  async (levels) => {
-    const history = await followHistory([folderOfRuns(levels, (run) => ({ ...run, events: run.events.slice(0, 1) }))]);
-    expect(formatHistory(history)).toMatch(/^No telling whether anything changed. Too few results to tell: "app"/);
-  },
-);
+test.each([[[1, 2]], [[1.0, 1.06, 2.1, 1.97]]])("single times %j earn no all-clear", async (levels) => {
+  const history = await followHistory([folderOfRuns(levels, (run) => ({ ...run, events: run.events.slice(0, 1) }))]);
+  expect(formatHistory(history)).toMatch(/^No telling whether anything changed. Too few results to tell: "app"/);
+});
 
 test("a failure in the newest run, and files that are not read, are in the first line", async () => {
   const failure = { message: "exited with 1", stderr: "", timedOut: false };
@@ -98,8 +96,49 @@ test.each([
   const random = seededRandom(1);
   for (const length of [8, 15, 40]) {
     const histories = Array.from({ length: 400 }, () =>
-      Array.from({ length }, () => ({ logMean: 0.05 * normal(random), variance, degrees })),
+      Array.from({ length }, () => ({ value: 0.05 * normal(random), variance, degrees })),
     );
-    expect(histories.filter((levels) => changePoints(levels, 0.02, 0.05).length > 0).length).toBeLessThanOrEqual(20);
+    expect(
+      histories.filter((levels) => changePoints(levels, { up: 0.02, down: 0.02 }, 0.05).length > 0).length,
+    ).toBeLessThanOrEqual(20);
   }
+});
+
+const single = (run) => ({ ...run, events: run.events.slice(0, 1) });
+
+test("a step is found in eight single times, unless it is within the budget", async () => {
+  const folder = folderOfRuns([1.0, 1.06, 0.95, 1.02, 2.1, 1.97, 2.08, 1.95], single);
+  expect(changesOf(await followHistory([folder]))).toEqual([["commit4", "slower", "2.01"]]);
+  expect(changesOf(await followHistory([folder], { marginPercent: 99 }))).toEqual([]);
+});
+
+test("spikes are no changes, and after some, neither is one odd newest result", async () => {
+  const levels = [1, 1, 1, 1.4, 1, 1, 0.7, 1, 1, 1, 1.3, 1.3, 1, 1, 1];
+  const history = await followHistory([folderOfRuns(levels)]);
+  expect(history.tracks[0].points.flatMap(({ spike }, index) => (spike ? index : []))).toEqual([3, 6, 10, 11]);
+  expect(formatHistory(history)).toMatch(/^No lasting change in 1 benchmark over 15 results, only 4 spikes.\n/);
+  const [once, twice] = [[1.5], [1.5, 1.5]].map((newest) => followHistory([folderOfRuns([...levels, ...newest])]));
+  expect((await once).tracks).toMatchObject([{ changes: [], undecided: "maybe_spike" }]);
+  expect(changesOf(await twice)).toEqual([["commit15", "slower", "1.50"]]);
+});
+
+test("a regression that is only partly repaired leaves the latest level above the best", async () => {
+  const history = await followHistory([folderOfRuns([1, 1, 1, 1, 1.5, 1.5, 1.5, 1.2, 1.2, 1.2])]);
+  expect(formatHistory(history)).toContain('"app" is now +20.0% from its best level.');
+});
+
+test("files that are named after unknown commits are not taken to be in order", async () => {
+  const names = ["1a2b3c4", "2b3c4d5", "3c4d5e6", "4d5e6f7", "5e6f7a8", "6f7a8b9"];
+  const resultsAt = (level) => JSON.stringify({ results: [{ command: "app", times: around(level) }] });
+  const folder = suiteOf(
+    Object.fromEntries(names.map((name, index) => [`${name}.json`, resultsAt(index < 3 ? 2 : 1)])),
+  );
+  const { tracks, warnings } = await followHistory([folder]);
+  expect(tracks).toMatchObject([{ changes: [], undecided: "order_unknown" }]);
+  expect(warnings.map(({ code }) => code)).toContain("undated");
+});
+
+test("at most one in 20 histories of spikes raises an alarm, and a step among spikes is placed", () => {
+  expect(historyRates({ length: 40, spikes: 3, step: 1 }, 300).marked).toBeLessThanOrEqual(0.05);
+  expect(historyRates({ length: 40, spikes: 3, step: 1.1 }, 300).placed).toBeGreaterThan(0.9);
 });

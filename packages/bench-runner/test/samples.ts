@@ -29,3 +29,18 @@ export function suiteOf(files) {
   }
   return suite;
 }
+
+// These two are written from the runners' formats, and are no captures.
+export const jmhRow = (mode, scoreUnit, score) => ({
+  jmhVersion: "1.37",
+  benchmark: "demo.Sum.sum",
+  mode,
+  params: { size: "100" },
+  primaryMetric: { score, scoreError: "NaN", scoreUnit, rawData: around(score, 0.002, 5).map((one) => [one, one]) },
+});
+
+export const dotnetReport = (name, nanoseconds) => ({
+  Title: name,
+  HostEnvironmentInfo: { BenchmarkDotNetCaption: "BenchmarkDotNet", ProcessorName: "Xeon", LogicalCoreCount: 2 },
+  Benchmarks: [{ FullName: `Demo.${name}`, Statistics: { OriginalValues: around(nanoseconds), Mean: nanoseconds } }],
+});

@@ -1,6 +1,7 @@
 import { createPacer, isDiagError, type Warning } from "@diag/calls";
 import { type Folder, formatOf, type Skipped, type Source, walk } from "@diag/io";
 import { listSome } from "@diag/terminal";
+import type { ResultsFormat } from "./format.ts";
 import { identify } from "./read-results.ts";
 import { RESULTS_FORMATS } from "./table.ts";
 
@@ -11,6 +12,7 @@ const BESIDE_RESULTS = /\.(html|md|csv|journal)$/i;
 export interface FoundFile {
   readonly source: Source;
   readonly folder?: Folder;
+  readonly format?: ResultsFormat | undefined;
   /** Set in a subfolder, where many files may have one name. */
   readonly innerPath?: string | undefined;
 }
@@ -47,14 +49,25 @@ export async function findResults(root: Folder, signal: AbortSignal | undefined)
         if (!BESIDE_RESULTS.test(source.name)) others.push(noteOf(source.path, "is no file of results"));
       } else if (isBelowResults) {
         notes.set(folder.path, noteOf(folder.path, "is a folder beside results; name it to have it read"));
-      } else (kind === "results" ? files : damaged).push(file);
+      } else if (kind === "damaged") damaged.push(file);
+      else files.push({ ...file, format: kind });
     }
     const last = files.at(-1);
     if (last?.folder === folder) homes.push(last.source.path.replace(/[^/\\]*$/, ""));
   }
   const { compare } = new Intl.Collator("en", { numeric: true });
   files.sort((a, b) => compare(a.source.path, b.source.path));
-  return { files, damaged, skipped: [...notes.values()].sort((a, b) => compare(a.path, b.path)), others };
+  const paths = new Set(files.map(({ source }) => source.path));
+  const companions = [...new Set(files.flatMap(({ format }) => format?.companions ?? []))];
+  return {
+    files: files.filter(({ source: { path }, format }) => {
+      const later = format?.replacedBy?.(path) ?? path;
+      return later === path || !paths.has(later);
+    }),
+    damaged,
+    skipped: [...notes.values()].sort((a, b) => compare(a.path, b.path)),
+    others: others.filter(({ path }) => !companions.some((names) => names.test(path.replace(/.*[/\\]/s, "")))),
+  };
 }
 
 export function noteOf(path: string, cause: string): Skipped {
@@ -74,10 +87,10 @@ export function skippedWarnings(skipped: readonly Skipped[]): Warning[] {
   ];
 }
 
-function kindOf(source: Source): "results" | "damaged" | "other" {
+function kindOf(source: Source): ResultsFormat | "damaged" | "other" {
   try {
-    if (formatOf(RESULTS_FORMATS, source)) return "results";
-    return /\.json$/i.test(source.name) && identify(source).format ? "results" : "other";
+    const known = formatOf(RESULTS_FORMATS, source);
+    return known ?? (/\.(json|txt)$/i.test(source.name) ? identify(source).format : undefined) ?? "other";
   } catch (error) {
     if (!isDiagError(error)) throw error;
     return "damaged";

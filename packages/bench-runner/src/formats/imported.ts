@@ -16,7 +16,7 @@ export function importedExperiment(
     paired: false,
     criteria: {},
     warnings: [],
-    errorShare: () => 1,
+    lookAt: () => ({ errorShare: 1 }),
     origin: null,
   };
 }

@@ -9,6 +9,7 @@ import { METRIC, metricOf } from "../model/metric.ts";
 import { mean } from "../model/moments.ts";
 import { listWith, type ResultsFormat } from "./format.ts";
 import { importedExperiment } from "./imported.ts";
+import { machineOf } from "./runner-results.ts";
 
 const METRIC_BY_UNIT = {
   second: metricOf("process", { name: METRIC.wall, unit: "seconds" }),
@@ -16,7 +17,17 @@ const METRIC_BY_UNIT = {
   integer: metricOf("process", { name: "value", unit: "count" }),
 };
 
-const metadata = z.object({ name: z.string(), unit: z.enum(["second", "byte", "integer"]) }).partial();
+const metadata = z
+  .object({
+    name: z.string(),
+    unit: z.enum(["second", "byte", "integer"]),
+    cpu_model_name: z.string(),
+    cpu_count: z.number(),
+    commit_id: z.string(),
+    commit_date: z.string(),
+    date: z.string(),
+  })
+  .partial();
 const runSchema = z.object({ metadata: metadata.optional(), values: z.array(z.number().positive()).optional() });
 const suiteSchema = z.object({
   metadata: metadata.optional(),
@@ -46,5 +57,14 @@ function readPyperf(json: unknown, path: string): Experiment {
     one.samples.set(metric.name, samples);
     return one;
   });
-  return importedExperiment(series, [...new Set(benchmarks.map(({ metric }) => metric))]);
+  const first = at(suite.benchmarks, 0);
+  const about = { ...suite.metadata, ...first.metadata, ...first.runs[0]?.metadata };
+  return {
+    ...importedExperiment(series, [...new Set(benchmarks.map(({ metric }) => metric))]),
+    origin: {
+      machine: machineOf(about.cpu_model_name, about.cpu_count),
+      startedAt: about.date,
+      commit: about.commit_id === undefined ? null : { id: about.commit_id, committedAt: about.commit_date },
+    },
+  };
 }

@@ -9,17 +9,22 @@ export const MAX_RESULTS_BYTES = 256 * 2 ** 20;
 // Far beyond any time or count, and small enough that no ratio or variance overflows.
 const MAX_EXPONENT = 30;
 
+type Neighbours = Pick<ResultsFile, "beside" | "sibling">;
+
 /** Reads results in any format of the table, told by their content. */
-export function readResults(source: Source, beside: ResultsFile["beside"]): Experiment {
+export function readResults(source: Source, neighbours: Neighbours): Experiment {
   const { format, file } = identify(source);
   if (!format) throw unknownFormat(RESULTS_FORMATS, source);
-  const experiment = format.read({ ...file, beside });
+  const experiment = format.read({ ...file, ...neighbours });
   checkMagnitudes(experiment, source.path);
   return experiment;
 }
 
 /** Tells the format from the file's start, or else from all of its JSON. Throws where that JSON is damaged. */
-export function identify(source: Source): { format: ResultsFormat | undefined; file: Omit<ResultsFile, "beside"> } {
+export function identify(source: Source): {
+  format: ResultsFormat | undefined;
+  file: Omit<ResultsFile, keyof Neighbours>;
+} {
   const bytes = bytesOf(source, MAX_RESULTS_BYTES);
   const [{ path }, text] = [source, decodeText(bytes)];
   let parsed: unknown;
@@ -27,6 +32,7 @@ export function identify(source: Source): { format: ResultsFormat | undefined; f
   const mayBeJson = /^\s*([[{]|$)/.test(text);
   const format =
     formatOf(RESULTS_FORMATS, source, bytes) ??
+    RESULTS_FORMATS.find(({ outlineOfText }) => outlineOfText?.test(text)) ??
     RESULTS_FORMATS.find(({ outline }) => mayBeJson && outline?.safeParse(json()).success);
   return { format, file: { path, text, json } };
 }

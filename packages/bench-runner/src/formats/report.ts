@@ -23,9 +23,9 @@ function readReport(json: unknown, path: string): Experiment {
   const { results, warnings, uncompared } = validate(benchReportSchema, json, path);
   const series = results.map((result) => {
     const one = { ...emptySeries(result.benchmark, result.candidate), failure: result.failure };
-    for (const { metric: name, tool, unit, samples, circumstances } of result.metrics) {
-      const compared = !ONLY_RECORDED.has(name);
-      metrics.set(name, metricOf(tool, { name, unit, compared, repeatable: REPEATABLE.has(name) }));
+    for (const { metric: name, tool, unit, samples, circumstances, higherIsBetter, ...rest } of result.metrics) {
+      const compared = rest.compared ?? !ONLY_RECORDED.has(name);
+      metrics.set(name, metricOf(tool, { name, unit, compared, higherIsBetter, repeatable: REPEATABLE.has(name) }));
       if (circumstances) one.circumstances.set(tool, circumstances);
       if (samples.length > 0) one.samples.set(name, samples);
       else one.unavailable.add(name);

@@ -4,7 +4,10 @@ import type { Metric } from "./metric.ts";
 
 /** How samples become verdicts. */
 export interface VerdictOptions {
-  /** A change within this many percent is `equivalent`. Default: 2, and 0.5 for instructions and sizes. */
+  /**
+   * A change within this many percent is `equivalent`. Default: 2, and 0.5 for instructions and sizes. A margin that is
+   * given, here or in `limits`, is a budget: `slower` then means shown to be slower by more than it.
+   */
   readonly marginPercent?: number | undefined;
   /** The margin of single metrics, in percent, such as `{ cg_instructions: 0.2 }`. */
   readonly limits?: Readonly<Record<string, number>> | undefined;
@@ -36,10 +39,24 @@ export const DEFAULT_CONFIDENCE = 0.95;
 const TIME_MARGIN_PERCENT = 2;
 const COUNT_MARGIN_PERCENT = 0.5;
 
-export function marginPercentOf(metric: Metric, criteria: VerdictOptions): number {
+export interface Margin {
+  readonly percent: number;
+  /** How far the logarithm of the ratio may rise, and fall. */
+  readonly up: number;
+  readonly down: number;
+  /** The user stated it, so only a change that is shown to exceed it counts. */
+  readonly isBudget: boolean;
+}
+
+export function marginOf(metric: Metric, criteria: VerdictOptions): Margin {
   const isCount = metric.repeatable || /^instructions\b/.test(metric.name);
   const limit = Object.entries(criteria.limits ?? {}).find(([name]) => name === metric.name)?.[1];
-  return limit ?? criteria.marginPercent ?? (isCount ? COUNT_MARGIN_PERCENT : TIME_MARGIN_PERCENT);
+  const stated = limit ?? criteria.marginPercent;
+  const percent = stated ?? (isCount ? COUNT_MARGIN_PERCENT : TIME_MARGIN_PERCENT);
+  const up = Math.log1p(percent / 100);
+  // A budget of 10% lets a throughput fall to 90%.
+  const down = metric.higherIsBetter ? -Math.log1p(-Math.min(1, percent / 100)) : up;
+  return { percent, up, down, isBudget: stated !== undefined };
 }
 
 /** Giving a metric a limit also asks for its verdict. */

@@ -3,13 +3,23 @@ import { getOrSet } from "@diag/stats";
 import type { VerdictOptions } from "./criteria.ts";
 import type { Metric } from "./metric.ts";
 import type { Measurement } from "./plugins.ts";
-import type { Candidate, Circumstances, Commit, Failure, Lineage, Machine, RunEvent, SavedRun } from "./saved-run.ts";
+import type {
+  Candidate,
+  Circumstances,
+  Failure,
+  Lineage,
+  Look,
+  Machine,
+  RunEvent,
+  SavedRun,
+  Spread,
+} from "./saved-run.ts";
 
 /** The benchmark's name where there is only one: commands that are compared with each other. */
 export const SOLE_BENCHMARK = "";
 
-// A run that was cut short was not meant to be looked at there, so it gets an early look's small share.
-const UNPLANNED_LOOK_SHARE = 0.05;
+// A run that was cut short was not meant to be looked at there, so it gets a small share.
+const UNPLANNED_LOOK: Look = { errorShare: 0.05 };
 
 /** The code of the warning that both revisions of a run were the same code. */
 export const SAME_CODE = "same_code";
@@ -41,8 +51,8 @@ export interface Experiment {
   readonly paired: boolean;
   readonly criteria: VerdictOptions;
   readonly warnings: readonly Warning[];
-  /** The part of the false-alarm budget left to the samples as they stand: 1, unless they were looked at earlier. */
-  readonly errorShare: (benchmark: string, tool: string) => number;
+  /** How sampling ended, which decides the false-alarm budget left to the samples. */
+  readonly lookAt: (benchmark: string, tool: string) => Look;
   /** The candidates are two revisions, but nothing that differs between them was run. */
   readonly ranSameCode?: boolean;
   /** What was left out before the samples got here, by name. */
@@ -70,11 +80,18 @@ export interface Match {
   readonly metric: Metric;
 }
 
+/** Where and when the samples were taken, as far as the file tells. */
 export interface Origin {
-  readonly machine: Machine;
-  readonly startedAt: string;
-  readonly commit: Commit | null;
-  readonly lineages: Readonly<Record<string, Lineage>>;
+  readonly machine?: Machine | undefined;
+  readonly startedAt?: string | undefined;
+  readonly commit?: KnownCommit | null | undefined;
+  readonly lineages?: Readonly<Record<string, Lineage>> | undefined;
+}
+
+/** Its id may be abbreviated. */
+export interface KnownCommit {
+  readonly id: string;
+  readonly committedAt?: string | undefined;
 }
 
 export function emptySeries(benchmark: string, candidate: string): Series {
@@ -87,6 +104,10 @@ export function emptySeries(benchmark: string, candidate: string): Series {
     circumstances: new Map(),
     failure: null,
   };
+}
+
+export function spreadOf({ circumstances }: Series, { tool, name }: Metric): Spread | undefined {
+  return circumstances.get(tool)?.spreads?.[name];
 }
 
 /** A key for maps in which no two lists of names collide. */
@@ -121,13 +142,13 @@ export function addEvent(series: Series, event: Exclude<RunEvent, { type: "stop"
 
 export function experimentOf(run: SavedRun): Experiment {
   const seriesByKey = new Map<string, Series>();
-  const shares = new Map<string, number>();
+  const looks = new Map<string, Look>();
   for (const { name } of run.candidates) {
     for (const benchmark of run.benchmarks) seriesByKey.set(keyOf(benchmark, name), emptySeries(benchmark, name));
   }
   for (const event of run.events) {
     if (event.type === "stop") {
-      shares.set(keyOf(event.benchmark, event.tool), event.errorShare);
+      looks.set(keyOf(event.benchmark, event.tool), event);
       continue;
     }
     const series = seriesByKey.get(keyOf(event.benchmark, event.candidate));
@@ -142,7 +163,7 @@ export function experimentOf(run: SavedRun): Experiment {
     paired: true,
     criteria: run.criteria,
     warnings: run.complete ? run.warnings : [...run.warnings, unfinished],
-    errorShare: (benchmark, tool) => shares.get(keyOf(benchmark, tool)) ?? UNPLANNED_LOOK_SHARE,
+    lookAt: (benchmark, tool) => looks.get(keyOf(benchmark, tool)) ?? UNPLANNED_LOOK,
     leftOut: run.leftOut,
     ranSameCode: run.warnings.some(({ code }) => code === SAME_CODE),
     origin: { machine: run.machine, startedAt: run.startedAt, commit: run.commit, lineages: run.lineages ?? {} },

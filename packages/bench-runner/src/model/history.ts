@@ -9,8 +9,10 @@ const pointSchema = z.object({
   label: z.string(),
   commit: z.string().nullable(),
   file: z.string(),
-  /** The geometric mean of the samples. */
+  /** A typical sample. */
   value: z.number(),
+  /** It stands apart, and the results after it came back. No level counts it. */
+  spike: z.boolean().optional(),
 });
 export type HistoryPoint = z.infer<typeof pointSchema>;
 
@@ -27,11 +29,14 @@ const trackSchema = z.object({
   name: z.string(),
   metric: z.string(),
   unit: unitSchema,
+  higherIsBetter: z.boolean().optional(),
   /** Oldest first. */
   points: z.array(pointSchema),
   changes: z.array(changeSchema),
+  /** The latest level over the best one that the track has held. */
+  latestOverBest: z.number().optional(),
   /** Set where the points cannot show whether the level changed, or the newest run has none. */
-  undecided: z.enum(["too_few_results", "order_unknown", "latest_failed"]).optional(),
+  undecided: z.enum(["too_few_results", "order_unknown", "latest_failed", "maybe_spike"]).optional(),
 });
 export type HistoryTrack = z.infer<typeof trackSchema>;
 

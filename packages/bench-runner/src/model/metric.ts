@@ -1,16 +1,18 @@
 import * as z from "zod";
 
-/** Something that a tool measures. Lower is better. */
+/** Something that a tool measures. */
 export interface MetricDefinition {
   readonly name: string;
-  readonly unit: "seconds" | "milliseconds" | "bytes" | "count";
+  readonly unit: "seconds" | "milliseconds" | "bytes" | "count" | "per_second" | "number";
+  /** As with a throughput. Default: lower is better. */
+  readonly higherIsBetter?: boolean | undefined;
   /** `false` records it without a verdict. Default: true. */
   readonly compared?: boolean | undefined;
   /** It comes out the same on every run, as a count of instructions does, so one sample may decide. */
   readonly repeatable?: boolean | undefined;
 }
 
-export const unitSchema = z.enum(["seconds", "milliseconds", "bytes", "count"]);
+export const unitSchema = z.enum(["seconds", "milliseconds", "bytes", "count", "per_second", "number"]);
 export type Unit = z.infer<typeof unitSchema>;
 
 export const metricSchema = z.object({
@@ -19,6 +21,7 @@ export const metricSchema = z.object({
   tool: z.string(),
   compared: z.boolean(),
   repeatable: z.boolean(),
+  higherIsBetter: z.boolean().optional(),
 });
 export type Metric = z.infer<typeof metricSchema>;
 
@@ -37,8 +40,9 @@ export const METRIC = {
 /** In the flat JSON, the key `time_sec_samples` holds the samples of `time_sec`, parted by spaces. */
 export const SAMPLES_SUFFIX = "_samples";
 
-export function metricOf(tool: string, { name, unit, compared = true, repeatable = false }: MetricDefinition): Metric {
-  return { name, unit, tool, compared, repeatable };
+export function metricOf(tool: string, definition: MetricDefinition): Metric {
+  const { name, unit, compared = true, repeatable = false, higherIsBetter } = definition;
+  return { name, unit, tool, compared, repeatable, ...(higherIsBetter && { higherIsBetter }) };
 }
 
 /** The unit in which we keep a perf event. */

@@ -51,7 +51,7 @@ export interface Subject {
 
 /** One sample. */
 export interface Measurement {
-  /** By metric name; lower is better. `null` means that this machine lacks the counter. */
+  /** By metric name. `null` means that this machine lacks the counter. */
   readonly values: Readonly<Record<string, number | null>>;
   /** The first metric, split by function. A comparison then names the functions that changed. */
   readonly functions?: Readonly<Record<string, number>> | undefined;

@@ -9,6 +9,9 @@ const summarySchema = z.object({
   metric: z.string(),
   tool: z.string(),
   unit: unitSchema,
+  higherIsBetter: z.boolean().optional(),
+  /** `false` where the metric is only recorded. */
+  compared: z.boolean().optional(),
   /** In run order. Empty when the machine lacks the counter, and the figures are then `null`. */
   samples: z.array(z.number()),
   mean: z.number().nullable(),
@@ -45,11 +48,18 @@ const comparisonSchema = z.object({
   baseline: z.string(),
   candidate: z.string(),
   metric: z.string(),
-  /** Candidate over baseline, by geometric means. */
+  /** Set where a ratio above 1 is `faster`. */
+  higherIsBetter: z.boolean().optional(),
+  /** A typical value of each side, such that `after / before` is the ratio. */
+  before: z.number().optional(),
+  after: z.number().optional(),
+  /** Candidate over baseline, in a typical run. */
   ratio: z.number(),
   /** `[0, "Infinity"]` when there are too few samples for one. */
   interval: z.tuple([z.number(), jsonNumberSchema]),
   verdict: verdictSchema,
+  /** Set where a few runs make the difference. The figures are then those of geometric means. */
+  inTail: z.boolean().optional(),
   /** Set where the verdict is `inconclusive` whatever the interval says: the code of the warning with the details. */
   withheld: z.string().optional(),
   /** The same in a few words. */

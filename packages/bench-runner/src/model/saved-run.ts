@@ -26,6 +26,10 @@ const lineageSchema = z.object({
 });
 export type Lineage = z.infer<typeof lineageSchema>;
 
+/** What a file tells of samples that it does not hold: how many, and their standard deviation over their centre. */
+const spreadSchema = z.object({ count: z.number(), relative: z.number().min(0) });
+export type Spread = z.infer<typeof spreadSchema>;
+
 /** What decides whether a sample measured the benchmark's work. */
 export const circumstancesSchema = z.object({
   /** Where failures are ignored, the exit codes. */
@@ -36,6 +40,8 @@ export const circumstancesSchema = z.object({
   files: z.string().optional(),
   /** The untimed first call of `run()` did one-off work. */
   startedCold: z.boolean().optional(),
+  /** By metric, where the one sample is another program's summary of many. */
+  spreads: z.record(z.string(), spreadSchema).optional(),
 });
 export type Circumstances = z.infer<typeof circumstancesSchema>;
 
@@ -51,6 +57,15 @@ export type Candidate = z.infer<typeof candidateSchema>;
 export const failureSchema = z.object({ message: z.string(), stderr: z.string(), timedOut: z.boolean() });
 export type Failure = z.infer<typeof failureSchema>;
 
+/** The look at which sampling stopped. */
+const lookSchema = z.object({
+  /** The part of the false-alarm budget that it may use. */
+  errorShare: z.number().positive().max(1),
+  /** Sampling could have stopped at any round, so the interval must hold at all of them. */
+  anytime: z.boolean().optional(),
+});
+export type Look = z.infer<typeof lookSchema>;
+
 const place = { benchmark: z.string(), tool: z.string() };
 
 export const runEventSchema = z.discriminatedUnion("type", [
@@ -63,8 +78,7 @@ export const runEventSchema = z.discriminatedUnion("type", [
     circumstances: circumstancesSchema.optional(),
   }),
   z.object({ type: z.literal("failure"), ...place, candidate: z.string(), failure: failureSchema }),
-  // `errorShare` is the part of the false-alarm budget that the look at which sampling stopped may use.
-  z.object({ type: z.literal("stop"), ...place, errorShare: z.number().positive().max(1) }),
+  lookSchema.extend({ type: z.literal("stop"), ...place }),
 ]);
 export type RunEvent = z.infer<typeof runEventSchema>;
 

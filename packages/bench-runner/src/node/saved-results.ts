@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { validate } from "@diag/calls";
 import type { Source } from "@diag/io";
 import { diskSource, inputsAt } from "@diag/io/node";
@@ -10,7 +11,7 @@ import type { BenchReport } from "../model/report.ts";
 import { lineagesOf } from "./git/git.ts";
 
 /**
- * Compares saved results of ours, hyperfine's, pyperf's or Skybison's. Two files are matched by benchmark name, with
+ * Compares saved results of ours or of another runner. Two files are matched by benchmark name, with
  * the first as the baseline; in a single file, each candidate is compared with the first. A path may also be `-`, or a
  * folder or an archive that holds one file of results.
  *
@@ -24,7 +25,7 @@ export async function compareResults(
 ): Promise<BenchReport> {
   const pair = validate(z.tuple([z.string(), z.string().optional()]), paths, "compareResults: paths", "invalid_option");
   const given = pair.filter((path) => path !== undefined);
-  return compareInputs(await inputsAt(given, options), options, { beside });
+  return compareInputs(await inputsAt(given, options), options, { beside, sibling });
 }
 
 /**
@@ -41,7 +42,12 @@ export async function followHistory(
   options: FollowHistoryOptions = {},
 ): Promise<BenchHistory> {
   validate(z.array(z.string()).min(1), paths, "followHistory: paths", "invalid_option");
-  return followInputs(await inputsAt(paths, options), options, { beside, lineagesOf });
+  return followInputs(await inputsAt(paths, options), options, { beside, sibling, lineagesOf });
+}
+
+function sibling({ place }: Source, name: string): Source | undefined {
+  const path = place && "file" in place ? join(dirname(place.file), name) : undefined;
+  return path !== undefined && existsSync(path) ? diskSource(path) : undefined;
 }
 
 /** The file on disk whose path is that of `source` and then `ending`. */

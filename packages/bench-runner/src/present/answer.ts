@@ -73,9 +73,12 @@ function singleVerdict(comparison: Comparison, confidence: number): string {
   const [candidate, baseline] = [quoted(comparison.candidate), quoted(comparison.baseline)];
   const scope = (benchmark && ` on ${quoted(benchmark)}`) + (metric === METRIC.wall ? "" : ` by ${metric}`);
   const level = method === "exact" || method === "range" ? "" : `${formatConfidence(confidence)} interval: `;
-  const figures = `${formatChange(ratio)} (${level}${formatInterval(comparison)})`;
+  const figures = `${formatChange(ratio)} (${level}${formatInterval(comparison)})${comparison.inTail ? ", from a few runs" : ""}`;
   if (comparison.withheldBecause) {
     return `No telling whether ${candidate} differs from ${baseline}${scope}: ${comparison.withheldBecause}.`;
+  }
+  if (isNearBudget(comparison)) {
+    return `${candidate} differs from ${baseline}${scope}, but no telling whether by over ${comparison.marginPercent}%: ${figures}.`;
   }
   if (verdict === "inconclusive")
     return `No telling whether ${candidate} differs from ${baseline}${scope}: ${figures}.`;
@@ -83,6 +86,11 @@ function singleVerdict(comparison: Comparison, confidence: number): string {
     return `${candidate} is equivalent to ${baseline}${scope}, within ${comparison.marginPercent}%: ${figures}.`;
   }
   return `${candidate} is ${verdict} than ${baseline}${scope}: ${figures}.`;
+}
+
+/** The change is real, but is not shown to exceed the margin that the user stated. */
+function isNearBudget({ verdict, interval: [low, high] }: Comparison): boolean {
+  return verdict === "inconclusive" && (low > 1 || fromJsonNumber(high) < 1);
 }
 
 function measuredSentence(results: readonly BenchResult[]): string {
@@ -122,8 +130,11 @@ export function byUrgency(comparisons: readonly Comparison[]): Comparison[] {
 }
 
 /** The verdict, with what an inconclusive one could have seen. */
-export function describeVerdict({ verdict, withheldBecause, detectablePercent }: Comparison): string {
+export function describeVerdict(comparison: Comparison): string {
+  const { verdict, withheldBecause, detectablePercent, inTail, marginPercent } = comparison;
   if (withheldBecause) return `inconclusive (${withheldBecause})`;
+  if (isNearBudget(comparison)) return `inconclusive (real, may be within ${marginPercent}%)`;
+  if (inTail) return `${verdict} (in a few runs)`;
   const smallest = fromJsonNumber(detectablePercent);
   if (verdict !== "inconclusive" || !(smallest < 1e6)) return verdict;
   return `inconclusive (could show ${formatChange(1 + smallest / 100)})`;
@@ -139,16 +150,16 @@ export function comparisonTable(
   const results = new Map(
     report.results.map((result) => [JSON.stringify([result.benchmark, result.candidate]), result]),
   );
-  const meanOf = ({ benchmark, metric }: Comparison, candidate: string): string => {
+  const levelOf = ({ benchmark, metric }: Comparison, candidate: string, typical: number | undefined): string => {
     const summary = results.get(JSON.stringify([benchmark, candidate]))?.metrics.find((one) => one.metric === metric);
-    return summary?.mean == null ? "" : formatValue(summary.mean, summary.unit);
+    return summary?.mean == null ? "" : formatValue(typical ?? summary.mean, summary.unit, 4);
   };
   const columns: [title: string, cell: (comparison: Comparison) => string, shown?: boolean][] = [
     ["Benchmark", ({ benchmark }) => benchmark, hasBenchmarks],
     ["Candidate", ({ candidate }) => candidate, varies("candidate") || !hasBenchmarks],
     ["Metric", ({ metric }) => metric, varies("metric")],
-    ["Before", (one) => meanOf(one, one.baseline)],
-    ["After", (one) => meanOf(one, one.candidate)],
+    ["Before", (one) => levelOf(one, one.baseline, one.before)],
+    ["After", (one) => levelOf(one, one.candidate, one.after)],
     ["Change", ({ ratio }) => formatChange(ratio)],
     [`${formatConfidence(report.confidence)} interval`, formatInterval],
     ["Verdict", describeVerdict],

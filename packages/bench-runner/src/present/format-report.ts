@@ -34,7 +34,7 @@ export function formatReport(report: BenchReport, options: FormatReportOptions =
   const blocks = [
     [paint[tone](inert(text))],
     options.verdictsOnly ? [] : measurementLines(report.results),
-    report.comparisons.length > 1 ? comparisonLines(report, options) : [],
+    report.comparisons.length > 1 ? comparisonLines(report, options) : typicalLine(report),
     report.geometricMeans.slice(0, SHOWN.means).map((mean) => inert(describeGeometricMean(mean))),
     ...explainedChanges(report)
       .slice(0, SHOWN.explained)
@@ -79,6 +79,15 @@ function measurementLines(results: readonly BenchResult[]): string[] {
   );
   const cells = rows.map((row) => used.map((column) => String(row[column])));
   return [...formatTable(columns, cells), ...moreLine(measured.length - SHOWN.rows, "result")];
+}
+
+/** Stalls move the means of the table, so they need not agree with the change. These figures do. */
+function typicalLine(report: BenchReport): string[] {
+  const [only] = report.comparisons;
+  if (only?.before === undefined || only.method === "exact" || only.method === "range") return [];
+  const { titles, cells } = comparisonTable(report, [only]);
+  const [before, after] = ["Before", "After"].map((title) => cells[0]?.[titles.indexOf(title)]);
+  return [`${only.inTail ? "The geometric mean" : "A typical run"}: ${before} before, ${after} after.`];
 }
 
 function comparisonLines(report: BenchReport, options: TextOptions): string[] {

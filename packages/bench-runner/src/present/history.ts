@@ -24,22 +24,26 @@ export function formatHistory(history: BenchHistory, options: TextOptions = {}):
   const { text, tone } = answerOf(history);
   const rows = changedFirst(history.tracks)
     .slice(0, SHOWN_TRACKS)
-    .map(({ name, metric, unit, points, changes }) => [
+    .map(({ name, metric, unit, points, changes, latestOverBest = 1 }) => [
       name,
       metric,
       formatValue(at(points, points.length - 1).value, unit),
+      latestOverBest === 1 ? "" : formatChange(latestOverBest),
       trendOf(points.map(({ value }) => value)),
-      (changes.length > SHOWN_CHANGES ? "…, " : "") +
-        changes
-          .slice(-SHOWN_CHANGES)
-          .map(({ label, ratio }) => `${formatChange(ratio)} at ${label}`)
-          .join(", "),
+      [
+        changes.length > SHOWN_CHANGES && "…",
+        ...changes.slice(-SHOWN_CHANGES).map(({ label, ratio }) => `${formatChange(ratio)} at ${label}`),
+        points.some(({ spike }) => spike) && count(points.filter(({ spike }) => spike).length, "spike"),
+      ]
+        .filter(Boolean)
+        .join(", "),
     ]);
   const table = formatTable(
     [
       { title: "Benchmark", maxWidth: 44 },
       { title: "Metric" },
       { title: "Latest", align: "right" },
+      { title: "From best", align: "right" },
       { title: "Trend" },
       { title: "Changes" },
     ],
@@ -86,11 +90,14 @@ export function renderHistory(history: BenchHistory): string {
 const DOUBTS = {
   latest_failed: "Failed in the newest run",
   order_unknown: "Changed among commits of unknown order",
+  maybe_spike: "Off in the newest result, which may be one more spike",
   too_few_results: "Too few results to tell",
 } as const;
 
 function answerOf({ tracks, leftOut = [] }: BenchHistory): { text: string; tone: Tone } {
-  const decided = tracks.filter(({ undecided, changes }) => !undecided || changes.length > 0);
+  const decided = tracks.filter(
+    ({ undecided, changes }) => !undecided || undecided === "maybe_spike" || changes.length > 0,
+  );
   const doubts = Object.entries(DOUBTS).flatMap(([reason, words]) => {
     const names = new Set(tracks.filter(({ undecided }) => undecided === reason).map(({ name }) => `"${name}"`));
     return names.size > 0 ? `${words}: ${listSome([...names])}.` : [];
@@ -110,19 +117,38 @@ function answerOf({ tracks, leftOut = [] }: BenchHistory): { text: string; tone:
 function changesIn(tracks: readonly HistoryTrack[]): { text: string; tone: Tone } {
   const longest = tracks.reduce((most, { points }) => Math.max(most, points.length), 0);
   if (longest < 2) return { text: "No benchmark has more than one result yet, so there is no history.", tone: "doubt" };
-  const changes = tracks.flatMap(({ name, changes: own }) => own.map((change) => ({ name, ...change })));
+  const changes = tracks.flatMap(({ name, points, changes: own }) =>
+    own.map((change) => ({ name, isNewest: change.index === points.length - 1, ...change })),
+  );
   // A slowdown is the news, even beside a larger gain.
-  const [largest] = changes.sort((a, b) => (a.ratio > 1 || b.ratio > 1 ? b.ratio - a.ratio : a.ratio - b.ratio));
+  const [largest] = changes.sort(
+    (a, b) => Number(b.verdict === "slower") - Number(a.verdict === "slower") || sizeOf(b.ratio) - sizeOf(a.ratio),
+  );
+  const spikes = tracks.flatMap(({ points }) => points.filter(({ spike }) => spike)).length;
   const scope = `in ${count(tracks.length, "benchmark")} over ${count(longest, "result")}`;
+  if (!largest && spikes > 0)
+    return { text: `No lasting change ${scope}, only ${count(spikes, "spike")}.`, tone: "good" };
   if (!largest) return { text: `No change stands out from the noise ${scope}.`, tone: "good" };
   const what = `"${largest.name}" got ${largest.verdict} at ${largest.label} (${formatChange(largest.ratio)})`;
   return {
     text:
-      changes.length === 1
+      (changes.length === 1
         ? `${what}, the only change ${scope}.`
-        : `${what}, the ${largest.verdict === "slower" ? "worst" : "largest"} of ${changes.length} changes ${scope}.`,
+        : `${what}, the ${largest.verdict === "slower" ? "worst" : "largest"} of ${changes.length} changes ${scope}.`) +
+      (largest.isNewest ? " One result shows it so far." : "") +
+      (changes.length > 1 ? distanceFromBest(tracks) : ""),
     tone: largest.verdict === "slower" ? "bad" : "good",
   };
+}
+
+function distanceFromBest(tracks: readonly HistoryTrack[]): string {
+  const [furthest] = tracks.toSorted((a, b) => sizeOf(b.latestOverBest) - sizeOf(a.latestOverBest));
+  if (!furthest?.latestOverBest || furthest.latestOverBest === 1) return "";
+  return ` "${furthest.name}" is now ${formatChange(furthest.latestOverBest)} from its best level.`;
+}
+
+function sizeOf(ratio = 1): number {
+  return Math.abs(Math.log(ratio));
 }
 
 function changedFirst(tracks: readonly HistoryTrack[]): HistoryTrack[] {

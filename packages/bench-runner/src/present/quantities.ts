@@ -15,13 +15,15 @@ export function timeUnitFor(seconds: number): (typeof TIME_UNITS)[number] {
   return TIME_UNITS.find((unit) => seconds >= unit.seconds) ?? TIME_UNITS[seconds === 0 ? 0 : 3];
 }
 
-export function formatValue(value: number, unit: Unit): string {
+export function formatValue(value: number, unit: Unit, digits = 3): string {
+  if (unit === "per_second") return `${formatValue(value, "number", digits)}/s`;
+  if (unit === "number") return Math.abs(value) < 1000 ? String(Number(value.toPrecision(4))) : groupDigits(value, 0);
   if (unit === "bytes") return formatBytes(Math.round(value));
   if (unit === "count") return Math.abs(value) < 100 ? String(Number(value.toPrecision(3))) : groupDigits(value, 0);
   const seconds = unit === "milliseconds" ? value / 1000 : value;
   const { name, seconds: size } = timeUnitFor(seconds);
   const scaled = seconds / size;
-  return `${scaled >= 999.5 ? scaled.toFixed(0) : scaled.toPrecision(3)} ${name}`;
+  return `${scaled >= 999.5 ? scaled.toFixed(0) : scaled.toPrecision(digits)} ${name}`;
 }
 
 export function groupDigits(value: number, decimals: number): string {

@@ -64,9 +64,9 @@ ${rows.map((row, index) => html`<tr>${cells[index]?.map((cell) => html`<td>${cel
 </table></div><p class="faint">The grey band is the margin within which a change counts as equivalent.</p>`;
 }
 
-function intervalBar({ ratio, interval, marginPercent, verdict }: Comparison, reach: number): Html {
+function intervalBar({ ratio, interval, marginPercent, verdict, higherIsBetter }: Comparison, reach: number): Html {
   const at = (value: number): string => {
-    const share = Math.max(-1, Math.min(1, Math.log(value) / reach));
+    const share = Math.max(-1, Math.min(1, Math.log(value) / (higherIsBetter ? -reach : reach)));
     return (BAR.width / 2 + share * (BAR.width / 2 - 5)).toFixed(1);
   };
   const [margin, middle] = [1 + marginPercent / 100, BAR.height / 2];

@@ -13,7 +13,9 @@ export const differentMachinesInHistory: HistoryRule = {
 
 /** Machines that differ only in their kernel or their memory count as one. */
 function check(machines: readonly Machine[]): Warning[] {
-  const kinds = new Set(machines.map(({ cpuCount, cpuModel }) => `${cpuCount} x ${cpuModel}`));
+  const kinds = new Set(
+    machines.map(({ cpuCount, cpuModel }) => (cpuCount > 0 ? `${cpuCount} x ${cpuModel}` : cpuModel)),
+  );
   return warnOf(
     name,
     kinds.size > 1 ? [...kinds] : [],

@@ -1,5 +1,5 @@
 import { median } from "@diag/stats";
-import { unpairedEstimate } from "../analyse/statistics/estimate.ts";
+import { plainLevel, unpairedEstimate } from "../analyse/statistics/estimate.ts";
 import { criticalT } from "../analyse/statistics/student-t.ts";
 import { type ReportRule, timesWhere, warnOf } from "./rule.ts";
 
@@ -25,7 +25,7 @@ export const drift: ReportRule = {
 function drifts(times: readonly number[]): boolean {
   const third = Math.floor(times.length / 3);
   const [first, last] = [times.slice(0, third), times.slice(-third)];
-  const { logRatio, standardError, degreesOfFreedom } = unpairedEstimate(first, last, 0);
+  const { value, variance, degrees } = unpairedEstimate(plainLevel(first, 0), plainLevel(last, 0));
   const isLarge = Math.abs(Math.log(median(last) / median(first))) > MIN_LOG_DISTANCE;
-  return isLarge && Math.abs(logRatio) > criticalT(DRIFT_ALPHA, degreesOfFreedom) * standardError;
+  return isLarge && Math.abs(value) > criticalT(DRIFT_ALPHA, degrees) * Math.sqrt(variance);
 }

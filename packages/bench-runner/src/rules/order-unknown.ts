@@ -7,6 +7,6 @@ export const orderUnknown: HistoryRule = {
       orderUnknown.name,
       tracks.filter(({ undecided }) => undecided === orderUnknown.name).map(({ name }) => name),
       (list) =>
-        `Commits share a date, as after a rebase. Run diag bench history in a full clone of their repository to place the changes of ${list}.`,
+        `Commits have no date, or share one, as after a rebase. Run diag bench history in a full clone of their repository to place the changes of ${list}.`,
     ),
 };

@@ -2,7 +2,7 @@ import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { NOISES, seededRandom, simulateSuite, unpairedFalseAlarmRate } from "../../bench/simulation.ts";
 import { compareSeries } from "../../src/analyse/compare/verdict.ts";
-import { stoppingShare } from "../../src/analyse/statistics/stopping.ts";
+import { bettingBounds } from "../../src/analyse/statistics/betting.ts";
 import { criticalT } from "../../src/analyse/statistics/student-t.ts";
 import { emptySeries } from "../../src/model/experiment.ts";
 import { metricOf } from "../../src/model/metric.ts";
@@ -12,9 +12,9 @@ import { around } from "../samples.ts";
 
 const seriesOf = (samples) => ({ ...emptySeries("", "x"), samples: new Map([["wall", samples]]) });
 
-function compare(before, after, { paired = true, repeatable = false } = {}) {
-  const metric = metricOf("process", { name: "wall", unit: "seconds", repeatable });
-  return compareSeries(seriesOf(before), seriesOf(after), metric, { criteria: {}, paired, alpha: 0.05 });
+function compare(before, after, { paired = true, repeatable = false, higherIsBetter = false, criteria = {} } = {}) {
+  const metric = metricOf("process", { name: "wall", unit: "seconds", repeatable, higherIsBetter });
+  return compareSeries(seriesOf(before), seriesOf(after), metric, { criteria, paired, alpha: 0.05 });
 }
 
 test.each([
@@ -55,6 +55,48 @@ test("a count that repeats is judged by its limit, and one that does not is not 
   expect(judged([1000, 1012], [1010, 1022])).toMatchObject({ verdict: "inconclusive", method: "unpaired" });
 });
 
+const stalling = (times, every, from) => times.map((time, round) => (round % every === from ? 2 * time : time));
+
+test.each([true, false])("stalls on both sides hide no slowdown, and the figures agree (paired: %s)", (paired) => {
+  const [a, b] = [stalling(around(1, 0.01, 50), 10, 3), stalling(around(1.05, 0.01, 50).reverse(), 10, 7)];
+  const { verdict, before, after, ratio } = compare(a, b, { paired });
+  expect([verdict, before, ratio, after / before]).toEqual([
+    "slower",
+    expect.closeTo(1, 2),
+    expect.closeTo(1.05, 2),
+    expect.closeTo(ratio, 12),
+  ]);
+});
+
+test.each([
+  [5, "slower"],
+  [20, "inconclusive"],
+])("a new stall in one run of %i is %s, and never equivalent", (every, verdict) => {
+  const after = stalling(around(1, 0.005, 60).reverse(), every, 1);
+  expect(compare(around(1, 0.005, 60), after)).toMatchObject({ verdict, inTail: true });
+});
+
+test.each([
+  [1.08, false, "slower", "inconclusive"],
+  [1.2, false, "slower", "slower"],
+  [0.8, true, "slower", "slower"],
+  [1.3, true, "faster", "faster"],
+])(
+  "a ratio of %d (higher is better: %s) is %s, and %s under a budget of 10%%",
+  (ratio, higherIsBetter, ...verdicts) => {
+    const judged = (criteria) => compare(around(1), around(ratio, 0.07), { criteria, higherIsBetter }).verdict;
+    expect([judged({}), judged({ marginPercent: 10 })]).toEqual(verdicts);
+  },
+);
+
+test("a betting interval that is looked at after every round still holds", () => {
+  const random = seededRandom(1);
+  const runs = Array.from({ length: 200 }, () => Array.from({ length: 30 }, () => random() - 0.5));
+  const missed = runs.filter((all) => all.some((_, round) => bettingBounds(all.slice(0, round + 1), 0.1)[0] > 0));
+  expect(missed.length).toBeLessThanOrEqual(10);
+  expect(bettingBounds(around(0.1, 0.1, 20), 0.05).map((bound) => bound.toFixed(1))).toEqual(["0.1", "0.1"]);
+});
+
 describe("properties", () => {
   const jitter = fc.array(fc.integer({ min: -100, max: 100 }), { minLength: 1, maxLength: 12 });
   const side = fc
@@ -92,18 +134,6 @@ describe("properties", () => {
       }),
     );
   });
-
-  test("all looks of a plan together spend no more than the budget", () =>
-    fc.assert(
-      fc.property(fc.integer({ min: 1, max: 20 }), fc.nat(300), (minRuns, extra) => {
-        const plan = { minRuns, maxRuns: minRuns + extra, maxSeconds: Infinity };
-        const shares = Array.from(
-          { length: plan.maxRuns + 1 },
-          (_, rounds) => stoppingShare(plan, { rounds, elapsedSeconds: 0, isDecided: () => true }) ?? 0,
-        );
-        expect(shares.reduce((a, b) => a + b)).toBeLessThanOrEqual(1);
-      }),
-    ));
 });
 
 describe("calibration", () => {
@@ -114,11 +144,11 @@ describe("calibration", () => {
     async (name) => {
       const random = seededRandom(1);
       let alarms = 0;
-      for (let trial = 0; trial < 1000; trial++) {
+      for (let trial = 0; trial < 400; trial++) {
         const { comparisons } = await simulateSuite(NOISES[name], 1, 3, plan, random);
         alarms += Number(comparisons.some(({ verdict }) => verdict === "slower" || verdict === "faster"));
       }
-      expect(alarms).toBeLessThanOrEqual(50);
+      expect(alarms).toBeLessThanOrEqual(20);
     },
   );
 
@@ -131,7 +161,7 @@ describe("calibration", () => {
     "%i runs of A and then of B on the noise trace rarely differ, though Welch's test says so",
     (runs) => {
       expect(unpairedFalseAlarmRate(runs)).toBeLessThanOrEqual(0.05);
-      expect(unpairedFalseAlarmRate(runs, 0)).toBeGreaterThan(0.3);
+      expect(unpairedFalseAlarmRate(runs, "welch")).toBeGreaterThan(0.3);
     },
   );
 });

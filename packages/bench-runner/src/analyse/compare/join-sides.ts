@@ -22,8 +22,10 @@ export function joinSides(baseline: Side, candidate: Side): Experiment {
     const [left, right] = [before, after].map((side) => listSome([...side.keys()]));
     throw new DiagError("nothing_in_common", `${subject}: no benchmark is in both (${left} against ${right})`);
   }
-  const metrics = baseline.experiment.metrics.filter(({ name, unit }) =>
-    candidate.experiment.metrics.some((other) => other.name === name && other.unit === unit),
+  const metrics = baseline.experiment.metrics.filter(({ name, unit, higherIsBetter }) =>
+    candidate.experiment.metrics.some(
+      (other) => other.name === name && other.unit === unit && other.higherIsBetter === higherIsBetter,
+    ),
   );
   if (!metrics.some(({ compared }) => compared)) {
     const [left, right] = sides.map(({ experiment }) => listSome(experiment.metrics.map(({ name }) => name)));
@@ -47,7 +49,7 @@ export function joinSides(baseline: Side, candidate: Side): Experiment {
     ),
     paired: false,
     criteria: {},
-    errorShare: () => 1,
+    lookAt: () => ({ errorShare: 1 }),
     machines: sides.flatMap(({ experiment }) => experiment.origin?.machine ?? []),
     origin: null,
     earlierWarnings: sides.flatMap(({ label, experiment }) => labelled(label, experiment.earlierWarnings ?? [])),

@@ -22,13 +22,19 @@ export function resultOf(series: Series, metrics: readonly Metric[], parameters:
   };
 }
 
-function summaryOf({ name, tool, unit }: Metric, samples: number[], series: Series): MetricSummary {
+function summaryOf(
+  { name, tool, unit, higherIsBetter, compared }: Metric,
+  samples: number[],
+  series: Series,
+): MetricSummary {
   const circumstances = series.circumstances.get(tool);
   const sorted = ascending(samples);
   return {
     metric: name,
     tool,
     unit,
+    ...(higherIsBetter && { higherIsBetter }),
+    ...(!compared && { compared }),
     samples,
     mean: samples.length > 0 ? mean(samples) : null,
     median: samples.length > 0 ? median(samples) : null,

@@ -5,7 +5,9 @@
 // No single cut parts this well, but the stretch [1.20 1.21] stands far from the rest. It is cut out, and the three
 // parts are searched in turn. They hold only noise, so its two ends are the changes: +20%, then -17%.
 import { at, median } from "@diag/stats";
-import { sum } from "../../model/moments.ts";
+import type { Margin } from "../../model/criteria.ts";
+import { mean, sum } from "../../model/moments.ts";
+import type { Centre } from "../statistics/centre.ts";
 import { criticalT } from "../statistics/student-t.ts";
 
 // The median absolute difference of two normal draws, in standard deviations.
@@ -14,22 +16,24 @@ const MEDIAN_STEP = 0.6745 * Math.SQRT2;
 const MIN_STEPS_FOR_SCATTER = 6;
 // Noise alone seldom reaches this many deviations, even as estimated from six steps.
 const PLAIN_DEVIATIONS = 8;
+// The rest of the budget is for what is taken out as spikes, which makes the noise look smaller than it is.
+const SPENT = 0.5;
 
-/** One point of a history, as a logarithm. */
-export interface Level {
-  readonly logMean: number;
-  /** From the point's own samples; infinite when they cannot tell. */
-  readonly variance: number;
+interface Noise {
+  readonly deviation: number;
   readonly degrees: number;
 }
 
 /**
- * The indices at which the level changes by more than `logMargin`.
+ * The indices at which the level changes by more than the margin.
  * `alpha` bounds the chance of any false mark, split over all stretches.
  */
-export function changePoints(levels: readonly Level[], logMargin: number, alpha: number): number[] {
-  const values = levels.map(({ logMean }) => logMean);
-  const threshold = thresholdOf(levels, alpha);
+export function changePoints(levels: readonly Centre[], margin: Margin, alpha: number): number[] {
+  const values = levels.map(({ value }) => value);
+  const { threshold, noise } = thresholdOf(levels, alpha);
+  const logMargin = margin.up;
+  // A budget must be shown to be exceeded, and the step's own error counts against it.
+  const doubt = margin.isBudget ? criticalT(alpha, noise.degrees) * noise.deviation : 0;
   const cuts: number[] = [];
   const pending = [{ start: 0, end: values.length }];
   for (const { start, end } of pending) {
@@ -39,22 +43,37 @@ export function changePoints(levels: readonly Level[], logMargin: number, alpha:
     cuts.push(...bounds.slice(1, -1));
     pending.push(...bounds.slice(1).map((bound, index) => ({ start: at(bounds, index), end: bound })));
   }
-  return dropWeakCuts(values, cuts, threshold, logMargin);
+  return dropWeakCuts(
+    values,
+    cuts,
+    threshold,
+    (step, weight) => Math.abs(step) - doubt / weight > (step > 0 ? margin.up : margin.down),
+  );
 }
 
 /** The smallest step that is marked between two single points. Not finite where the noise is unknown. */
-export function thresholdOf(levels: readonly Level[], alpha: number): number {
-  const noise = noiseOf(levels);
-  return criticalT(alpha / ((levels.length * (levels.length - 1)) / 2), noise.degrees) * noise.deviation;
+export function thresholdOf(levels: readonly Centre[], alpha: number): { threshold: number; noise: Noise } {
+  const stretches = (levels.length * (levels.length - 1)) / 2;
+  const noises = noisesOf(levels);
+  return noises
+    .map((noise) => {
+      const threshold = criticalT((SPENT * alpha) / stretches / noises.length, noise.degrees) * noise.deviation;
+      return { threshold: Number.isNaN(threshold) ? Infinity : threshold, noise };
+    })
+    .reduce((least, one) => (one.threshold < least.threshold ? one : least));
 }
 
 /**
  * True when the points hold a stretch that plainly stands apart, by eight times their noise, although they are
  * too few to mark it. Finding no change is then no all-clear.
  */
-export function hidesChange(levels: readonly Level[], logMargin: number): boolean {
-  const { distance, score } = oddestStretch(levels.map(({ logMean }) => logMean));
-  return distance > logMargin && score > PLAIN_DEVIATIONS * noiseOf(levels).deviation;
+export function hidesChange(levels: readonly Centre[], margin: Margin, alpha: number): boolean {
+  const { distance, score } = oddestStretch(levels.map(({ value }) => value));
+  return (
+    distance > margin.up &&
+    score > PLAIN_DEVIATIONS * scatterOf(levels) &&
+    score <= thresholdOf(levels, alpha).threshold
+  );
 }
 
 /** The mean level before and after each cut. */
@@ -66,18 +85,42 @@ export function levelsAround(values: readonly number[], cuts: readonly number[])
   });
 }
 
-/** The larger of what the points' own samples say and of the scatter from one point to the next. */
-function noiseOf(levels: readonly Level[]): { deviation: number; degrees: number } {
+/** The noise of one point, as a standard deviation that neither spikes nor steps move. NaN where nothing tells. */
+export function scatterOf(levels: readonly Centre[]): number {
+  const known = [ownNoise(levels).deviation, levels.length > 3 ? stepNoise(levels).deviation : Number.NaN];
+  return known.some(Number.isFinite) ? Math.max(...known.filter(Number.isFinite)) : Number.NaN;
+}
+
+/**
+ * Two views of the noise, neither below what the points' own samples say. The scatter between neighbours bears many
+ * changes, but needs many points. What is left around the oddest stretch needs few, but bears only that one.
+ */
+function noisesOf(levels: readonly Centre[]): Noise[] {
+  const own = ownNoise(levels);
+  if (levels.length <= MIN_STEPS_FOR_SCATTER)
+    return own.degrees > 0 || levels.length < 5 ? [own] : [residualNoise(levels)];
+  return [stepNoise(levels), residualNoise(levels)].map((noise) => (own.deviation >= noise.deviation ? own : noise));
+}
+
+function ownNoise(levels: readonly Centre[]): Noise {
   const known = levels.filter(({ variance }) => Number.isFinite(variance));
-  const own = {
+  return {
     deviation: Math.sqrt(median(known.map(({ variance }) => variance))),
     degrees: sum(known.map(({ degrees }) => degrees)),
   };
-  const steps = levels.slice(1).map(({ logMean }, index) => Math.abs(logMean - at(levels, index).logMean));
+}
+
+function stepNoise(levels: readonly Centre[]): Noise {
+  const steps = levels.slice(1).map(({ value }, index) => Math.abs(value - at(levels, index).value));
   // A median uses about a third of what its values hold.
-  const scatter = { deviation: median(steps) / MEDIAN_STEP, degrees: steps.length / 3 };
-  if (steps.length < MIN_STEPS_FOR_SCATTER) return own;
-  return own.deviation >= scatter.deviation ? own : scatter;
+  return { deviation: median(steps) / MEDIAN_STEP, degrees: steps.length / 3 };
+}
+
+function residualNoise(levels: readonly Centre[]): Noise {
+  const values = levels.map(({ value }) => value);
+  const centre = mean(values);
+  const left = sum(values.map((value) => (value - centre) ** 2)) - oddestStretch(values).score ** 2;
+  return { deviation: Math.sqrt(Math.max(0, left) / (values.length - 2)), degrees: values.length - 2 };
 }
 
 function oddestStretch(values: readonly number[]): { start: number; end: number; distance: number; score: number } {
@@ -97,12 +140,17 @@ function oddestStretch(values: readonly number[]): { start: number; end: number;
 }
 
 /** A stretch has two ends, and only one of them may be a change. */
-function dropWeakCuts(values: readonly number[], found: number[], threshold: number, logMargin: number): number[] {
+function dropWeakCuts(
+  values: readonly number[],
+  found: number[],
+  threshold: number,
+  isLarge: (step: number, weight: number) => boolean,
+): number[] {
   const cuts = found.toSorted((a, b) => a - b);
   for (;;) {
     const weak = levelsAround(values, cuts)
-      .map(({ step, weight }, index) => ({ index, distance: Math.abs(step), score: Math.abs(step) * weight }))
-      .filter(({ distance, score }) => distance <= logMargin || score <= threshold)
+      .map(({ step, weight }, index) => ({ index, matters: isLarge(step, weight), score: Math.abs(step) * weight }))
+      .filter(({ matters, score }) => !matters || score <= threshold)
       .sort((a, b) => a.score - b.score)[0];
     if (!weak) return cuts;
     cuts.splice(weak.index, 1);

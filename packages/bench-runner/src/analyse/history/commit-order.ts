@@ -1,7 +1,8 @@
 // A rebase gives all its commits one date, and may date a commit before its parent. So ancestry decides where it is
 // known. The time of measuring says nothing: people measure old commits last.
 import { groupBy } from "@diag/stats";
-import type { Commit, Lineage } from "../../model/saved-run.ts";
+import type { KnownCommit } from "../../model/experiment.ts";
+import type { Lineage } from "../../model/saved-run.ts";
 
 /** When a result's code was current. */
 export interface Moment {
@@ -12,14 +13,14 @@ export interface Moment {
 }
 
 export function momentOf(
-  commit: Commit | null | undefined,
+  commit: KnownCommit | null | undefined,
   startedAt: string | undefined,
   lineages: ReadonlyMap<string, Lineage>,
 ): Moment {
   const startedAtMs = Date.parse(startedAt ?? "");
   if (!commit) return { commit: null, dateMs: startedAtMs, generation: undefined, startedAtMs };
   const lineage = lineages.get(commit.id);
-  const dateMs = lineage ? 1000 * lineage.latestSeconds : Date.parse(commit.committedAt);
+  const dateMs = lineage ? 1000 * lineage.latestSeconds : Date.parse(commit.committedAt ?? startedAt ?? "");
   return { commit: commit.id, dateMs, generation: lineage?.generation, startedAtMs };
 }
 

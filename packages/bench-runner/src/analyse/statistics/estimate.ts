@@ -1,15 +1,14 @@
 // Ratios are estimated on logarithms: noise in timings is multiplicative, and swapping the sides only flips a sign.
 import { at } from "@diag/stats";
-import { ascending, mean, variance } from "../../model/moments.ts";
+import { ascending, mean } from "../../model/moments.ts";
 import type { Comparison } from "../../model/report.ts";
+import type { Spread } from "../../model/saved-run.ts";
+import { type Centre, plainCentre, robustCentre } from "./centre.ts";
 
-export interface Estimate {
+/** Its value is the logarithm of candidate over baseline. */
+export interface Estimate extends Centre {
   readonly method: Comparison["method"];
-  /** The logarithm of candidate over baseline. */
-  readonly logRatio: number;
-  /** Infinite when the samples cannot tell. */
-  readonly standardError: number;
-  readonly degreesOfFreedom: number;
+  /** The interval, where it is not Student's. */
   readonly bounds?: readonly [low: number, high: number];
 }
 
@@ -19,55 +18,52 @@ export interface Estimate {
  * trace for batches of 5 to 100 runs (`bench/calibration.ts`); 0.6 does not.
  */
 export const DRIFT_ALLOWANCE = 0.75;
+// Clipping hides some of the drift along with the stalls. So it is used only where stalls are nearly all of a batch's
+// variance, and then with a larger allowance.
+const [STALLED_VARIANCE_RATIO, CLIPPED_DRIFT_FACTOR] = [10, 2];
 
-/** From samples that were taken side by side. A round that lacks one side is left out. */
-export function pairedEstimate(baseline: readonly number[], candidate: readonly number[]): Estimate {
-  const differences = candidate
-    .slice(0, baseline.length)
-    .map((value, round) => Math.log(value) - Math.log(at(baseline, round)));
-  const pairs = differences.length;
-  return {
-    method: "paired",
-    logRatio: mean(differences),
-    standardError: pairs < 2 ? Infinity : Math.sqrt(variance(differences) / pairs),
-    degreesOfFreedom: pairs - 1,
-  };
+/** The log ratio within each round. A round that lacks one side is left out. */
+export function differencesOf(baseline: readonly number[], candidate: readonly number[]): number[] {
+  return candidate.slice(0, baseline.length).map((value, round) => Math.log(value) - Math.log(at(baseline, round)));
 }
 
-/** Welch's method, widened by `driftAllowance`, for samples that were taken at different times. */
-export function unpairedEstimate(
-  baseline: readonly number[],
-  candidate: readonly number[],
-  driftAllowance: number,
-): Estimate {
-  const [a, b] = [batchLevel(baseline, driftAllowance), batchLevel(candidate, driftAllowance)];
-  const total = a.variance + b.variance;
-  const welchDegrees = total ** 2 / (a.variance ** 2 / a.degrees + b.variance ** 2 / b.degrees);
+/** Welch's method, for batches that were taken at different times. */
+export function unpairedEstimate(before: Centre, after: Centre): Estimate {
+  const variance = before.variance + after.variance;
+  const degrees = variance ** 2 / (before.variance ** 2 / before.degrees + after.variance ** 2 / after.degrees);
   return {
     method: "unpaired",
-    logRatio: b.logMean - a.logMean,
-    standardError: Math.sqrt(total),
-    degreesOfFreedom: Number.isNaN(welchDegrees) ? a.degrees + b.degrees : welchDegrees,
+    value: after.value - before.value,
+    variance,
+    degrees: Number.isNaN(degrees) ? before.degrees + after.degrees : degrees,
   };
 }
 
-/** Where one batch of samples puts the true level, and how unsure that is. */
-export function batchLevel(
-  samples: readonly number[],
-  driftAllowance: number,
-): { logMean: number; variance: number; degrees: number } {
-  const logs = samples.map(Math.log);
-  const unsure = logs.length < 2 ? Infinity : variance(logs) * (1 / logs.length + driftAllowance);
-  return { logMean: mean(logs), variance: unsure, degrees: logs.length - 1 };
+/** Where the mean of one batch puts the true level, as a logarithm. With `spread`, the one sample sums up many. */
+export function plainLevel(samples: readonly number[], driftAllowance: number, spread?: Spread): Centre {
+  const centre = plainCentre(samples.map(Math.log));
+  if (!spread || spread.count < 2) return drifting(centre, samples.length, driftAllowance);
+  const variance = Math.log1p(spread.relative ** 2) / spread.count;
+  return drifting({ value: centre.value, variance, degrees: spread.count - 1 }, spread.count, driftAllowance);
 }
 
-/** For counts that repeat. `bounds` are the least and the greatest ratio of any two runs. */
+/** The same for a typical run of the batch, where stalls would hide it. */
+export function robustLevel(samples: readonly number[], driftAllowance: number, spread?: Spread): Centre {
+  const plain = plainLevel(samples, driftAllowance, spread);
+  const robust = drifting(robustCentre(samples.map(Math.log)), samples.length, CLIPPED_DRIFT_FACTOR * driftAllowance);
+  return (STALLED_VARIANCE_RATIO / CLIPPED_DRIFT_FACTOR) * robust.variance < plain.variance ? robust : plain;
+}
+
+function drifting(centre: Centre, count: number, allowance: number): Centre {
+  return { ...centre, variance: centre.variance * (1 + count * allowance) };
+}
+
+/** For counts that repeat. The bounds are the least and the greatest ratio of any two runs. */
 export function countedEstimate(baseline: readonly number[], candidate: readonly number[]): Estimate {
   const [before, after] = [ascending(baseline.map(Math.log)), ascending(candidate.map(Math.log))];
   const [low, high] = [at(after, 0) - at(before, before.length - 1), at(after, after.length - 1) - at(before, 0)];
-  const logRatio = Math.min(high, Math.max(low, mean(after) - mean(before)));
-  const method = low === high ? "exact" : "range";
-  return { method, logRatio, standardError: 0, degreesOfFreedom: Infinity, bounds: [low, high] };
+  const value = Math.min(high, Math.max(low, mean(after) - mean(before)));
+  return { method: low === high ? "exact" : "range", value, variance: 0, degrees: Infinity, bounds: [low, high] };
 }
 
 /** True when the samples differ by less than a fifth of the margin, so that their spread cannot matter. */

@@ -1,19 +1,17 @@
-// Looking at the samples again and again, and stopping when they seem to differ, raises false alarms. So the
-// looks are fixed beforehand and share one budget: a little for all the early ones together, and most for
-// the last. By the union bound every look's interval holds at once, wherever sampling stops. A fifth stays unspent,
-// since the t distribution is only approximate for few and lumpy samples.
+// Looking at the samples again and again, and stopping when they seem to differ, raises false alarms. So until the
+// plan ends, only an interval that holds at every round may stop it (betting.ts). That one is wide, so a plan that runs
+// to its end gets a last look with Student's t, which is sharper.
 //
-// With 10 to 200 rounds, one comparison and 95% confidence, the budget is 5%:
-//
-//   after round   10      20      40      80      160     200, or when time is up
-//   share         3%      3%      3%      3%      3%      65%
-//   interval      99.85% at each early look               96.75%
-//
-// A change of 10% under 1% of noise clears even the 99.85% interval at round 10, and sampling stops. An interval that
-// still holds 1 at round 40, and reaches past the margin, decides nothing: the next look is at 80, however it seems at 50.
+// The shares add up to more than 1, since the two looks mostly err on the same runs, and a bet that must hold for
+// ever spends little of its share in a few hundred rounds. `bench/calibration.ts` measures what they spend together.
+import type { Look } from "../../model/saved-run.ts";
 
-const EARLY_LOOKS_SHARE = 0.15;
-const LAST_LOOK_SHARE = 0.65;
+const ANYTIME_SHARE = 0.5;
+const LAST_LOOK_SHARE = 0.7;
+// Counts are judged by Student's t at each of their few looks, which must split this share.
+const COUNTED_LOOKS_SHARE = 0.15;
+// A look takes time in proportion to the rounds so far, so long runs are looked at this many times a doubling.
+const LOOKS_PER_DOUBLING = 64;
 
 export interface SamplingPlan {
   readonly minRuns: number;
@@ -23,22 +21,27 @@ export interface SamplingPlan {
 }
 
 export interface SamplingState {
+  /** A count is among what is compared. */
+  readonly isCounting?: boolean;
   readonly rounds: number;
   readonly elapsedSeconds: number;
   /** Whether every comparison has a verdict when given this share of the budget. */
   isDecided(errorShare: number): boolean;
 }
 
-/** The share of the budget with which to stop now, or `undefined` to take another round. */
-export function stoppingShare(plan: SamplingPlan, state: SamplingState): number | undefined {
-  const earlyLooks: number[] = [];
-  for (let rounds = plan.minRuns; rounds < plan.maxRuns; rounds *= 2) earlyLooks.push(rounds);
-
-  const outOfTime = state.rounds >= plan.minRuns && state.elapsedSeconds >= plan.maxSeconds;
-  if (state.rounds >= plan.maxRuns || outOfTime) return earlyLooks.length === 0 ? 1 : LAST_LOOK_SHARE;
-
-  const share = EARLY_LOOKS_SHARE / earlyLooks.length;
-  return earlyLooks.includes(state.rounds) && state.isDecided(share) ? share : undefined;
+/** How to judge the samples if sampling stops now, or `undefined` to take another round. */
+export function stoppingLook(plan: SamplingPlan, { rounds, ...state }: SamplingState): Look | undefined {
+  if (rounds < plan.minRuns) return undefined;
+  if (rounds >= plan.maxRuns || state.elapsedSeconds >= plan.maxSeconds)
+    return { errorShare: plan.minRuns >= plan.maxRuns ? 1 : LAST_LOOK_SHARE };
+  if (state.isCounting) {
+    const errorShare = COUNTED_LOOKS_SHARE / Math.ceil(Math.log2(plan.maxRuns / plan.minRuns));
+    const isDue = Number.isInteger(Math.log2(rounds / plan.minRuns));
+    return isDue && state.isDecided(errorShare) ? { errorShare } : undefined;
+  }
+  const stride = Math.max(1, 2 ** Math.floor(Math.log2(rounds)) / LOOKS_PER_DOUBLING);
+  const isDecided = rounds % stride === 0 && state.isDecided(ANYTIME_SHARE);
+  return isDecided ? { errorShare: ANYTIME_SHARE, anytime: true } : undefined;
 }
 
 /** How much of the plan is done, from 0 to 1, if no early look ends it. */

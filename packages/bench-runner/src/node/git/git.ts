@@ -37,9 +37,9 @@ export async function commitOf(revision: string): Promise<Commit> {
   return { id, committedAt: new Date(Number(seconds) * 1000).toISOString() };
 }
 
-/** The lineage of each of these commits that the working folder's repository has with all its ancestors. */
+/** The lineage of each of these commits, whose ids may be abbreviated, that the working folder's repository has with all its ancestors. */
 export async function lineagesOf(commitIds: readonly string[]): Promise<Record<string, Lineage>> {
-  const ids = commitIds.filter((id) => /^[0-9a-f]{40,64}$/.test(id));
+  const ids = commitIds.filter((id) => /^[0-9a-f]{7,64}$/.test(id));
   if (ids.length === 0 || (await git(["rev-parse", "--is-shallow-repository"]).catch(String)) !== "false") return {};
   const parentsFirst = [
     "rev-list",
@@ -59,6 +59,11 @@ export async function lineagesOf(commitIds: readonly string[]): Promise<Record<s
       generation: 1 + Math.max(0, ...parents.map(({ generation }) => generation)),
     });
   }
+  const lengths = [...new Set(ids.map(({ length }) => length))];
   const wanted = new Set(ids);
-  return Object.fromEntries([...lineages].filter(([id]) => wanted.has(id)));
+  return Object.fromEntries(
+    [...lineages].flatMap(([id, lineage]) =>
+      lengths.map((length) => [id.slice(0, length), lineage] as const).filter(([short]) => wanted.has(short)),
+    ),
+  );
 }

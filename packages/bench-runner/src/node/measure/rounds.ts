@@ -1,6 +1,6 @@
 import { mapLimited } from "@diag/calls";
-import { compareSeries, isComparable } from "../../analyse/compare/verdict.ts";
-import { type SamplingPlan, stoppingShare } from "../../analyse/statistics/stopping.ts";
+import { isComparable, isSettled } from "../../analyse/compare/verdict.ts";
+import { type SamplingPlan, stoppingLook } from "../../analyse/statistics/stopping.ts";
 import { isCompared, type VerdictOptions } from "../../model/criteria.ts";
 import { addEvent, emptySeries, type Sample, type Series } from "../../model/experiment.ts";
 import type { Metric } from "../../model/metric.ts";
@@ -55,8 +55,9 @@ export async function runRounds(contest: Contest, earlier: readonly RunEvent[], 
     const elapsedSeconds = (performance.now() - startMs) / 1000;
     rules.onRound(rounds, elapsedSeconds);
     const isDecided = (share: number): boolean => allDecided(entrants, contest.metrics, rules, share);
-    const errorShare = stoppingShare(contest.plan, { rounds, elapsedSeconds, isDecided });
-    if (errorShare !== undefined) return rules.record({ type: "stop", benchmark, tool, errorShare });
+    const isCounting = contest.metrics.some((metric) => metric.repeatable && isCompared(metric, rules.criteria));
+    const look = stoppingLook(contest.plan, { rounds, elapsedSeconds, isCounting, isDecided });
+    if (look) return rules.record({ type: "stop", benchmark, tool, ...look });
 
     const due = running.filter((entrant) => entrant.rounds === rounds);
     await mapLimited(
@@ -112,7 +113,7 @@ function allDecided(
   return others.every((candidate) =>
     metrics
       .filter((metric) => isCompared(metric, rules.criteria) && isComparable(baseline, candidate, metric))
-      .every((metric) => compareSeries(baseline, candidate, metric, judging).verdict !== "inconclusive"),
+      .every((metric) => isSettled(baseline, candidate, metric, judging)),
   );
 }
 

@@ -8,7 +8,7 @@ export function addCompareCommand(bench: Command, host: Host): void {
     .command("compare")
     .summary("compare saved results, as a table for a pull request")
     .description(
-      "Compare results saved by diag, hyperfine, pyperf or Skybison's runner. Exits 1 if anything is slower, or nothing could be compared.",
+      "Compare results saved by diag, hyperfine, pyperf, Google Benchmark, go test, pytest-benchmark, JMH, criterion, asv, vitest, BenchmarkDotNet or Skybison's runner. Exits 1 if anything is slower, or nothing could be compared.",
     )
     .argument("<baseline>", "a file of results, an archive or folder with one, or - for standard input")
     .argument("[candidate]", "another; without it, the first file's own candidates are compared")

@@ -26,8 +26,8 @@ export function addHistoryCommand(bench: Command, host: Host): void {
 function failsGate({ tracks }: BenchHistory, host: Host): boolean {
   if (tracks.some(({ changes }) => changes.at(-1)?.verdict === "slower")) return true;
   // A benchmark that is new has too few results, and must not fail the others.
-  if (tracks.some(({ undecided }) => undecided && undecided !== "too_few_results")) return true;
-  if (tracks.some(({ undecided }) => !undecided)) return false;
+  if (tracks.some(({ undecided }) => undecided === "latest_failed" || undecided === "order_unknown")) return true;
+  if (tracks.some(({ undecided }) => undecided !== "too_few_results")) return false;
   host.log("diag: the gate fails, since no benchmark has enough results to show a slowdown");
   return true;
 }

@@ -25,8 +25,25 @@ def keep_bytecode_in(cache_dir: str) -> None:
     sys.pycache_prefix = cache_dir
 
 
+def package_of(path: str) -> str:
+    """The package that holds the file, if any. It is made importable, so that relative imports work."""
+    folder, names = os.path.dirname(path), []
+    while os.path.exists(os.path.join(folder, "__init__.py")) and os.path.basename(folder).isidentifier():
+        folder, name = os.path.split(folder)
+        names.insert(0, name)
+    if names:
+        # First, or an installed copy of the package would be measured on every side.
+        sys.path.insert(0, folder)
+        __import__(".".join(names))
+    return ".".join(names)
+
+
 def load(name: str, path: str) -> object:
+    package = package_of(path)
+    if package and name != "__main__":
+        name = package + "." + os.path.splitext(os.path.basename(path))[0]
     module = type(sys)(name)
+    module.__package__ = package or None
     module.__file__ = path
     module.__loader__ = SourceFileLoader(name, path)
     sys.modules[name] = module
@@ -188,4 +205,6 @@ def main(cache_dir: str, mode: str, *args: str) -> None:
 
 # Replacing __main__ must not free this module while it runs.
 driver = sys.modules[__name__]
-main(*sys.argv[1:])
+# A worker that a benchmark spawns imports this file again.
+if __name__ == "__main__":
+    main(*sys.argv[1:])

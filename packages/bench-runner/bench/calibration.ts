@@ -1,5 +1,6 @@
 // How often the verdicts are wrong, and how often they find a real change. Seeded, so the figures repeat.
 import { formatTable } from "@diag/terminal";
+import { COMMITS, simulateSearch } from "./bisection.ts";
 import { historyRates } from "./histories.ts";
 import {
   NOISES,
@@ -102,3 +103,34 @@ const histories = [
 ]);
 const historyTitles = ["Results, spikes", "Alarms", "A step of 10% is placed"].map((title) => ({ title }));
 console.log(formatTable(historyTitles, histories).join("\n"));
+
+console.log(
+  `\nBisecting ${COMMITS} commits. Targets on the trace: the right commit in 95%, and a wrong one in at most 2%.`,
+);
+const searches: string[][] = [];
+for (const [name, noise] of Object.entries(NOISES)) {
+  const replay = async (levelOf: (commit: number, culprit: number) => number) => {
+    const outcomes = [];
+    for (let trial = 0; trial < TRIALS / 4; trial++) {
+      const culprit = 1 + (trial % COMMITS);
+      outcomes.push({ culprit, ...(await simulateSearch(noise, (commit) => levelOf(commit, culprit), random)) });
+    }
+    return outcomes;
+  };
+  const stepped = await replay((commit, culprit) => (commit >= culprit ? 1.1 : 1));
+  searches.push([
+    name,
+    share(stepped, ({ status, step, culprit }) => status === "found" && step?.to === culprit),
+    share(stepped, ({ status, step, culprit }) => status === "found" && step?.to !== culprit),
+    (stepped.reduce((total, { runs }) => total + runs, 0) / stepped.length).toFixed(0),
+    share(await replay((commit) => 1.1 ** (commit / COMMITS)), ({ status }) => status === "found"),
+    share(await replay(() => 1), ({ status }) => status === "found"),
+  ]);
+}
+const searchTitles = ["Noise", "Right, at a step of 10%", "Wrong", "Runs", "Blames one, if gradual", "If absent"];
+console.log(
+  formatTable(
+    searchTitles.map((title) => ({ title })),
+    searches,
+  ).join("\n"),
+);

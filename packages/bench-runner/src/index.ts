@@ -2,12 +2,16 @@ export type { CodedError as DiagError, DiagErrorCode, Progress, TaskOptions, War
 export { isDiagError } from "@diag/calls";
 export type { CompareResultsOptions } from "./compare-results.ts";
 export type { FollowHistoryOptions } from "./follow-history.ts";
+export { type BenchBisection, benchBisectionSchema } from "./model/bisection.ts";
 export { type BenchHistory, benchHistorySchema } from "./model/history.ts";
 export type { Command, Language, Measurement, PluginContext, Script, Subject, Tool } from "./model/plugins.ts";
 export { type BenchReport, type BenchResult, benchReportSchema, type Comparison } from "./model/report.ts";
+export { type BisectCommitsOptions, bisectCommits } from "./node/bisect-commits.ts";
+export { type CompareFunctionsOptions, compareFunctions } from "./node/compare-functions.ts";
 export { type RunSuiteOptions, runSuite } from "./node/run-suite.ts";
 export { compareResults, followHistory } from "./node/saved-results.ts";
 export { type TimeCommandsOptions, timeCommands } from "./node/time-commands.ts";
+export { formatBisection } from "./present/bisection.ts";
 export { type ExportFormat, exportReport } from "./present/export-report.ts";
 export { formatReport } from "./present/format-report.ts";
 export { formatHistory, renderHistory } from "./present/history.ts";

@@ -1,12 +1,16 @@
+import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { formatOf } from "@diag/io";
 import { diskInput } from "@diag/io/node";
-import { describeCall, describeFormats } from "@diag/testing";
+import { describeCall, describeFormats, scratchDir } from "@diag/testing";
 import { expect, test } from "vitest";
 import * as core from "../src/core.ts";
 import {
+  benchBisectionSchema,
   benchHistorySchema,
   benchReportSchema,
+  bisectCommits,
+  compareFunctions,
   compareResults,
   followHistory,
   runSuite,
@@ -30,6 +34,23 @@ for (const [name, compare, follow] of [
 describeCall("timeCommands", {
   call: (_, options) => timeCommands({ commands: ["true"], runs: 2, ...options }),
   schema: benchReportSchema,
+});
+
+describeCall("compareFunctions", {
+  call: (_, options) => compareFunctions({ random: Math.random }, { runs: 2, minSeconds: 0.001, ...options }),
+  schema: benchReportSchema,
+});
+
+describeCall("bisectCommits", {
+  async call(_, options) {
+    const [home, repository] = [process.cwd(), scratchDir()];
+    const commit = "git -c user.name=test -c user.email=test@example.invalid commit -q --allow-empty -m commit";
+    execFileSync("sh", ["-c", `git init -q && ${commit} && ${commit}`], { cwd: repository });
+    process.chdir(repository);
+    const range = { good: "HEAD~1", bad: "HEAD", cacheDir: scratchDir() };
+    return bisectCommits({ ...range, command: "true", maxRuns: 10, ...options }).finally(() => process.chdir(home));
+  },
+  schema: benchBisectionSchema,
 });
 
 describeCall("runSuite", {

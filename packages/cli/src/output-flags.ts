@@ -18,6 +18,9 @@ const REPORT_KINDS = {
   reportPath: { name: "a report", start: /^\{"errors":\[\],"infos":\[/, ending: /\.(jsonl?|txt|log)$/i },
   exportMarkdown: { name: "a Markdown table", start: /^\| *Command *\|/, ending: /\.(md|markdown|txt)$/i },
   exportCsv: { name: "a CSV table", start: /^command,mean,stddev,median,/, ending: /\.(csv|txt)$/i },
+  exportJson: { name: "hyperfine's JSON", start: /^\{\n {2}"results": \[/, ending: /\.(json|txt)$/i },
+  exportAsciidoc: { name: "an AsciiDoc table", start: /^\[cols="<,>,>,>,>"\]/, ending: /\.(adoc|asciidoc|txt)$/i },
+  exportOrgmode: { name: "an Org table", start: /^\| *Command *\|/, ending: /\.(org|txt)$/i },
 } as const satisfies Record<string, FileKind>;
 
 export type ReportFlag = keyof typeof REPORT_KINDS;

@@ -13,6 +13,8 @@ export interface Command {
 export interface RunOptions {
   /** Keep the last megabyte of standard output. Default: discard it. */
   readonly keepStdout?: boolean | undefined;
+  /** The same for standard error. Default: keep the last 4 kB. */
+  readonly keepStderr?: boolean | undefined;
   /** Accept any exit code. */
   readonly ignoreFailure?: boolean | undefined;
 }
@@ -26,7 +28,7 @@ export interface FinishedCommand {
   readonly systemSeconds: number | null;
   readonly peakRssBytes: number | null;
   readonly stdout: string;
-  /** The last 4 kB. */
+  /** The last 4 kB, unless more was asked for. */
   readonly stderr: string;
 }
 

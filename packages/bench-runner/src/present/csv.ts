@@ -9,7 +9,7 @@ export function resultsCsv({ results }: BenchReport): string {
   const titles = ["command", "mean", "stddev", "median", "user", "system", "min", "max"];
   const rows = results.map((result) => {
     const metrics = result.status === "ok" ? result.metrics : [];
-    const main = mainSummary({ ...result, metrics });
+    const main = metrics.find(({ metric }) => metric === METRIC.wall) ?? mainSummary({ ...result, metrics });
     const [user, system] = [METRIC.user, METRIC.system].map(
       (name) => metrics.find(({ metric }) => metric === name)?.mean,
     );

@@ -1,5 +1,5 @@
 import { type Column, count, formatTable, inert, palette, shorten, type TextOptions } from "@diag/terminal";
-import { METRIC } from "../model/metric.ts";
+import { METRIC, type Unit } from "../model/metric.ts";
 import type { BenchReport, BenchResult } from "../model/report.ts";
 import {
   answerOf,
@@ -10,14 +10,15 @@ import {
   mainSummary,
   TONE_OF,
 } from "./answer.ts";
-import { formatValue } from "./quantities.ts";
+import { formatTime, formatValue } from "./quantities.ts";
+import type { Presentation } from "./times-table.ts";
 
 // What fits one screen. The JSON and the page hold everything.
 const SHOWN = { rows: 12, failures: 3, stderrLines: 5, explained: 2, functions: 4, means: 3 } as const;
 const NAME_WIDTH = 44;
 const LINE_WIDTH = 200;
 
-export interface FormatReportOptions extends TextOptions {
+export interface FormatReportOptions extends TextOptions, Presentation {
   /** Leave out the table of measurements, where another table shows them. */
   readonly verdictsOnly?: boolean | undefined;
 }
@@ -33,7 +34,7 @@ export function formatReport(report: BenchReport, options: FormatReportOptions =
   const { text, tone } = answerOf(report);
   const blocks = [
     [paint[tone](inert(text))],
-    options.verdictsOnly ? [] : measurementLines(report.results),
+    options.verdictsOnly ? [] : measurementLines(report.results, options),
     report.comparisons.length > 1 ? comparisonLines(report, options) : typicalLine(report),
     report.geometricMeans.slice(0, SHOWN.means).map((mean) => inert(describeGeometricMean(mean))),
     ...explainedChanges(report)
@@ -53,9 +54,12 @@ export function formatReport(report: BenchReport, options: FormatReportOptions =
     .join("\n\n");
 }
 
-function measurementLines(results: readonly BenchResult[]): string[] {
+function measurementLines(results: readonly BenchResult[], { timeUnit, sort }: Presentation): string[] {
   const measured = results.filter((result) => result.status === "ok" && mainSummary(result));
   if (measured.length === 0) return [];
+  if (sort === "mean-time") measured.sort((a, b) => Number(mainSummary(a)?.mean) - Number(mainSummary(b)?.mean));
+  const show = (value: number, unit: Unit): string =>
+    timeUnit && unit === "seconds" ? formatTime(value, timeUnit) : formatValue(value, unit);
   const titles = ["Name", "Runs", "Mean", "Std dev", "Min", "Max", "User", "System", "Peak memory"];
   const rows = measured.slice(0, SHOWN.rows).map((result) => {
     const main = mainSummary(result);
@@ -65,11 +69,9 @@ function measurementLines(results: readonly BenchResult[]): string[] {
       result.name,
       String(main?.samples.length),
       ...[main?.mean, main?.stddev, main?.min, main?.max].map((value) =>
-        main && value != null ? formatValue(value, main.unit) : "",
+        main && value != null ? show(value, main.unit) : "",
       ),
-      ...[meanOf(METRIC.user), meanOf(METRIC.system)].map((value) =>
-        value == null ? "" : formatValue(value, "seconds"),
-      ),
+      ...[meanOf(METRIC.user), meanOf(METRIC.system)].map((value) => (value == null ? "" : show(value, "seconds"))),
       result.peakRssBytes === null ? "" : formatValue(result.peakRssBytes, "bytes"),
     ];
   });

@@ -1,14 +1,7 @@
 import { inert } from "@diag/terminal";
 import type { BenchReport } from "../model/report.ts";
-import {
-  answerOf,
-  byUrgency,
-  comparisonTable,
-  describeGeometricMean,
-  explainedChanges,
-  mainSummary,
-} from "./answer.ts";
-import { timeUnitFor } from "./quantities.ts";
+import { answerOf, byUrgency, comparisonTable, describeGeometricMean, explainedChanges } from "./answer.ts";
+import { type Presentation, timesTable } from "./times-table.ts";
 
 /** The verdicts, fit for a comment on a pull request. */
 export function verdictsMarkdown(report: BenchReport): string {
@@ -41,39 +34,9 @@ export function verdictsMarkdown(report: BenchReport): string {
   return `${blocks.filter(Boolean).join("\n\n")}\n`;
 }
 
-/** hyperfine's table of times, where "Relative" is to the fastest and ± is a standard deviation. */
-export function timesMarkdown({ results }: BenchReport): string {
-  const rows = results.flatMap((result) => {
-    const summary = result.status === "ok" ? mainSummary(result) : undefined;
-    if (summary?.unit !== "seconds" || summary.mean === null) return [];
-    return {
-      name: result.name,
-      mean: summary.mean,
-      stddev: summary.stddev,
-      min: Number(summary.min),
-      max: Number(summary.max),
-    };
-  });
-  const [fastest] = rows.toSorted((a, b) => a.mean - b.mean);
-  if (!fastest) return "";
-  const unit = timeUnitFor(rows[0]?.mean ?? 1);
-  const time = (seconds: number): string => (seconds / unit.seconds).toFixed(unit.name === "s" ? 3 : 1);
-  const cells = rows.map((row) => {
-    const relative = row.mean / fastest.mean;
-    const spread = relative * Math.hypot(Number(row.stddev) / row.mean, Number(fastest.stddev) / fastest.mean);
-    return [
-      codeSpan(row.name),
-      time(row.mean) + (row.stddev === null ? "" : ` ± ${time(row.stddev)}`),
-      time(row.min),
-      time(row.max),
-      // hyperfine records 0 for a command that takes less than its shell does.
-      fastest.mean > 0
-        ? relative.toFixed(2) + (row === fastest || row.stddev === null ? "" : ` ± ${spread.toFixed(2)}`)
-        : "n/a",
-    ];
-  });
-  const titles = ["Command", ...["Mean", "Min", "Max"].map((title) => `${title} [${unit.name}]`), "Relative"];
-  return `${table(titles, [":---", "---:", "---:", "---:", "---:"], cells)}\n`;
+export function timesMarkdown(report: BenchReport, presentation: Presentation): string {
+  const { titles, rows } = timesTable(report, presentation, codeSpan);
+  return rows.length > 0 ? `${table(titles, [":---", "---:", "---:", "---:", "---:"], rows)}\n` : "";
 }
 
 function table(titles: readonly string[], rule: readonly string[], rows: readonly (readonly string[])[]): string {

@@ -10,6 +10,9 @@ const TIME_UNITS = [
   { name: "ns", seconds: 1e-9 },
 ] as const;
 
+export const SECONDS_IN = { second: 1, millisecond: 1e-3, microsecond: 1e-6 } as const;
+export type TimeUnit = keyof typeof SECONDS_IN;
+
 /** The largest unit in which `seconds` is at least 1. */
 export function timeUnitFor(seconds: number): (typeof TIME_UNITS)[number] {
   return TIME_UNITS.find((unit) => seconds >= unit.seconds) ?? TIME_UNITS[seconds === 0 ? 0 : 3];
@@ -24,6 +27,11 @@ export function formatValue(value: number, unit: Unit, digits = 3): string {
   const { name, seconds: size } = timeUnitFor(seconds);
   const scaled = seconds / size;
   return `${scaled >= 999.5 ? scaled.toFixed(0) : scaled.toPrecision(digits)} ${name}`;
+}
+
+export function formatTime(seconds: number, timeUnit: TimeUnit): string {
+  const unit = timeUnitFor(SECONDS_IN[timeUnit]);
+  return `${(seconds / unit.seconds).toFixed(timeUnit === "second" ? 3 : 1)} ${unit.name}`;
 }
 
 export function groupDigits(value: number, decimals: number): string {

@@ -25,6 +25,16 @@ describe("perf stat", () => {
   });
 });
 
+test.each([
+  ["7;;cpu_core/instructions:u/;1;70.00\n3;;cpu_atom/instructions:u/;1;30.00", { "instructions:u": 10 }],
+  ["7;;cpu_core/instructions/u;1;100.00\n<not counted>;;cpu_atom/instructions/u;0;0.00", { "instructions:u": 7 }],
+  ["44;;page-faults:u;1;100.00\n47;;page-faults;1;100.00", { "page-faults:u": 44, "page-faults": 47 }],
+  ["2500000;;task-clock:u;2500000;100.00", { "task-clock": 2.5 }],
+  ["500;;cycles;1;50.00", { cycles: null }],
+])("perf's %j is %j", (text, expected) => {
+  expect(parsePerfStat(text, Object.keys(expected))).toEqual(expected);
+});
+
 describe("valgrind's profiles", () => {
   test.each([
     ["callgrind", 600008],

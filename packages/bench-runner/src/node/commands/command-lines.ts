@@ -1,7 +1,10 @@
+import { statSync } from "node:fs";
+import { resolve } from "node:path";
 import { DiagError } from "@diag/calls";
 import { findProgram } from "@diag/io/node";
 import { splitWords } from "../launch/split-words.ts";
 import { combinations, fillIn, type ParameterValues } from "./parameters.ts";
+import type { PrintedNumber } from "./printed-numbers.ts";
 
 /** The commands to time and what surrounds them. In all of them, `{name}` stands for a parameter's value. */
 export interface CommandOptions {
@@ -25,8 +28,29 @@ export interface CommandOptions {
   readonly conclude?: readonly string[] | undefined;
   /** Run after all runs of a command. */
   readonly cleanup?: string | undefined;
-  /** Time a command whatever its exit code. A crash still fails, and sides that end differently get no verdict. */
-  readonly ignoreFailure?: boolean | undefined;
+  /** Time a command whatever its exit code, or with one of these. A crash still fails, and sides that end differently get no verdict. */
+  readonly ignoreFailure?: boolean | readonly number[] | undefined;
+  /** A command that goes first, as the baseline, and has no parameters. */
+  readonly reference?: string | undefined;
+  readonly referenceName?: string | undefined;
+  /** A file that each run gets as its standard input. Default: nothing. */
+  readonly input?: string | undefined;
+  /**
+   * Where standard output goes, for all commands or for each: "null" (default), "pipe", "inherit" for `onOutput`, or a
+   * file that is new or empty.
+   */
+  readonly output?: readonly string[] | undefined;
+  /** Is given what the commands whose `output` is "inherit" print. */
+  readonly onOutput?: ((text: string) => void) | undefined;
+  /** Numbers that the commands print. They are judged in place of the time. */
+  readonly numbers?: readonly PrintedNumber[] | undefined;
+  /**
+   * The commands stay alive: for each line of input, they do their work and print a line that starts with "done". A
+   * round starts them anew and interleaves their calls. Default: 6 rounds.
+   */
+  readonly worker?: boolean | undefined;
+  /** With `worker`, the timed calls in each round. Default: 20. */
+  readonly calls?: number | undefined;
 }
 
 /** One command with its parameters filled in. Its chores are argument lists for a shell. */
@@ -34,6 +58,10 @@ export interface CommandLine {
   readonly name: string;
   readonly parameters: Record<string, string>;
   readonly text: string;
+  /** Absolute. */
+  readonly input: string | undefined;
+  /** "pipe", "inherit" or an absolute path. */
+  readonly output: string | undefined;
   readonly chores: Readonly<Record<"setup" | "prepare" | "conclude" | "cleanup", readonly string[] | undefined>>;
 }
 
@@ -42,6 +70,26 @@ const DEFAULT_SHELL = ["/bin/sh"];
 const SHELL_SYNTAX = /[|&;<>()$`*?[{~#!\n\\]/;
 
 export function expandCommands(options: CommandOptions): CommandLine[] {
+  const { reference, referenceName, commands } = options;
+  if (reference === undefined) return expand(options);
+  // As in hyperfine, a list with an entry for each command has the reference's first.
+  const part = (cut: (list: readonly string[]) => string[]): Partial<CommandOptions> =>
+    Object.fromEntries(
+      (["prepare", "conclude", "output"] as const).flatMap((key) => {
+        const list = options[key] ?? [];
+        if (list.length > 1 && list.length <= commands.length)
+          throw new DiagError("invalid_option", `--${key} is needed once, or for the reference and for each command`);
+        return list.length > 1 ? [[key, cut(list)]] : [];
+      }),
+    );
+  const names = referenceName === undefined ? [] : [referenceName];
+  return [
+    ...expand({ ...options, ...part((list) => list.slice(0, 1)), commands: [reference], names, parameters: {} }),
+    ...expand({ ...options, ...part((list) => list.slice(1)) }),
+  ];
+}
+
+function expand(options: CommandOptions): CommandLine[] {
   const { commands, names = [] } = options;
   const filled = combinations(options.parameters ?? {}).flatMap((parameters) =>
     commands.map((template, position) => ({ parameters, template, position })),
@@ -69,6 +117,8 @@ export function expandCommands(options: CommandOptions): CommandLine[] {
       name: fillIn(nameTemplate, parameters) + suffix,
       parameters,
       text: fillIn(template, parameters),
+      input: inputPath(options.input),
+      output: outputOf(pick(options.output ?? [], "--output", index, position), options),
       chores: {
         setup: chore(options.setup),
         prepare: chore(pick(options.prepare ?? [], "--prepare", index, position)),
@@ -77,6 +127,30 @@ export function expandCommands(options: CommandOptions): CommandLine[] {
       },
     };
   });
+}
+
+function inputPath(input: string | undefined): string | undefined {
+  if (input === undefined || input === "null") return undefined;
+  const stats = statSync(input, { throwIfNoEntry: false });
+  if (!stats) throw new DiagError("not_found", `${input}: no such file`);
+  if (stats.isDirectory() || stats.isFIFO())
+    throw new DiagError("not_a_file", `${input}: --input needs a file, which each run can read again`);
+  return resolve(input);
+}
+
+function outputOf(output: string | undefined, { numbers = [], worker }: CommandOptions): string | undefined {
+  if (output === undefined || output === "null") return undefined;
+  if (output === "inherit") return output;
+  if (numbers.length > 0 || worker)
+    throw new DiagError("invalid_option", `--output ${output}: diag has to read the output itself`);
+  if (output === "pipe") return output;
+  const existing = statSync(output, { throwIfNoEntry: false });
+  if (existing?.isDirectory() || (existing?.isFile() && existing.size > 0))
+    throw new DiagError(
+      "output_exists",
+      `${output}: exists, and --output would replace it. Choose another path, or remove it`,
+    );
+  return resolve(output);
 }
 
 /** The shell that runs all the commands, or `undefined` for none. One for all keeps the comparison fair. */

@@ -13,15 +13,28 @@ export function envForWorktrees(): NodeJS.ProcessEnv {
 }
 
 /** Runs git on the working folder's repository, and never on an index that a hook was given. */
-export async function git(args: readonly string[], input = ""): Promise<string> {
+export async function git(args: readonly string[], input = "", added: NodeJS.ProcessEnv = {}): Promise<string> {
+  return runGit(process.cwd(), args, input, { ...process.env, GIT_INDEX_FILE: undefined, ...added });
+}
+
+/** Runs git on the repository that holds `cwd`. */
+export function gitIn(cwd: string, args: readonly string[]): Promise<string> {
+  return runGit(cwd, args, "", envForWorktrees());
+}
+
+async function runGit(cwd: string, args: readonly string[], input: string, env: NodeJS.ProcessEnv): Promise<string> {
   try {
-    const env = { ...process.env, GIT_INDEX_FILE: undefined, GIT_OPTIONAL_LOCKS: "0" };
-    const running = promisify(execFile)("git", args, { env, maxBuffer: Infinity });
+    const options = { cwd, env: { ...env, GIT_OPTIONAL_LOCKS: "0" }, maxBuffer: Infinity };
+    const running = promisify(execFile)("git", args, options);
     running.child.stdin?.on("error", () => undefined).end(input);
     return (await running).stdout.replace(/\n$/, "");
   } catch (cause) {
     const reason = String(cause).trim().split("\n").at(-1);
-    throw new DiagError("git_failed", `${process.cwd()}: git ${args[0]} failed: ${reason}`, { cause });
+    throw new DiagError(
+      "git_failed",
+      `${cwd}: git ${args.find((word) => /^[a-z][a-z-]+$/.test(word))} failed: ${reason}`,
+      { cause },
+    );
   }
 }
 

@@ -10,8 +10,9 @@ import { promisify } from "node:util";
 import type { Warning } from "@diag/calls";
 import { listSome } from "@diag/terminal";
 import { SAME_CODE } from "../../model/experiment.ts";
+import { warnOf } from "../../rules/rule.ts";
 import { git } from "./git.ts";
-import type { Revision } from "./revisions.ts";
+import { type Revision, WORKING_TREE } from "./revisions.ts";
 
 // That a benchmark reads none of these is no sign of a fault: prose, tests, and the settings of tools.
 const NO_PROGRAM = /(^|\/)(docs?\/|tests?\/|\.|test_[^/]*$|[A-Z_-]+$)|\.(md|rst|txt|png|svg)$|[._](test|spec)\.\w+$/;
@@ -52,12 +53,30 @@ export async function watchRevisions(base: Revision, head: Revision): Promise<()
 
 /** Warns of edits that `--git` does not measure. */
 export async function uncommittedWarnings(revisions: readonly Revision[]): Promise<Warning[]> {
+  if (revisions.some(({ name }) => name === WORKING_TREE)) return unmeasuredEditWarnings();
   const checkedOut = await git(["rev-parse", "HEAD"]).catch(() => "");
   if (!revisions.some(({ commit }) => commit.id === checkedOut)) return [];
   const edits = await git(["status", "--porcelain", "--untracked-files=no"]).catch(() => "");
   if (edits === "") return [];
   const files = listSome(edits.split("\n").map((line) => line.slice("XY ".length)));
-  return [{ code: "uncommitted", message: `Only commits are measured, and not the edits to ${files}.` }];
+  return [
+    { code: "uncommitted", message: `Only commits are measured, and not the edits to ${files}. Add --uncommitted.` },
+  ];
+}
+
+/** What a snapshot of the working tree lacks. */
+async function unmeasuredEditWarnings(): Promise<Warning[]> {
+  const entries = (await git(["status", "--porcelain=v2", "-z"])).split("\0");
+  const named = (pattern: RegExp): string[] => entries.flatMap((entry) => pattern.exec(entry)?.[1] ?? []);
+  const [inside, untracked] = [named(/^1 .. S.M. (?:\S+ ){5}(.*)/s), named(/^\? (.*)/s)];
+  return [
+    ...warnOf("uncommitted", inside, (list) => `Edits inside submodules are not measured: ${list}.`),
+    ...warnOf(
+      "untracked",
+      untracked,
+      (list) => `Untracked, and so in neither side: ${list}. git add -N includes a file.`,
+    ),
+  ];
 }
 
 /** Tells whether this file system then notes a read. */

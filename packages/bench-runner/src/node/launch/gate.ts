@@ -42,7 +42,7 @@ export async function createGate(): Promise<(request: LaunchRequest) => Promise<
     // Adopted leftovers of earlier commands would stay zombies.
     while (waitFor(-1, WNOHANG, atExit) > 0);
 
-    const shell = spawnDetached(["/bin/sh", "-c", GATE_SCRIPT, "sh", ...request.argv], request);
+    const shell = spawnDetached([...request.shell, "-c", GATE_SCRIPT, "sh", ...request.argv], request);
     await once(shell, "exit");
     const pid = waitFor(-Number(shell.pid), WUNTRACED, atGate);
     if (pid === -1 || (at(status, 0) & 0xff) !== STOPPED) throw new Error("the command could not be started");

@@ -6,7 +6,11 @@ export interface LaunchRequest {
   readonly argv: readonly string[];
   readonly cwd: string;
   readonly env: NodeJS.ProcessEnv;
+  /** One that hands on all of `env`. */
+  readonly shell: readonly string[];
   readonly cpu: number | undefined;
+  /** Input is empty without one. */
+  readonly stdinPath: string | undefined;
   /** Output is discarded without one. */
   readonly stdoutPath: string | undefined;
   readonly stderrPath: string;
@@ -35,10 +39,12 @@ export interface Launcher {
 export function spawnDetached(argv: readonly string[], request: LaunchRequest): ChildProcess {
   const [program = "", ...args] =
     request.cpu === undefined ? argv : ["taskset", "--cpu-list", String(request.cpu), ...argv];
-  const outputs = [request.stdoutPath ?? devNull, request.stderrPath].map((path) => openSync(path, "w"));
+  const stdio: number[] = [];
   try {
-    return spawn(program, args, { cwd: request.cwd, env: request.env, stdio: ["ignore", ...outputs], detached: true });
+    stdio.push(openSync(request.stdinPath ?? devNull, "r"));
+    for (const path of [request.stdoutPath ?? devNull, request.stderrPath]) stdio.push(openSync(path, "w"));
+    return spawn(program, args, { cwd: request.cwd, env: request.env, stdio, detached: true });
   } finally {
-    for (const descriptor of outputs) closeSync(descriptor);
+    for (const descriptor of stdio) closeSync(descriptor);
   }
 }

@@ -1,9 +1,13 @@
+import { createReadStream } from "node:fs";
 import { open } from "node:fs/promises";
+import type { Socket } from "node:net";
 import { constants } from "node:os";
 import { join } from "node:path";
 import type { Command, FinishedCommand, RunOptions } from "../../model/plugins.ts";
+import { drainedPipe } from "./drained-pipe.ts";
 import { startGatedLauncher } from "./gated-launcher.ts";
 import type { Launcher, LaunchRequest, Usage } from "./launcher.ts";
+import { plainShell } from "./plain-shell.ts";
 import { createPortableLauncher } from "./portable-launcher.ts";
 
 const STDERR_TAIL_BYTES = 4096;
@@ -33,6 +37,15 @@ export interface RunnerOptions {
   readonly onCommand?: ((argv: readonly string[]) => void) | undefined;
 }
 
+export interface LaunchOptions extends RunOptions {
+  readonly cpu?: number | undefined;
+  readonly inputPath?: string | undefined;
+  /** Where standard output goes unless it is kept: "pipe", or an absolute path. */
+  readonly output?: string | undefined;
+  /** Is given all that the command printed, once it has ended. */
+  readonly onOutput?: ((text: string) => void) | undefined;
+}
+
 /** Runs commands, any number at once, and ends their process trees on a timeout or an abort. */
 export class Runner {
   /** True once a command has been run by the portable launcher. */
@@ -40,21 +53,25 @@ export class Runner {
   readonly #options: RunnerOptions;
   readonly #launchers: Launcher[] = [];
   readonly #idle: Launcher[] = [];
+  #pipe: Socket | undefined;
 
   constructor(options: RunnerOptions) {
     this.#options = options;
   }
 
-  async run(command: Command, options: RunOptions & { cpu?: number | undefined } = {}): Promise<FinishedCommand> {
+  async run(command: Command, options: LaunchOptions = {}): Promise<FinishedCommand> {
     this.#options.onCommand?.(command.argv);
     const launcher = this.#idle.pop() ?? (await this.#addLauncher());
     const outputs = join(this.#options.scratchDir, String(this.#launchers.indexOf(launcher)));
+    const env = { ...this.#options.env, ...command.env };
     const request: LaunchRequest = {
       argv: command.argv,
       cwd: command.cwd ?? process.cwd(),
-      env: { ...this.#options.env, ...command.env },
+      env,
+      shell: plainShell(env),
       cpu: options.cpu,
-      stdoutPath: options.keepStdout ? `${outputs}.stdout` : undefined,
+      stdinPath: options.inputPath,
+      stdoutPath: options.keepStdout || options.onOutput ? `${outputs}.stdout` : this.#pathOf(options.output),
       stderrPath: `${outputs}.stderr`,
     };
     let isSound = true;
@@ -62,6 +79,9 @@ export class Runner {
       const usage = await this.#launchWatched(launcher, request);
       isSound = !(usage instanceof Error);
       const stderr = await readTail(request.stderrPath, STDERR_TAIL_BYTES);
+      for (const path of options.onOutput ? [`${outputs}.stdout`, request.stderrPath] : []) {
+        for await (const text of createReadStream(path, { encoding: "utf8", flags: "a+" })) options.onOutput?.(text);
+      }
       if (usage === "timed_out") {
         throw new CommandFailure(`timed out after ${this.#options.timeoutSeconds} s`, stderr, true);
       }
@@ -69,10 +89,11 @@ export class Runner {
       if (usage.exitCode !== 0 && !options.ignoreFailure) {
         throw new CommandFailure(usage.signal ? `killed by ${usage.signal}` : `exited with ${usage.exitCode}`, stderr);
       }
-      const stdout = request.stdoutPath ? await readTail(request.stdoutPath, STDOUT_TAIL_BYTES) : "";
+      const stdout = options.keepStdout ? await readTail(`${outputs}.stdout`, STDOUT_TAIL_BYTES) : "";
+      const kept = options.keepStderr ? await readTail(request.stderrPath, STDOUT_TAIL_BYTES) : stderr;
       const { wallSeconds, userSeconds, systemSeconds, peakRssBytes } = usage;
       const exitCode = usage.exitCode ?? 128 + (SIGNAL_NUMBERS[String(usage.signal)] ?? 0);
-      return { exitCode, wallSeconds, userSeconds, systemSeconds, peakRssBytes, stdout, stderr };
+      return { exitCode, wallSeconds, userSeconds, systemSeconds, peakRssBytes, stdout, stderr: kept };
     } finally {
       // A command can end its launcher, and the next must not suffer for that.
       if (isSound) this.#idle.push(launcher);
@@ -80,10 +101,18 @@ export class Runner {
   }
 
   close(): void {
+    this.#pipe?.destroy();
     for (const launcher of this.#launchers) {
       if (this.#options.signal?.aborted) launcher.killTree();
       launcher.close();
     }
+  }
+
+  #pathOf(output: string | undefined): string | undefined {
+    if (output !== "pipe") return output;
+    const path = join(this.#options.scratchDir, "pipe");
+    this.#pipe ??= drainedPipe(path);
+    return path;
   }
 
   async #addLauncher(): Promise<Launcher> {

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { availableParallelism } from "node:os";
+import { basename } from "node:path";
 import type { Warning } from "@diag/calls";
 import { DiagError, mapLimited } from "@diag/calls";
 import { buildReport } from "../../build-report.ts";
@@ -35,7 +36,7 @@ export interface Workload {
   readonly identity: unknown;
   readonly warnings: readonly Warning[];
   /** Has `tool` measure one benchmark under one candidate, with whatever must happen around that. */
-  sample(benchmark: string, candidate: string, tool: Tool, context: PluginContext): Promise<Sample>;
+  sample(benchmark: string, candidate: string, tool: Tool, context: PluginContext, round: number): Promise<Sample>;
 }
 
 const WARNINGS = {
@@ -56,10 +57,10 @@ export async function measure(workload: Workload, options: MeasureOptions, bench
   if (options.resume && options.save === undefined) throw new DiagError("invalid_option", "--resume needs --save FILE");
   const cpu = await pinnedCpu(options, bench);
   const contests = workload.tools.map((tool) => contestsOf(tool, workload, options, bench, cpu));
-  const fresh = await newRun(workload, options, contests.flat());
+  const { fresh, fingerprints } = await newRun(workload, options, contests.flat());
   checkMetricNames(fresh.metrics, options);
 
-  const recorder = await Recorder.open(fresh, options.save, options.resume ?? false);
+  const recorder = await Recorder.open(fresh, options.save, options.resume ?? false, fingerprints);
   const { run } = recorder;
   const warn = (...warnings: Warning[]): void => {
     run.warnings.push(...warnings.filter(({ code }) => !run.warnings.some((known) => known.code === code)));
@@ -113,12 +114,16 @@ function contestsOf(
     candidates,
     plan: samplingPlan(tool, options, workload.usualRuns, candidates.length > 1),
     concurrency: tool.parallel ? availableParallelism() : 1,
-    measure: (candidate) =>
-      bench.withScratchDir((scratchDir) => workload.sample(benchmark, candidate, tool, { scratchDir, run })),
+    measure: (candidate, round) =>
+      bench.withScratchDir((scratchDir) => workload.sample(benchmark, candidate, tool, { scratchDir, run }, round)),
   }));
 }
 
-async function newRun(workload: Workload, options: MeasureOptions, contests: readonly Contest[]): Promise<SavedRun> {
+async function newRun(
+  workload: Workload,
+  options: MeasureOptions,
+  contests: readonly Contest[],
+): Promise<{ fresh: SavedRun; fingerprints: string[] }> {
   const order = options.order ?? "random";
   const criteria = criteriaSchema.parse(options);
   const metrics = workload.tools.flatMap((tool) => tool.metrics.map((metric) => metricOf(tool.name, metric)));
@@ -133,13 +138,19 @@ async function newRun(workload: Workload, options: MeasureOptions, contests: rea
     contests.map(({ plan }) => plan),
     options.cpu,
   ];
+  const now = JSON.stringify(asked);
+  const earlier = workload.revisions.reduce(
+    (text, { worktree, earlierWorktree = worktree }) => text.replaceAll(basename(worktree), basename(earlierWorktree)),
+    now,
+  );
+  const hash = (text: string): string => createHash("sha256").update(text).digest("hex");
   const isSaved = options.save !== undefined;
   const commit = isSaved ? await commitOf("HEAD").catch(() => null) : null;
   const commitIds = [commit, ...workload.revisions.map((one) => one.commit)].flatMap((one) => one?.id ?? []);
-  return {
+  const fresh: SavedRun = {
     schema: SAVED_RUN,
     id: "",
-    fingerprint: createHash("sha256").update(JSON.stringify(asked)).digest("hex"),
+    fingerprint: hash(now),
     complete: false,
     startedAt: new Date().toISOString(),
     machine: describeMachine(),
@@ -154,6 +165,7 @@ async function newRun(workload: Workload, options: MeasureOptions, contests: rea
     warnings: [...workload.warnings],
     events: [],
   };
+  return { fresh, fingerprints: [now, earlier].map(hash) };
 }
 
 async function runContests(byTool: readonly Contest[][], recorder: Recorder, options: MeasureOptions): Promise<void> {

@@ -37,8 +37,10 @@ export interface MeasureOptions extends VerdictOptions, TaskOptions {
 }
 
 export interface GitOptions {
-  /** "BASE..HEAD", or "BASE...HEAD" to start from where they parted. */
+  /** "BASE...HEAD" to start from where they parted, or "BASE..HEAD". "BASE" alone is compared with the working tree. */
   readonly range: string;
+  /** The range's end, which must be HEAD, has the uncommitted edits to tracked files. */
+  readonly uncommitted?: boolean | undefined;
   /** A shell command, run once in each revision's worktree. */
   readonly build?: string | undefined;
   /** Where built worktrees are kept. Default: `diag/bench` in the user's cache folder. */
@@ -65,7 +67,9 @@ export const MEASURE_OPTIONS: OptionNames<MeasureOptions> = {
 };
 
 export function gitOptionWarnings(call: string, { git }: MeasureOptions): Warning[] {
-  return git ? optionWarnings(`${call}'s git`, git, { range: true, build: true, cacheDir: true }) : [];
+  return git
+    ? optionWarnings(`${call}'s git`, git, { range: true, uncommitted: true, build: true, cacheDir: true })
+    : [];
 }
 
 // Every sample is kept in memory and in the saved file.
@@ -87,7 +91,14 @@ export const measureOptionsSchema = criteriaSchema.extend({
   callgrindOutDir: z.string().min(1).optional(),
   save: z.string().min(1).optional(),
   resume: z.boolean().optional(),
-  git: z.object({ range: z.string(), build: z.string().optional(), cacheDir: z.string().optional() }).optional(),
+  git: z
+    .object({
+      range: z.string(),
+      uncommitted: z.boolean().optional(),
+      build: z.string().optional(),
+      cacheDir: z.string().optional(),
+    })
+    .optional(),
   portable: z.boolean().optional(),
 });
 

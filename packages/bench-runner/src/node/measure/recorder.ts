@@ -23,11 +23,16 @@ export class Recorder {
     this.#path = path;
   }
 
-  /** Starts `fresh`, or with `resume` continues the same run from `path`. */
-  static async open(fresh: SavedRun, path: string | undefined, resume: boolean): Promise<Recorder> {
+  /** Starts `fresh`, or with `resume` continues the run in `path`, which must have one of `fingerprints`. */
+  static async open(
+    fresh: SavedRun,
+    path: string | undefined,
+    resume: boolean,
+    fingerprints: readonly string[],
+  ): Promise<Recorder> {
     if (path === undefined) return new Recorder(fresh, path);
     const earlier = readEarlierRun(path, resume);
-    if (resume && earlier && earlier.fingerprint !== fresh.fingerprint) {
+    if (resume && earlier && !fingerprints.includes(earlier.fingerprint)) {
       throw new DiagError(
         "different_run",
         `${path}: was saved with other commands or options, so it cannot be resumed`,

@@ -16,7 +16,7 @@ export interface Contest {
   readonly plan: SamplingPlan;
   /** How many candidates may be measured at once. */
   readonly concurrency: number;
-  measure(candidate: string): Promise<Sample>;
+  measure(candidate: string, round: number): Promise<Sample>;
 }
 
 export interface RoundRules {
@@ -75,7 +75,7 @@ export async function runRounds(contest: Contest, earlier: readonly RunEvent[], 
 async function takeSample(contest: Contest, entrant: Entrant, signal: AbortSignal | undefined): Promise<RunEvent> {
   const place = { benchmark: contest.benchmark, tool: contest.tool, candidate: entrant.series.candidate };
   try {
-    const { values, functions, circumstances } = await contest.measure(place.candidate);
+    const { values, functions, circumstances } = await contest.measure(place.candidate, entrant.rounds);
     const checked = contest.metrics.map(({ name }) => [name, Number.isFinite(values[name]) ? values[name] : null]);
     // One profile for each candidate is enough, and they are large.
     const profile = entrant.rounds === 0 ? functions : undefined;
@@ -117,7 +117,7 @@ function allDecided(
   );
 }
 
-function shuffled<T>(items: readonly T[], random: () => number): T[] {
+export function shuffled<T>(items: readonly T[], random: () => number): T[] {
   const rest = [...items];
   return items.flatMap(() => rest.splice(Math.floor(random() * rest.length), 1));
 }

@@ -9,6 +9,8 @@ export interface Workbench {
   readonly runner: Runner;
   /** For builds and set-up, so that a timeout never ends a server that they started. */
   readonly chores: Runner;
+  /** What commands get. */
+  readonly env: NodeJS.ProcessEnv;
   /** An empty folder. All have paths of one length, since even that shows in instruction counts. */
   newScratchDir(): Promise<string>;
   /** The same, removed as soon as `work` ends. */
@@ -28,6 +30,7 @@ export async function withWorkbench<T>(options: MeasureOptions, work: (bench: Wo
     return await work({
       runner,
       chores,
+      env,
       newScratchDir,
       withScratchDir: (use) => withScratchFolder("", use, root.path),
     });

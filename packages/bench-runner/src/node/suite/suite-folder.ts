@@ -5,6 +5,8 @@ import { diskFolder } from "@diag/io/node";
 import type { Language } from "../../model/plugins.ts";
 
 const DEFINES_RUN = /^(export )?(async )?(def|function\*?|const) run\b/m;
+// In a package, a module with neither of these words is a helper.
+const MAY_BE_BENCHMARK = /(?<![.\w])run\b|__main__|import \*/;
 
 export interface SuiteFolder {
   /** The file of each benchmark, in the order of their names. */
@@ -18,15 +20,17 @@ export function readSuiteFolder(suite: string, { extensions }: Language): SuiteF
   const isSource = ({ path }: Entry): boolean => extensions.includes(extname(path));
   const found: [name: string, file: string][] = [];
   const skipped: string[] = [];
-  // Hidden files are editors' and macOS's leftovers.
+  const isPackage = existsSync(join(suite, "__init__.py"));
+  // Hidden files are editors' and macOS's leftovers, and __init__.py only makes the suite a package.
   for (const entry of diskFolder(suite)
     .list()
-    .filter(({ name }) => !name.startsWith("."))) {
+    .filter(({ name }) => !name.startsWith(".") && name !== "__init__.py")) {
     if (entry.kind === "folder") {
       const main = extensions.map((extension) => join(entry.path, `__main__${extension}`)).find(existsSync);
       if (main) found.push([entry.name, main]);
       else skipped.push(...benchmarksIn(entry, isSource));
     } else if (isSource(entry)) {
+      if (entry.kind === "file" && isPackage && !MAY_BE_BENCHMARK.test(textOf(entry))) continue;
       if (entry.kind === "file") found.push([basename(entry.path, extname(entry.path)), entry.path]);
       else skipped.push(entry.path);
     }

@@ -3,10 +3,11 @@ import { DiagError } from "@diag/calls";
 import { type Command, Option } from "commander";
 import { examples, positiveNumber, repeated, wholeNumber } from "../../arguments.ts";
 import type { Host } from "../../host.ts";
+import { addNumberFlags, type NumberFlags, numbersOf } from "./printed-numbers.ts";
 import { rewriteFlags } from "./rewritten-arguments.ts";
 import { addMeasureFlags, concludeReport, type MeasureFlags, measureOptions } from "./shared-flags.ts";
 
-interface ExecFlags extends MeasureFlags {
+interface ExecFlags extends MeasureFlags, NumberFlags, Partial<Record<keyof typeof EXPORTS, string>> {
   commandName?: string[];
   warmup?: number;
   setup?: string;
@@ -19,9 +20,27 @@ interface ExecFlags extends MeasureFlags {
   shell?: string;
   N?: true;
   ignoreFailure?: true;
-  exportMarkdown?: string;
-  exportCsv?: string;
+  ignoreCodes?: string;
+  reference?: string;
+  referenceName?: string;
+  input?: string;
+  output?: string[];
+  showOutput?: true;
+  worker?: true;
+  calls?: number;
+  style?: string;
+  sort?: "auto" | "command" | "mean-time";
+  timeUnit?: "second" | "millisecond" | "microsecond";
+  minBenchmarkingTime?: number;
 }
+
+const EXPORTS = {
+  exportMarkdown: "markdown",
+  exportCsv: "csv",
+  exportJson: "hyperfine-json",
+  exportAsciidoc: "asciidoc",
+  exportOrgmode: "orgmode",
+} as const;
 
 // Commander gives a flag one value, so hyperfine's flags of several are joined by a character that no argument holds.
 const JOINT = "\0";
@@ -36,7 +55,7 @@ export function addExecCommand(bench: Command, host: Host): void {
   const exec = bench
     .command("exec")
     .summary("time any commands against each other")
-    .description("Time commands in interleaved rounds, and compare each with the first. Takes hyperfine's main flags.")
+    .description("Time commands in interleaved rounds, and compare each with the first. Takes hyperfine's flags.")
     .argument("<command...>", "each command, in quotes")
     .optionsGroup("Commands:")
     .option("-n, --command-name <name>", "the n-th command's name; may repeat", repeated)
@@ -50,21 +69,52 @@ export function addExecCommand(bench: Command, host: Host): void {
     .option("-D, --parameter-step-size <step>", "the step of a scan (default: 1)", positiveNumber)
     .option("-S, --shell <shell>", "a shell for all commands, or none (default: /bin/sh if a command needs it)")
     .addOption(new Option("-N", "the same as --shell none").conflicts("shell"))
-    .option("-i, --ignore-failure", "time a command whatever its exit code, unless it crashes")
+    .option(
+      "-i, --ignore-failure",
+      "time a command whatever its exit code, unless it crashes; or only some: --ignore-failure=1,2",
+    )
+    .addOption(new Option("--ignore-codes <codes>").hideHelp())
+    .option("--reference <command>", "a baseline that goes before the commands")
+    .option("--reference-name <name>", "its name")
+    .option("--input <file>", "each run's standard input (default: null)")
+    .option("--output <where>", "null (default), pipe, inherit or a new file; one for all, or one for each", repeated)
+    .addOption(new Option("--show-output", "the same as --output inherit").conflicts("output"))
+    .option("--worker", 'keep each command alive: it answers each line of input with a line "done"')
+    .option("--calls <n>", "with --worker: timed calls after each start (default: 20, and 6 starts)", wholeNumber)
     .option("-t, --tool <name>", "time (default), perfstat, size or callgrind; may repeat", repeated);
-  addMeasureFlags(exec)
+  addMeasureFlags(addNumberFlags(exec))
     .option("--export-markdown <file>", "also write the times and verdicts as Markdown")
     .option("--export-csv <file>", "also write the times as CSV")
+    .option("--export-json <file>", "also write the times as hyperfine's JSON")
+    .option("--export-asciidoc <file>", "also write the times as AsciiDoc")
+    .option("--export-orgmode <file>", "also write the times as an Org table")
+    .addOption(
+      new Option("-u, --time-unit <unit>", "for the table of times").choices(["second", "millisecond", "microsecond"]),
+    )
+    .addOption(new Option("--sort <order>", "for the table of times").choices(["auto", "command", "mean-time"]))
+    .addOption(
+      new Option("--style <style>", "colour and progress; none prints nothing").choices([
+        "auto",
+        "basic",
+        "full",
+        "nocolor",
+        "color",
+        "none",
+      ]),
+    )
+    .addOption(new Option("--min-benchmarking-time <seconds>").argParser(positiveNumber).hideHelp())
     .addHelpText(
       "after",
       examples(
         "diag bench exec './old input.txt' './new input.txt' --warmup 2",
         "diag bench exec 'xz -T{threads} -kf data' -P threads 1 4",
-        "diag bench exec './app --check' --git main..HEAD --build make --fail-if-slower",
+        "diag bench exec './app --check' --git main...HEAD --build make --fail-if-slower",
       ),
     )
     .action((commands: string[], flags: ExecFlags) => execAction(commands, flags, host));
   rewriteFlags(exec, (word, rest) => {
+    const codes = /^(?:-i|--ignore-failure)=(.*)/.exec(word)?.[1];
+    if (codes !== undefined) return codes === "all-non-zero" ? ["-i"] : ["--ignore-codes", codes];
     const count = VALUE_COUNTS.get(word);
     return count === undefined ? [word] : [word, rest.splice(0, count).join(JOINT)];
   });
@@ -72,19 +122,49 @@ export function addExecCommand(bench: Command, host: Host): void {
 
 async function execAction(commands: string[], flags: ExecFlags, host: Host): Promise<void> {
   const { timeCommands, exportReport, formatReport } = await import("@diag/bench-runner");
-  const { warmup, setup, prepare, conclude, cleanup, ignoreFailure } = flags;
+  const {
+    warmup,
+    setup,
+    prepare,
+    conclude,
+    cleanup,
+    reference,
+    referenceName,
+    input,
+    worker,
+    calls,
+    style = "auto",
+  } = flags;
   const shell = flags.N ? "none" : flags.shell;
+  const exported = Object.entries(EXPORTS).flatMap(([key, format]) => {
+    const flag = key as keyof typeof EXPORTS;
+    return flags[flag] ? { flag, format, path: flags[flag] } : [];
+  });
+  // A document on stdout must be alone there.
+  const printsDocument = flags.json || exported.some(({ path }) => path === "-");
   const report = await timeCommands({
     ...measureOptions(flags, host),
-    ...{ commands, warmup, setup, prepare, conclude, cleanup, shell, ignoreFailure },
+    maxSeconds: flags.maxTime ?? flags.minBenchmarkingTime,
+    ...(["basic", "color", "none"].includes(style) && { onProgress: undefined }),
+    ...{ commands, warmup, setup, prepare, conclude, cleanup, shell, reference, referenceName, input, worker, calls },
+    ignoreFailure: flags.ignoreFailure ?? flags.ignoreCodes?.split(",").map(Number),
+    output: flags.showOutput ? ["inherit"] : flags.output,
+    onOutput: (text) => (printsDocument ? process.stderr : process.stdout).write(text),
+    numbers: numbersOf(flags),
     names: flags.commandName,
     parameters: parametersOf(flags),
   });
+  const presentation = { timeUnit: flags.timeUnit, sort: flags.sort === "auto" ? undefined : flags.sort };
+  const color = style === "auto" ? host.text.color : style === "full" || style === "color";
+  const text = formatReport(report, { ...presentation, color });
   if (flags.json) host.printJson(report);
-  else host.print(formatReport(report, host.text));
-  if (flags.exportMarkdown)
-    await host.writeReport("exportMarkdown", flags.exportMarkdown, exportReport(report, "markdown"));
-  if (flags.exportCsv) await host.writeReport("exportCsv", flags.exportCsv, exportReport(report, "csv"));
+  else if (style !== "none" && !printsDocument) host.print(text);
+  else if (style !== "none" || report.results.some(({ failure }) => failure)) host.log(text);
+  for (const { flag, format, path } of exported) {
+    const content = exportReport(report, format, presentation);
+    if (path === "-") host.print(content);
+    else await host.writeReport(flag, path, content);
+  }
   await concludeReport(report, flags, flags.failIfSlower === true, host);
 }
 

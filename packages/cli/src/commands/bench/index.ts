@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import type { Host } from "../../host.ts";
+import { addBisectCommand } from "./bisect.ts";
 import { addCompareCommand } from "./compare.ts";
 import { addExecCommand } from "./exec.ts";
 import { addHistoryCommand } from "./history.ts";
@@ -10,4 +11,5 @@ export function addCommands(bench: Command, host: Host): void {
   addExecCommand(bench, host);
   addCompareCommand(bench, host);
   addHistoryCommand(bench, host);
+  addBisectCommand(bench, host);
 }

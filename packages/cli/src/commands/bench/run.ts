@@ -59,7 +59,7 @@ export function addRunCommand(bench: Command, host: Host): void {
       "after",
       examples(
         "diag bench run -t time -i out/base/bin/python -p benchmarks -i out/new/bin/python -p benchmarks",
-        "diag bench run -t callgrind -i out/bin/python -p ../benchmarks --git main..HEAD --build make --fail-if-slower",
+        "diag bench run -t callgrind -i out/bin/python -p ../benchmarks --git main...HEAD --build make --fail-if-slower",
       ),
     )
     .action((flags: RunFlags) => runAction(flags, host));

@@ -26,6 +26,7 @@ export interface MeasureFlags extends VerdictFlags {
   order?: "random" | "fixed";
   cpu?: number;
   git?: string;
+  uncommitted?: true;
   build?: string;
   cacheDir?: string;
   save?: string;
@@ -37,7 +38,7 @@ export interface MeasureFlags extends VerdictFlags {
 export function addVerdictFlags(command: Command): Command {
   return command
     .optionsGroup("Verdicts:")
-    .option("--margin <percent>", "a change within this is equivalent (default: 2; 0.5 for counts)", percent)
+    .option("--margin <percent>", "the change that is allowed (default: 2; 0.5 for counts)", percent)
     .option("--limit <metric=percent>", "one metric's margin; may repeat", limit)
     .option("--metric <name>", "compare only this metric; may repeat", repeated)
     .option("--confidence <level>", "the chance that all intervals hold at once (default: 0.95)", positiveNumber)
@@ -64,7 +65,8 @@ export function addMeasureFlags(command: Command): Command {
     .option("--timeout <seconds>", "fail a run that takes longer", positiveNumber)
     .addOption(new Option("--order <order>", "the order within a round (default: random)").choices(["random", "fixed"]))
     .option("--cpu <n>", "pin to this CPU (default: the first isolated one)", wholeNumber)
-    .option("--git <base..head>", "compare two revisions, each in a worktree of its own")
+    .option("--git <base...head>", "compare two revisions, each in a worktree of its own")
+    .option("--uncommitted", "with --git: measure HEAD with the edits to its tracked files")
     .option("--build <command>", "with --git: builds a revision; the result is cached")
     .option("--cache-dir <dir>", "with --git: where builds are kept");
   return addVerdictFlags(command)
@@ -79,9 +81,9 @@ export function verdictOptions(flags: VerdictFlags): CompareResultsOptions {
 }
 
 export function measureOptions(flags: MeasureFlags, host: Host): Omit<RunSuiteOptions, "interpreters"> {
-  const { git: range, build, cacheDir } = flags;
-  if (range === undefined && (build ?? cacheDir) !== undefined) {
-    throw new DiagError("invalid_option", "--build and --cache-dir go with --git");
+  const { git: range, build, cacheDir, uncommitted } = flags;
+  if (range === undefined && (build ?? cacheDir ?? uncommitted) !== undefined) {
+    throw new DiagError("invalid_option", "--build, --cache-dir and --uncommitted go with --git");
   }
   return {
     ...host.task,
@@ -96,7 +98,7 @@ export function measureOptions(flags: MeasureFlags, host: Host): Omit<RunSuiteOp
     timeoutSeconds: flags.timeout,
     order: flags.order,
     cpu: flags.cpu,
-    git: range === undefined ? undefined : { range, build, cacheDir },
+    git: range === undefined ? undefined : { range, build, cacheDir, uncommitted },
     save: typeof flags.resume === "string" ? flags.resume : flags.save,
     resume: flags.resume !== undefined,
     onCommand: flags.verbose && ((argv) => host.log(inert(shellWords(argv)))),
@@ -125,7 +127,7 @@ function failsGate({ comparisons }: BenchReport, host: Host): boolean {
   return true;
 }
 
-function percent(text: string): number {
+export function percent(text: string): number {
   if (!/^\d*\.?\d+%?$/.test(text.trim())) throw new InvalidArgumentError("Expected a percentage, such as 2.5.");
   return Number.parseFloat(text);
 }

@@ -8,7 +8,7 @@ const checkedRunSchema = z.object({
   status: z.enum(["ok", "invalid", "useless"]),
   totals: totalsSchema,
   /** What was cut, lost, unreadable or unmatched. */
-  gaps: z.array(z.string()),
+  gaps: z.array(z.string()).optional(),
   /** The warnings that make it so. */
   problems: z.array(warningSchema),
   /** All doubts, the problems included. */

@@ -30,11 +30,11 @@ export const diffSchema = z.object({
   verdict: z.enum(["slower", "faster", "unchanged", "inconclusive"]),
   sentence: z.string(),
   /** Why the captures cannot be compared. With any, the verdict is `inconclusive` and the gate fails. */
-  obstacles: z.array(z.string()),
-  /** The field that the verdict and the gate rest on, which is always `span`. */
+  obstacles: z.array(z.string()).optional(),
+  /** The field that the verdict and the gate rest on: `span`, or another in a stored diff that has none. */
   metric: z.enum(["span", "cyclesPerWave", "cyclesPerInstruction"]),
   /** The kernel's cycles from its first wave's start to its last wave's end. */
-  span: changeSchema,
+  span: changeSchema.optional(),
   cyclesPerWave: changeSchema,
   cyclesPerInstruction: changeSchema,
   exposedPerWave: changeSchema,

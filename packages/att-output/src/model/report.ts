@@ -82,7 +82,7 @@ const verdictSchema = z.object({
   /** How little of the GPU was traced, and the `gaps`. */
   coverage: z.string(),
   /** What was cut, lost, unreadable or unmatched. Empty when the verdict rests on the whole capture. */
-  gaps: z.array(z.string()),
+  gaps: z.array(z.string()).optional(),
   advice: z.array(z.string()),
   /** In exposed cycles, or in samples. */
   causes: z.array(z.object({ cause: causeSchema, amount: z.number(), share: z.number() })),

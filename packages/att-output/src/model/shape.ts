@@ -34,7 +34,7 @@ export const shapeSchema = z.object({
     begin: z.number(),
     end: z.number(),
     /** From the first start to the last end; on unaligned clocks, the longest engine's. `null` with no occupancy. */
-    span: z.number().nullable(),
+    span: z.number().nullable().optional(),
     meanWaves: z.number(),
     /** The mean number of resident waves in each of equal steps from `begin` to `end`. */
     waves: z.array(z.number()),
@@ -45,7 +45,7 @@ export const shapeSchema = z.object({
     /** Resident waves on a traced SIMD, while it has any. */
     wavesPerSimd: z.number(),
     /** The cycles in which any traced wave was resident, on the engine that has the most. */
-    span: z.number(),
+    span: z.number().optional(),
     lifetime: spreadSchema,
     exposed: spreadSchema,
     /** All lifetimes over all instructions. */

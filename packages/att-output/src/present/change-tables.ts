@@ -40,7 +40,7 @@ export function overallTable({ span, cyclesPerWave, exposedPerWave, cyclesPerIns
     title: "Overall",
     columns: [{ title: "cycles" }, ...["baseline", "candidate", "change", "noise"].map(numberColumn)],
     rows: [
-      toRow("span", span),
+      ...(span ? [toRow("span", span)] : []),
       toRow("per wave", cyclesPerWave),
       toRow("exposed per wave", exposedPerWave),
       toRow("per instruction", cyclesPerInstruction),
@@ -48,7 +48,7 @@ export function overallTable({ span, cyclesPerWave, exposedPerWave, cyclesPerIns
   };
 }
 
-export function describeGate({ gate, obstacles }: Diff): string | undefined {
+export function describeGate({ gate, obstacles = [] }: Diff): string | undefined {
   if (gate === null) return undefined;
   if (obstacles.length > 0) return "The gate failed: these captures cannot show that the candidate is not slower.";
   const limit = `${gate.failAbovePercent}%`;
@@ -60,8 +60,8 @@ export function describeGate({ gate, obstacles }: Diff): string | undefined {
 }
 
 /** Gaps that leave the verdict standing. The sentence names the others. */
-export function describeSideGaps({ runs, obstacles }: Diff): string[] {
-  return runs.flatMap(({ verdict: { gaps } }, side) =>
+export function describeSideGaps({ runs, obstacles = [] }: Diff): string[] {
+  return runs.flatMap(({ verdict: { gaps = [] } }, side) =>
     gaps.length > 0 && obstacles.length === 0
       ? [`The ${side ? "candidate" : "baseline"} is incomplete: ${gaps.join("; ")}.`]
       : [],

@@ -14,7 +14,7 @@ const ANSWERS = { ok: "is valid", invalid: "has damaged or invalid files", usele
 export function formatCheck({ runs, warnings: unread }: Check, options: TextOptions = {}): string {
   const paint = palette(options);
   const worstFirst = runs.toSorted((a, b) => Number(a.status === "ok") - Number(b.status === "ok"));
-  const answers = worstFirst.map(({ name, status, totals, gaps, warnings }) => {
+  const answers = worstFirst.map(({ name, status, totals, gaps = [], warnings }) => {
     const hasDoubts = status === "ok" && warnings.length > 0;
     const tone = status !== "ok" ? paint.bad : hasDoubts ? paint.doubt : paint.good;
     const amounts = totals.waves > 0 ? `: ${describeTotals(totals)} read` : "";

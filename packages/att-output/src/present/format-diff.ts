@@ -28,7 +28,7 @@ export function formatDiff(diff: Diff, options: DiffTextOptions = {}): string {
     tableLines(overallTable(diff), paint),
     tableLines(changeTable(diff, "grew", top), paint),
     tableLines(changeTable(diff, "shrank", top), paint),
-    diff.grew.length + diff.shrank.length + diff.obstacles.length === 0
+    diff.grew.length + diff.shrank.length + (diff.obstacles?.length ?? 0) === 0
       ? ["No instruction grew or shrank beyond the noise."]
       : [],
     warningLines(diff.warnings, paint),

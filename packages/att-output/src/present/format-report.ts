@@ -29,7 +29,7 @@ export function formatReport({ runs, warnings }: Report, options: ReportTextOpti
     [
       paint.strong((verdict.bound === "undecided" ? paint.doubt : String)(verdict.sentence)),
       ...unreadLines(warnings, paint),
-      (verdict.gaps.length > 0 ? paint.doubt : paint.faint)(`${describeKernels(run)}. ${verdict.coverage}`),
+      (verdict.gaps?.length ? paint.doubt : paint.faint)(`${describeKernels(run)}. ${verdict.coverage}`),
     ],
     tableLines(blameTable(run, PLACES_TO_FIX), paint),
     tableLines(hotspotTable(run, options.by ?? "instruction", options.top ?? 8), paint),
@@ -45,7 +45,7 @@ export function describeKernels({ kernels, name, target }: Pick<RunReport, "kern
 }
 
 /** For a list of runs, which has no room for the coverage. */
-export function briefVerdict({ bound, sentence, gaps }: RunReport["verdict"]): string {
+export function briefVerdict({ bound, sentence, gaps = [] }: RunReport["verdict"]): string {
   return gaps.length > 0 && bound !== "undecided" ? `Incomplete. ${sentence}` : sentence;
 }
 

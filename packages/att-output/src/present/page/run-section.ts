@@ -24,7 +24,7 @@ export function renderRun(run: RunReport, heading: "h1" | "h2"): Html {
   const { verdict } = run;
   const tag = { markup: heading };
   return html`<section class="run">
-<div class="answer${(verdict.bound === "undecided" || verdict.gaps.length > 0) && " doubt"}">
+<div class="answer${(verdict.bound === "undecided" || Boolean(verdict.gaps?.length)) && " doubt"}">
 <${tag}>${verdict.sentence}</${tag}>
 <p>${describeKernels(run)}. ${verdict.coverage}</p>
 ${verdict.advice.map((advice) => html`<p><b>Try:</b> ${advice}</p>`)}

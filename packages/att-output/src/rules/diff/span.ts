@@ -40,7 +40,7 @@ export function compareSpans(runs: Diff["runs"], failAbovePercent: number | unde
  * are no noise, and the cycles per instruction leave them out.
  */
 function estimateSpan({ shape: { occupancy, traced } }: RunReport, hasLaunches: boolean): Estimate {
-  const mean = (hasLaunches ? occupancy.span : null) ?? traced.span;
+  const mean = (hasLaunches ? occupancy.span : null) ?? traced.span ?? 0;
   const spreads = [traced.lifetime, traced.cyclesPerInstruction].map((pace) => ratio(pace.deviation, pace.mean));
   return { mean, deviation: mean * Math.min(...spreads), count: traced.lifetime.count };
 }

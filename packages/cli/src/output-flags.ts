@@ -15,6 +15,7 @@ const REPORT_KINDS = {
   perfetto: TRACE_FILE,
   visualizePerToken: PICTURE_FILE,
   output: FLIGHT_TABLES,
+  saveStacks: { name: "a file of stacks", start: /^Process \d+: \[rank / },
   reportPath: { name: "a report", start: /^\{"errors":\[\],"infos":\[/, ending: /\.(jsonl?|txt|log)$/i },
   exportMarkdown: { name: "a Markdown table", start: /^\| *Command *\|/, ending: /\.(md|markdown|txt)$/i },
   exportCsv: { name: "a CSV table", start: /^command,mean,stddev,median,/, ending: /\.(csv|txt)$/i },

@@ -7,7 +7,7 @@ import { measureProcess } from "@diag/testing/benchmarks";
 import { measureVerdict, printTarget, scratch, synthesise } from "./measure.ts";
 
 const RUNS = 3;
-const { dumps, culpritRanks } = synthesise(2816, 2000, "pickle");
+const { dumps, culpritRanks } = synthesise(3072, 2000, "pickle");
 
 for (const name of ["dumps.tar", "dumps.tar.gz"]) {
   const [archive, unpacked] = [join(scratch, name), join(scratch, "unpacked")];

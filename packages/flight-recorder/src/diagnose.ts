@@ -1,5 +1,6 @@
 import type { Warning } from "@diag/calls";
 import { distinctAscending, groupBy } from "@diag/stats";
+import { victimsIn } from "./analyse/logs/quotes.ts";
 import { findLateRanks } from "./analyse/timing/late-ranks.ts";
 import { SILENCE_PHRASES } from "./analyse/verdict/explanations.ts";
 import { Reporter } from "./analyse/verdict/findings.ts";
@@ -25,7 +26,10 @@ export async function diagnose(job: Job, pace: () => Promise<void>): Promise<Ana
   const status = culpritRanks.length > 0 ? "fault" : openQuestions.length > 0 ? "undecided" : "healthy";
   const culprits = new Set(culpritRanks);
   const { states } = verdict.situation;
-  const waitingRanks = [...states.keys()].filter((rank) => states[rank]?.kind === "waiting" && !culprits.has(rank));
+  const victims = new Set(job.testimony ? victimsIn(job.testimony) : []);
+  const waitingRanks = [...states.keys()].filter(
+    (rank) => (states[rank]?.kind === "waiting" || victims.has(rank)) && !culprits.has(rank),
+  );
   const live = describeLive(job, verdict.isStuck);
   const hosts = [...groupBy(job.ranks, ({ host }) => host)].flatMap(([name, ranks]) =>
     name === undefined ? [] : [{ name, ranks: ranks.map(({ rank }) => rank) }],

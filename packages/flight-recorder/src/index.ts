@@ -19,11 +19,14 @@ export {
   tabulateDumps,
 } from "./node/dump-paths.ts";
 export type { Handler, LiveJob, Route, RouteRequest, RouteResult } from "./node/handlers/handler.ts";
+export { type JobSettings, jobSettings } from "./node/job-settings.ts";
 export type { AskOptions } from "./node/live/ask-workers.ts";
 export type { ConnectOptions } from "./node/live/job-connection.ts";
 export type { WorkerReply } from "./node/live/worker-reply.ts";
 export { loadHandlers } from "./node/load-handlers.ts";
+export { type RunOptions, type RunResult, runJob } from "./node/run-job.ts";
 export { type JobServer, type ServeOptions, serveJob } from "./node/serve-job.ts";
+export { type StackOptions, takeStacks } from "./node/take-stacks.ts";
 export { type WatchOptions, watchJob } from "./node/watch-job.ts";
 export { writePerfettoTrace } from "./node/write-perfetto-trace.ts";
 export { renderAnalysis } from "./present/analysis-html.ts";

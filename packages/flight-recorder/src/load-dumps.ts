@@ -11,6 +11,7 @@ import { type Input, onlyFile, withArchives } from "@diag/io";
 import * as z from "zod";
 import { buildJob } from "./analyse/job/build-job.ts";
 import { Memberships } from "./analyse/job/memberships.ts";
+import { hearLogs } from "./analyse/logs/hear-logs.ts";
 import { inputWarnings } from "./analyse/verdict/warnings.ts";
 import { findBundle } from "./formats/bundle.ts";
 import { type ReadFiles, readInTurn } from "./formats/dump-file.ts";
@@ -39,9 +40,11 @@ export interface LoadOptions<File = Input> extends TaskOptions {
   readonly worldSize?: number | undefined;
   /** For torchft: the number of ranks in one replica, each of which numbers its own from 0. */
   readonly replicaSize?: number | undefined;
+  /** Which of the attempts in the logs to judge, from 1. Default: the latest. */
+  readonly attempt?: number | undefined;
 }
 
-const READING_OPTIONS = { prefix: true, hosts: true, worldSize: true, replicaSize: true } as const;
+const READING_OPTIONS = { prefix: true, hosts: true, worldSize: true, replicaSize: true, attempt: true } as const;
 export const LOAD_OPTIONS: OptionNames<LoadOptions> = { ...TASK_OPTIONS, ...READING_OPTIONS };
 
 /** Under this key, Node's calls add their quicker way to read to the options. */
@@ -54,6 +57,7 @@ const optionsSchema = z.object({
   hosts: z.union([inputSchema, z.array(z.string()), z.record(z.string(), z.string())]).optional(),
   worldSize: size,
   replicaSize: size,
+  attempt: size,
 });
 const inMemorySchema = z.object({
   rank: z.int().min(0).lt(MAX_WORLD_SIZE),
@@ -97,7 +101,7 @@ export async function loadJob<Options extends LoadOptions>(
   if (earlier) return { job: earlier.job, warnings: [...earlier.warnings, ...warnings, ...tooLate(options, caller)] };
 
   const items = validate(sourcesSchema, isInput(sources) ? [sources] : sources, `${caller}: sources`, "invalid_option");
-  const { prefix, hosts, worldSize, replicaSize } = validate(optionsSchema, options, caller, "invalid_option");
+  const { prefix, hosts, worldSize, replicaSize, attempt } = validate(optionsSchema, options, caller, "invalid_option");
   const inMemory = items.filter((item) => !isInput(item)) as DumpInMemory[];
   const gathered = await withArchives(items.filter(isInput), options, async (inputs) => {
     const bundle = items.length === 1 && inputs[0] ? findBundle(inputs[0]) : undefined;
@@ -105,9 +109,17 @@ export async function loadJob<Options extends LoadOptions>(
     const read = await gatherDumps(bundle ? [bundle.dumps] : inputs, inMemory, reading);
     return { ...read, ...bundle?.evidence, warnings: [...read.warnings, ...(bundle?.evidence.warnings ?? [])] };
   });
-  const evidence = { ...gathered, worldSize: worldSize ?? gathered.worldSize, replicaSize };
+  const evidence = {
+    ...hearLogs(gathered, gathered.logs, attempt),
+    worldSize: worldSize ?? gathered.worldSize,
+    replicaSize,
+  };
   const givenHosts = isInput(hosts)
-    ? readHostsFile(onlyFile(hosts), evidence.worldSize ?? new Memberships(evidence).leastWorldSize)
+    ? readHostsFile(
+        onlyFile(hosts),
+        evidence.worldSize ??
+          Math.max(new Memberships(evidence).leastWorldSize, evidence.testimony?.leastWorldSize ?? 0),
+      )
     : Object.entries<string>({ ...hosts }).map(([rank, host]) => [Number(rank), host] as const);
   const allHosts = new Map([...evidence.hosts, ...givenHosts]);
   return { job: await buildJob({ ...evidence, hosts: allHosts }, createPacer(options.signal)), warnings };

@@ -1,4 +1,5 @@
 import { execFileSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { formatOf } from "@diag/io";
 import { diskInput } from "@diag/io/node";
@@ -12,6 +13,7 @@ import {
   entryListSchema,
   listEntries,
   loadDumps,
+  runJob,
   serveJob,
   tablesSchema,
   tabulateDumps,
@@ -19,9 +21,20 @@ import {
   writePerfettoTrace,
 } from "../src/index.ts";
 import { fixture } from "./support/dumps.ts";
+import { watchdog } from "./support/log-texts.ts";
 import { startStuckWorkers } from "./support/until-test-ends.ts";
 
 const input = () => demoPath("flight");
+const RAS_COMMUNICATOR = {
+  hash: "0x51",
+  size: 2,
+  ranks: [7, 5].map((count, rank) => ({ rank, pid: rank, collective_counts: { AllReduce: count } })),
+};
+function fileWith(name, content) {
+  const path = join(scratchDir(), name);
+  writeFileSync(path, content);
+  return path;
+}
 const workers = async () => (await startStuckWorkers()).map(({ url }) => url);
 
 describeCall("analyzeDumps", { input, call: analyzeDumps, schema: analysisSchema });
@@ -29,6 +42,15 @@ describeCall("analyzeDumps on a bundle", {
   input: () => fixture("bundle-v1"),
   call: analyzeDumps,
   schema: analysisSchema,
+});
+describeCall("analyzeDumps on a log", {
+  input: () => fileWith("job.log", watchdog(0)),
+  call: analyzeDumps,
+  schema: analysisSchema,
+});
+describeCall("runJob", {
+  call: (_, options) => runJob(["true"], { outDir: scratchDir(), ...options }),
+  noProgress: "the job has no known end",
 });
 describeCall("loadDumps", { input, call: loadDumps });
 describeCall("tabulateDumps", { input, call: tabulateDumps, schema: tablesSchema });
@@ -60,6 +82,10 @@ describeFormats({
   samples: {
     "a pickled flight-recorder dump": () => ({ input: input(), file: "trace_rank_1" }),
     "a flight-recorder dump in JSON": () => ({ input: fixture("bundle-v1/dumps"), file: "fr_trace_json_rank_0.json" }),
+    "a job's log, its stacks, or the text of `ncclras`": () => ({ input: fileWith("job.log", watchdog(0)) }),
+    "the JSON of `ncclras`": () => ({
+      input: fileWith("ras.json", JSON.stringify({ communicators: [RAS_COMMUNICATOR] })),
+    }),
     "an evidence bundle of `flight watch`": () => ({ input: fixture("bundle-v1"), file: "bundle.json" }),
   },
   rowOf: (path) => formatOf(FORMATS, diskInput(path))?.name,

@@ -7,7 +7,7 @@ export {
 } from "./archives/open-archives.ts";
 export { type Bytes, concatBytes, memoryBytes, type OpenBytes, piecesOf, readRange, sliceOf } from "./bytes.ts";
 export { type Format, formatOf, type Glimpse, glimpseOf, hasMagic, unknownFormat } from "./formats.ts";
-export { bytesOf, headOf, jsonOf, openSource, streamOf, textOf, WholeReader } from "./read.ts";
+export { bytesOf, headOf, jsonOf, openSource, streamOf, textOf, textStreamOf, WholeReader } from "./read.ts";
 export { newSpill, type Runtime, type Spill } from "./runtime.ts";
 export { type Entry, type Folder, type Input, joinPath, type Place, type Source, type Unreadable } from "./source.ts";
 export { decodeText, parseJson } from "./text.ts";

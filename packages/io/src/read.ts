@@ -1,5 +1,7 @@
 // The ways to read a source. All of them see through gzip, whatever the file's name.
+
 import { DiagError, validate } from "@diag/calls";
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import type * as z from "zod";
 import { concatBytes, type OpenBytes, piecesOf, readRange } from "./bytes.ts";
 import { gunzipPieces, isGzip, unpacksTooLarge } from "./gzip.ts";
@@ -68,6 +70,12 @@ export async function* streamOf(source: Source): AsyncGenerator<Uint8Array> {
 /** Text that a user may have saved from any editor. Line endings are left as they are. */
 export function textOf(source: Source, maxBytes: number = MAX_TEXT_BYTES): string {
   return decodeText(bytesOf(source, maxBytes));
+}
+
+/** As {@link textOf}, in pieces, for a text of any size. */
+export async function* textStreamOf(source: Source): AsyncGenerator<string> {
+  const decoder = new TextDecoder(getBOMEncoding(headOf(source, 3)) ?? "utf-8");
+  for await (const piece of streamOf(source)) yield decoder.decode(piece, { stream: true });
 }
 
 /** JSON, checked against `schema`. */

@@ -10,6 +10,8 @@ export interface FoundFile {
 
 export interface FoundFiles {
   readonly files: readonly FoundFile[];
+  /** Every file, for a second look at those that are no dumps. */
+  readonly all: readonly { source: Source; named: boolean }[];
   /** Files that the user named, and whose names hold no rank. */
   readonly withoutRank: readonly string[];
   /** Folders, links and archives that were not searched. */
@@ -42,6 +44,12 @@ export async function findFiles(inputs: readonly Input[], prefix = "", signal?: 
       : [...new Map(files.map((file) => [`${file.rank} ${file.source.identity()}`, file])).values()];
   return {
     files: distinct.sort((a, b) => byPath(a.source, b.source)),
+    all: [
+      ...listed
+        .filter(({ path }) => !named.some((one) => one.path === path))
+        .map((source) => ({ source, named: false })),
+      ...named.map((source) => ({ source, named: true })),
+    ].filter(({ source }) => source.name.includes(prefix)),
     withoutRank: named.filter(({ name }) => rankAfter(prefix, name) === undefined).map(({ path }) => path),
     skipped: [...skipped, ...archives.filter(({ path }) => !isOpened(path))].sort(byPath),
   };

@@ -4,14 +4,16 @@ import type { Input } from "@diag/io";
 import { listSome } from "@diag/terminal";
 import { isBlank } from "../model/dump.ts";
 import type { Evidence, RankDump, UnusableDump } from "../model/evidence.ts";
+import type { LogFile } from "../model/testimony.ts";
 import { hostInPrefix, parseDumpName, ranksOfCopies, resemblance } from "./dump/file-names.ts";
 import { Interner } from "./dump/interner.ts";
 import { attemptRead, type ReadFiles, type ReadResult } from "./dump-file.ts";
 import { findFiles } from "./find-files.ts";
+import { gatherLogs } from "./gather-logs.ts";
 import { parseDump } from "./parse-dump.ts";
 
 export const HOW_TO_ENABLE =
-  "To get dumps, run the job with TORCH_FR_BUFFER_SIZE=2000 (TORCH_NCCL_TRACE_BUFFER_SIZE before PyTorch 2.8), " +
+  "To get dumps, start the job through `diag flight run`, or with TORCH_FR_BUFFER_SIZE=2000 (TORCH_NCCL_TRACE_BUFFER_SIZE before PyTorch 2.8), " +
   "TORCH_NCCL_DUMP_ON_TIMEOUT=1 and TORCH_FR_DUMP_TEMP_FILE=FOLDER/trace_rank_";
 
 /** A dump that is already in memory. */
@@ -29,24 +31,35 @@ interface Attempt {
   readonly result: ReadResult;
 }
 
-/** Reads all dumps that can be read. Throws only when none can. */
+/** Reads all dumps and logs that can be read. Throws only when none can. */
 export async function gatherDumps(
   inputs: readonly Input[],
   inMemory: readonly DumpInMemory[],
   task: TaskOptions & { readonly prefix: string | undefined; readonly readFiles: ReadFiles },
-): Promise<Evidence> {
-  const { files: found, withoutRank, skipped } = await findFiles(inputs, task.prefix, task.signal);
+): Promise<Evidence & { logs: LogFile[] }> {
+  const { files: found, all, withoutRank, skipped } = await findFiles(inputs, task.prefix, task.signal);
   const results = await task.readFiles(
     found.map(({ source }) => source),
     task,
   );
   const files = found.map((file) => ({ ...file, path: file.source.path }));
   const readable = files.filter((_, index) => isDump(results[index])).map(({ path }) => path);
-  const resemblesDump = readable.length > 0 ? resemblance(readable) : () => true;
+  const dumpPaths = new Set(readable);
+  const logs = await gatherLogs(
+    all.filter(({ source }) => !dumpPaths.has(source.path)),
+    task,
+  );
+  const logPaths = new Set(
+    logs.flatMap(({ path, statements, damage }) => (damage && statements.length === 0 ? [] : path)),
+  );
+  const resemblesDump =
+    readable.length > 0
+      ? resemblance(readable)
+      : (path: string) => logPaths.size === 0 || /trace|dump/i.test(parseDumpName(path).prefix);
   const rankOfCopy = ranksOfCopies(readable);
   const attempts = files.flatMap(({ path, rank, named }, index): Attempt[] => {
     const result = results[index];
-    return result && (isDump(result) || named || resemblesDump(path))
+    return result && !logPaths.has(path) && (isDump(result) || named || resemblesDump(path))
       ? [{ rank: rankOfCopy(path) ?? rank, source: path, result }]
       : [];
   });
@@ -67,13 +80,16 @@ export async function gatherDumps(
     if (isDump(result)) dumps.push({ rank, source, dump: result.dump });
     else unusable.push({ rank, ...result });
   }
-  const unranked = withoutRank.map((path) => ({
-    path,
-    code: "wrong_format" as const,
-    message: `${path}: no dump is named like this; the name must end in the rank`,
-  }));
+  const unranked = withoutRank
+    .filter((path) => !logPaths.has(path))
+    .map((path) => ({
+      path,
+      code: "wrong_format" as const,
+      message: `${path}: has no line that is known from a PyTorch job's log, and a dump's name must end in its rank`,
+    }));
   const unsearched = skipped.map((own) => ({ ...own, code: "not_found" as const }));
-  if (dumps.every(({ dump }) => isBlank(dump)))
+  const isEmpty = dumps.every(({ dump }) => isBlank(dump));
+  if (isEmpty && logPaths.size === 0)
     throw nothingUsable(
       inputs.map(({ path }) => path),
       dumps,
@@ -85,13 +101,21 @@ export async function gatherDumps(
   const prefixes = new Set(readable.map((path) => parseDumpName(path).prefix));
   const inOtherForm = files.flatMap(({ path, rank }, index) => {
     const result = results[index];
-    const isLeftOut = result && !isDump(result) && !ranks.has(rank) && prefixes.has(parseDumpName(path).prefix);
+    const isLeftOut =
+      result && !logPaths.has(path) && !isDump(result) && !ranks.has(rank) && prefixes.has(parseDumpName(path).prefix);
     return isLeftOut ? [{ path, message: result.message }] : [];
   });
   const leftOut = [...unranked, ...unsearched, ...inOtherForm];
   const reasons = listSome(leftOut.map(({ message }) => message.replace(/\.$/, "")));
   const warnings: Warning[] = leftOut.length > 0 ? [{ code: "ignored_file", message: `Left out: ${reasons}.` }] : [];
-  return { dumps, unusable, skippedPaths: leftOut.map(({ path }) => path), hosts, warnings };
+  return {
+    dumps: isEmpty ? [] : dumps,
+    logs,
+    unusable,
+    skippedPaths: leftOut.map(({ path }) => path),
+    hosts,
+    warnings,
+  };
 }
 
 function isDump(result: ReadResult | undefined): result is Extract<ReadResult, { dump: unknown }> {
@@ -123,7 +147,7 @@ function nothingUsable(
   const found =
     reasons.length > 0
       ? listSome(reasons)
-      : `${listSome(paths) || "the input"}: holds no file whose name ends in a rank`;
+      : `${listSome(paths) || "the input"}: holds no file whose name ends in a rank, and no job's log`;
   const [only, ...others] = new Set(failures.map(({ code }) => code));
   const code = only !== undefined && others.length === 0 && blank.length === 0 ? only : "no_usable_dump";
   return new DiagError(code, `no usable dump: ${found.replace(/[.?]$/, "")}. ${HOW_TO_ENABLE}`);

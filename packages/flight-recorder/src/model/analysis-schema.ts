@@ -50,13 +50,15 @@ const finding = z.object({
       lastOperation: operation.nullable(),
       /** Where the running rank is now. */
       currentFrame: frameSchema.nullable(),
+      /** The job's own frames there, or else at `lastOperation`, innermost first. */
+      stack: z.array(frameSchema).optional(),
     }),
   ),
   /** The host that holds all of several culprits. */
   sharedHost: z.string().nullable(),
   /** What the culprits' peers called. */
   peerOperation: operation.nullable(),
-  /** Where those peers are now, in a running job. */
+  /** Where those peers wait. */
   peerFrame: frameSchema.nullable(),
   /** The sides of a mismatch, the largest first. */
   sides: z.array(z.object({ ranks, operation })),
@@ -72,6 +74,8 @@ const openQuestion = z.object({
   group: group.nullable(),
   collectiveSeqId: z.number().nullable(),
   chain: z.array(link),
+  /** The lines of logs that raise it. */
+  evidence: z.array(z.string()).optional(),
   /** What would settle it. */
   advice: z.string(),
 });

@@ -8,6 +8,8 @@ export const CAUSES = [
   "p2p_not_sent",
   "gpu_fault",
   "unresponsive",
+  "crashed",
+  "killed",
 ] as const;
 
 export type Cause = (typeof CAUSES)[number];
@@ -30,6 +32,12 @@ export const QUESTIONS = [
   "nothing_recorded",
   "unread_input",
   "no_progress",
+  "all_failed",
+  "logged_tie",
+  "odd_rank_out",
+  "no_rank_stands_out",
+  "nothing_logged",
+  "local_ranks",
 ] as const;
 
 export type Question = (typeof QUESTIONS)[number];

@@ -1,5 +1,6 @@
 import type { Warning } from "@diag/calls";
 import type { Dump, Frame } from "./dump.ts";
+import type { Testimony } from "./testimony.ts";
 
 /** Far above the largest jobs, and below the dates and job ids that other files end in. */
 export const MAX_WORLD_SIZE = 2 ** 20;
@@ -55,5 +56,6 @@ export interface Evidence {
   /** For torchft, whose replicas each number their ranks from 0. */
   readonly replicaSize?: number | undefined;
   readonly sighting?: Sighting | undefined;
+  readonly testimony?: Testimony | undefined;
   readonly warnings: readonly Warning[];
 }

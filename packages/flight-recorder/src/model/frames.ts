@@ -1,16 +1,28 @@
 import type { Frame } from "./dump.ts";
 
-const LIBRARY_PATH = /(^|[\\/])(site-packages|dist-packages|stdlib|lib[\\/]python\d[\d.]*)[\\/]|^<frozen /;
-const TORCH_PATH = /(^|[\\/])torch[\\/]/;
+const INSTALLED_PATH = /(^|[\\/])(site|dist)-packages[\\/]/;
+// py-spy gives paths from the root of their package. `<string>` is the stub with which multiprocessing spawns a rank.
+const PYTHON_PATH =
+  /(^|[\\/])(stdlib|lib[\\/]python\d[\d.]*)[\\/](?!(site|dist)-packages)|^<(frozen |string>)|^(multiprocessing[\\/]|(runpy|threading|contextlib)\.py$)/;
+// A user's own folder may be called "torch" too.
+const TORCH_PATH =
+  /(^|-packages[\\/]|pytorch[\\/])torch[\\/]|[\\/]torch[\\/](distributed|autograd|nn|optim|cuda|multiprocessing|_\w+)([\\/]|\.py$)/;
 const DISTRIBUTED_API = /(^|[\\/])distributed_c10d\.py$/;
 // A schedule computes in `stage.py`. In its own file it only waits for batches of sends and receives.
 // Source: https://github.com/pytorch/pytorch/blob/main/torch/distributed/pipelining/schedules.py
 const PIPELINE_SCHEDULE = /(^|[\\/])pipelining[\\/]schedules\.py$/;
 
-/** The innermost frame that the job's own authors wrote; failing that, the innermost one outside PyTorch. */
+/** The frames outside PyTorch and Python's own library, innermost first. */
+export function userFrames(frames: readonly Frame[]): Frame[] {
+  return frames.filter(
+    ({ filename }) => isPython(filename) && !TORCH_PATH.test(filename) && !PYTHON_PATH.test(filename),
+  );
+}
+
+/** The innermost frame that the job's own authors wrote. The job may also be an installed package. */
 export function userFrame(frames: readonly Frame[]): Frame | undefined {
-  const outsideTorch = frames.filter(({ filename }) => isPython(filename) && !TORCH_PATH.test(filename));
-  return outsideTorch.find(({ filename }) => !LIBRARY_PATH.test(filename)) ?? outsideTorch[0] ?? frames[0];
+  const own = userFrames(frames);
+  return own.find(({ filename }) => !INSTALLED_PATH.test(filename)) ?? own[0] ?? frames[0];
 }
 
 /** The function of `torch.distributed` that a running rank is blocked in, such as "recv". */

@@ -2,6 +2,7 @@ import type { Warning } from "@diag/calls";
 import { callAt, type Dump, type EntryRef, type GroupStatus, isBlank, seqAt } from "./dump.ts";
 import type { Era, Observation, Sighting, UnusableDump } from "./evidence.ts";
 import type { Operation } from "./operation.ts";
+import type { Testimony } from "./testimony.ts";
 
 /** One backend of one process group. Sequence numbers are comparable within it, and nowhere else. */
 export interface Group {
@@ -92,7 +93,13 @@ export interface Job {
   readonly earlierRuns: readonly Era[];
   readonly skewedClocks: readonly Era[];
   readonly sighting: Sighting | undefined;
+  /** What logs, stacks and RAS reports say, if any were given. */
+  readonly testimony: Testimony | undefined;
   readonly warnings: readonly Warning[];
+}
+
+export function hasDumps({ ranks }: Job): boolean {
+  return ranks.some(({ recordings }) => recordings.length > 0);
 }
 
 /** The dump in which a rank records `group`, or would. */

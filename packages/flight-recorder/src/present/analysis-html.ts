@@ -59,8 +59,9 @@ function findingDetails({ cause, culpritRanks, suspectRanks, culprits, evidence,
 <p><b>Try:</b> ${withCode(advice)}</p>`;
 }
 
-function questionDetails({ suspectRanks, chain, advice }: OpenQuestion): Html {
+function questionDetails({ suspectRanks, evidence = [], chain, advice }: OpenQuestion): Html {
   return html`${suspectRanks.length > 0 && waitPicture({ ranks: suspectRanks, role: "suspect", caption: "suspected" }, chain)}
+${evidence.length > 0 && html`<ul>${evidence.map((line) => html`<li>${line}</li>`)}</ul>`}
 <p><b>To settle it:</b> ${withCode(advice)}</p>`;
 }
 

@@ -1,5 +1,7 @@
 import { count, inert, palette, shorten, type TextOptions } from "@diag/terminal";
 import type { Analysis, ChainLink, Finding, OpenQuestion } from "../model/analysis-schema.ts";
+import type { Frame } from "../model/dump.ts";
+import { formatFrame } from "../model/frames.ts";
 import { agree, nameDuration, nameRanks } from "../model/wording.ts";
 import { mergeChain } from "./merge-chain.ts";
 
@@ -65,7 +67,7 @@ export function formatAnalysis(analysis: Analysis, { maxFindings = 10, ...option
 type RankNamer = (ranks: readonly number[]) => string;
 
 function findingLines(
-  { cause, culpritRanks, suspectRanks, victimRanks, evidence, chain, advice }: Finding,
+  { cause, culpritRanks, suspectRanks, victimRanks, culprits, evidence, chain, advice }: Finding,
   name: RankNamer,
 ): string[] {
   return [
@@ -75,14 +77,21 @@ function findingLines(
       : labelled("Suspects", [name(suspectRanks)])),
     ...labelled("Victims", victimRanks.length > 0 ? [nameRanks(victimRanks)] : []),
     ...labelled("Evidence", evidence),
+    ...labelled("Stack", stackLines(culprits[0]?.stack ?? [])),
     ...labelled("Chain", chainLines(chain)),
     ...labelled("Try", [advice]),
   ];
 }
 
-function questionLines({ suspectRanks, chain, advice }: OpenQuestion, name: RankNamer): string[] {
+/** The evidence has named the innermost frame already. */
+function stackLines(frames: readonly Frame[]): string[] {
+  return frames.length > 1 ? [frames.map(formatFrame).join(" < ")] : [];
+}
+
+function questionLines({ suspectRanks, evidence = [], chain, advice }: OpenQuestion, name: RankNamer): string[] {
   return [
     ...labelled("Suspects", suspectRanks.length > 0 ? [name(suspectRanks)] : []),
+    ...labelled("Evidence", evidence),
     ...labelled("Chain", chainLines(chain)),
     ...labelled("Try", [advice]),
   ];

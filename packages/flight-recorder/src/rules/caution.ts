@@ -5,7 +5,7 @@ import type { Job } from "../model/job.ts";
 import { agree } from "../model/wording.ts";
 import type { Rule } from "./rule.ts";
 
-export const CAUTION: Rule<"mixed_runs" | "ranks_outside_world" | "stacks_only" | "too_early"> = {
+export const CAUTION: Rule<"mixed_runs" | "ranks_outside_world" | "stacks_only" | "too_early" | "local_ranks"> = {
   explanations: {
     mixed_runs: {
       summary: ({ who }) =>
@@ -23,6 +23,12 @@ export const CAUTION: Rule<"mixed_runs" | "ranks_outside_world" | "stacks_only" 
         `Ranks wait in ${what}, and ${who} ${agree(ranks, "does", "do")} not. No recorder shows that call, so this may be a hang or one moment of a running job.`,
       advice: "Ask again: a suspect whose stack stays the same is the culprit. `diag flight serve` shows all stacks.",
     },
+    local_ranks: {
+      summary: ({ who }) =>
+        `The logs point to ${who}, but they hold no global ranks: that number counts within a group, a node or the stacks given.`,
+      advice:
+        "In a job of one node and one group, that is the rank. Otherwise add the launcher's summary, or name each file by its rank.",
+    },
     too_early: {
       summary: ({ who, what }) => `The ${what} waits for ${who}, but the job has come through pauses this long before.`,
       advice: "Ask again later, or let `diag flight watch` tell a slow step from a hang.",
@@ -38,7 +44,7 @@ function withCaution(job: Job, { blames, doubts }: Judgement, graph: WaitGraph):
     doubts: [
       ...blames
         .filter((blame) => !stands(blame))
-        .map(({ culprits, place }) => ({ question, suspects: culprits, place })),
+        .map(({ culprits, place, logged }) => ({ question, suspects: culprits, place, logged })),
       ...doubts,
     ],
   });
@@ -48,6 +54,7 @@ function withCaution(job: Job, { blames, doubts }: Judgement, graph: WaitGraph):
     if (blames.length + doubts.length > 0) return withdraw("ranks_outside_world", () => false);
     return { blames, doubts: [{ question: "ranks_outside_world", suspects: job.strayRanks, place: undefined }] };
   }
+  if (job.testimony?.hasGlobalRanks === false) return withdraw("local_ranks", ({ logged }) => !logged);
   if (!job.sighting) return { blames, doubts };
   const needsNoPause = ({ mismatch, cause }: Blame): boolean => mismatch !== undefined || cause === "unresponsive";
   // A pipeline that runs well also has most of its ranks waiting at any moment.

@@ -2,15 +2,15 @@ import type { Mismatch } from "../analyse/states/mismatches.ts";
 import type { Blame, Doubt, Place } from "../analyse/verdict/verdict.ts";
 import { accusedBy } from "../analyse/waits/collective-waits.ts";
 import type { Finding } from "../model/analysis-schema.ts";
-import { capitalize } from "../model/wording.ts";
+import { agree, capitalize, nameRanks } from "../model/wording.ts";
 import { adding, type Rule } from "./rule.ts";
 
 /** Where members disagree about one operation, the minority is to blame. */
 export const MISMATCHES: Rule<"op_mismatch" | "size_mismatch" | "dtype_mismatch" | "mismatch_tie"> = {
   explanations: {
     op_mismatch: {
-      summary: ({ who, what, sides }) =>
-        `${capitalize(who)} called ${minority(sides)?.name.replace(/^.*:/, "")} instead of ${what}.`,
+      summary: ({ who, what, sides, detail }) =>
+        `${capitalize(who)} called ${minority(sides)?.name.replace(/^.*:/, "") ?? detail} instead of ${what}.`,
       advice: "Look for a branch that depends on the rank or its data, a skipped call, or inputs of uneven length.",
     },
     size_mismatch: {
@@ -24,7 +24,13 @@ export const MISMATCHES: Rule<"op_mismatch" | "size_mismatch" | "dtype_mismatch"
         "Look for a cast or autocast region on the culprit alone. Where the collective finished, its result is wrong.",
     },
     mismatch_tie: {
-      summary: ({ who, what }) => `${capitalize(who)} disagree about ${what}, and no side is the majority.`,
+      summary: ({ who, what, sides }) => {
+        const [usual, odd, another] = sides;
+        // The totals of an exchange show that somebody is wrong, and not who.
+        if (!usual || !odd || another || usual.ranks.length === odd.ranks.length)
+          return `${capitalize(who)} disagree about ${what}, and no side is the majority.`;
+        return `${capitalize(nameRanks(odd.ranks))} ${agree(odd.ranks, "has", "have")} other sizes in ${what} than all the rest, and the totals don't add up. The fault lies there, or with a sender.`;
+      },
       advice: "Compare the sides' calls with the source, or add the dumps of any other members.",
     },
   },

@@ -1,12 +1,16 @@
 import type { Explanations } from "../analyse/verdict/explanations.ts";
 import { CAUTION } from "./caution.ts";
+import { CLEARED_BY_LOGS } from "./cleared-by-logs.ts";
 import { COVERAGE } from "./coverage.ts";
 import { DEADLOCKS } from "./deadlocks.ts";
 import { GPU_FAULTS } from "./gpu-faults.ts";
 import { IDLE_RANKS } from "./idle-ranks.ts";
+import { LOGGED_ABSENCES } from "./logged-absences.ts";
+import { LOGGED_MISMATCHES } from "./logged-mismatches.ts";
 import { LOOSE_ENDS } from "./loose-ends.ts";
 import { MISMATCHES } from "./mismatches.ts";
 import { ONE_CAUSE_EACH } from "./one-cause-each.ts";
+import { OWN_FAILURES } from "./own-failures.ts";
 import type { Rule } from "./rule.ts";
 import { UNSEEN_RANKS } from "./unseen-ranks.ts";
 
@@ -20,6 +24,11 @@ export const RULES = [
   IDLE_RANKS,
   UNSEEN_RANKS,
   LOOSE_ENDS,
+  // What logs and stacks add.
+  CLEARED_BY_LOGS,
+  OWN_FAILURES,
+  LOGGED_MISMATCHES,
+  LOGGED_ABSENCES,
   // What the verdict as a whole can claim.
   ONE_CAUSE_EACH,
   CAUTION,

@@ -1,8 +1,12 @@
+import { memorySource } from "@diag/io";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
+import * as core from "../../src/core.ts";
 import { type Analysis, analyzeDumps } from "../../src/index.ts";
 import { scenarios } from "../simulator/scenario.ts";
 import { runTrial, simulate } from "../simulator/trial.ts";
+import { writeLog } from "../simulator/write-log.ts";
+import { unlessBug } from "../support/unless-bug.ts";
 
 const verdictOf = (dumps) =>
   analyzeDumps(dumps).catch((error) => (error.name === "DiagError" ? undefined : Promise.reject(error)));
@@ -59,7 +63,7 @@ test("relabelling the ranks relabels the verdict", () =>
           victims: new Set(analysis?.findings.flatMap(({ victimRanks }) => victimRanks.map(label))),
         });
         // Without the world size, it matters whether the rank that left no dump is the highest.
-        const analyse = (dumps) => analyzeDumps(dumps, { worldSize }).catch(() => undefined);
+        const analyse = (dumps) => analyzeDumps(dumps, { worldSize }).catch(unlessBug);
         const whole = { ...scenario, damage: scenario.damage.map(({ rank }) => ({ rank, keep: null })) };
         const relabelled = await analyse(simulate(whole, (place) => labels[place]).dumps);
         expect(outline(relabelled, (rank) => rank)).toEqual(
@@ -75,4 +79,29 @@ test("a GPU that fails in a pipeline's transfer is found from the counts, where 
   const recording = { ring: 2000, onlyActive: true, batchesTransfers: false, hooked: false, timedOut: false };
   const { dumps } = simulate({ ...mesh, ...recording, faults: [{ kind: "gpu", rank: 14, at: 578_875 }], damage: [] });
   expect((await analyzeDumps(dumps)).findings).toMatchObject([{ cause: "gpu_fault", culpritRanks: [14] }]);
+});
+
+test("the log of an NCCL job, with ranks unheard or beside its dumps, convicts no innocent rank", async () => {
+  let convictions = 0;
+  await fc.assert(
+    fc.asyncProperty(scenarios, fc.uniqueArray(fc.nat(47), { maxLength: 2 }), async (drawn, unheard) => {
+      const { plan, runs, truth, dumps } = simulate({ ...drawn, backend: "nccl", damage: [] });
+      const log = memorySource(
+        "job.log",
+        writeLog(runs, (rank) => !unheard.includes(rank)),
+      );
+      const isGuilty = (rank) => truth.causes.has(rank) || truth.onCycle.has(rank) || plan.faulted.has(rank);
+      const alone = await core.analyzeDumps([log]).catch(unlessBug);
+      expect(alone?.status).not.toBe("healthy");
+      convictions += Number(alone?.status === "fault");
+      const [without, beside] = [
+        await core.analyzeDumps(dumps).catch(unlessBug),
+        await core.analyzeDumps([...dumps, log]).catch(unlessBug),
+      ];
+      const added = beside?.culpritRanks.filter((rank) => !without?.culpritRanks.includes(rank)) ?? [];
+      expect([...(alone?.culpritRanks ?? []), ...added].filter((rank) => !isGuilty(rank))).toEqual([]);
+    }),
+    { numRuns: Number(process.env.DIAG_SIMULATOR_RUNS ?? 150) },
+  );
+  expect(convictions).toBeGreaterThan(0);
 });

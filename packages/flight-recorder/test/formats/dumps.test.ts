@@ -9,6 +9,7 @@ import { hostInPrefix, parseDumpName } from "../../src/formats/dump/file-names.t
 import { analyzeDumps, listEntries, tabulateDumps } from "../../src/index.ts";
 import { finished, fixture, makeDump, makeJob, range, START_NS, stragglerJob } from "../support/dumps.ts";
 import { toJson, toPickle } from "../support/encode-dump.ts";
+import { unlessBug } from "../support/unless-bug.ts";
 
 const entriesOf = async (data) => (await listEntries([{ rank: 0, data }])).ranks[0].entries;
 const withoutStacks = (entries) => entries.map(({ stack_id, ...entry }) => entry);
@@ -101,7 +102,7 @@ describe("encodings", () => {
     const whole = await entriesOf(real(name));
     let most = 0;
     for (let length = 1; length < real(name).length; length += 7) {
-      const kept = await entriesOf(real(name).subarray(0, length)).catch(() => []);
+      const kept = (await entriesOf(real(name).subarray(0, length)).catch(unlessBug)) ?? [];
       expect(kept).toEqual(whole.slice(0, kept.length));
       expect(kept.length).toBeGreaterThanOrEqual(most);
       most = kept.length;

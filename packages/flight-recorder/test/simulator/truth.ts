@@ -51,7 +51,12 @@ export function findTruth(runs: RankRun[], kept: Set<Issued>[]): Truth {
     for (const rank of reached) if (!without.has(rank)) for (const next of awaitedBy(runs[rank])) reached.add(next);
     return reached.has(start);
   };
-  for (const { rank } of runs) if (isOnCycle(rank, blocked)) blame(rank, "order_deadlock");
+  // A rank on a cycle that waits where most ranks do is a victim, unless all on the cycle do.
+  const isWithMost = ({ rank, head }: RankRun) =>
+    2 * runs.filter((other) => other.rank === rank || isCounterpart(rank, head, other.rank, other.head)).length >
+    runs.length;
+  const onCycle = runs.filter(({ rank }) => isOnCycle(rank, blocked));
+  for (const run of onCycle) if (!isWithMost(run) || onCycle.every(isWithMost)) blame(run.rank, "order_deadlock");
   for (const { rank, head, frozen } of runs) {
     const waiters = head ? [] : runs.filter((other) => awaitedBy(other).includes(rank));
     const inCollective = waiters.some((waiter) => waiter.head.peer === undefined);

@@ -2,7 +2,8 @@ import type { InputOptions, ReportOptions } from "@diag/att-output";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { repeated, wholeNumber } from "../../arguments.ts";
 
-export const INPUT_HELP = "rocprofv3's output folder, raw traces (*.att), a record stream, a viewer directory, an archive, or -";
+export const INPUT_HELP =
+  "rocprofv3's output folder, raw traces (*.att), a record stream, a viewer directory, an archive, or -";
 
 /** The flags of `addInputFlags`, as commander names them. Those in lists may be given once for each input. */
 export interface InputFlags extends Pick<InputOptions, "objdump" | "decoder" | "decoderLibrary"> {

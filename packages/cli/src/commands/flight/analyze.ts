@@ -8,6 +8,7 @@ interface AnalyzeFlags {
   prefix?: string;
   hosts?: string;
   worldSize?: number;
+  attempt?: number;
   transformFt?: boolean;
   groupWorldSize?: number;
   json?: boolean;
@@ -28,8 +29,8 @@ const MAX_RANK = 2 ** 20;
 export function addAnalyzeCommand(flight: Command, host: Host): void {
   const command = flight
     .command("analyze")
-    .description("name the rank that caused a hang, from flight-recorder dumps")
-    .argument("<path...>", "dump files, folders of them, or an evidence bundle")
+    .description("name the rank that caused a hang, from logs, stacks, dumps and RAS reports")
+    .argument("<path...>", "files, folders or archives of them in any mix, or an evidence bundle")
     .option("-p, --prefix <text>", "read only the files whose names contain this")
     .option("--hosts <file>", 'which host runs which rank: lines of "RANK HOST", or a hostfile')
     .option("--world-size <n>", "the number of ranks, in case the highest left no dump", wholeNumber)
@@ -37,6 +38,11 @@ export function addAnalyzeCommand(flight: Command, host: Host): void {
     .option("--group-world-size <n>", "the number of ranks in one torchft replica", wholeNumber)
     .option("--json", "print JSON instead of text")
     .option("--html <file>", "write a report with the wait chain, a map of ranks and a timeline")
+    .option(
+      "--attempt <n>",
+      "where the logs hold several attempts, the one to judge (default: the latest)",
+      wholeNumber,
+    )
     .option("--perfetto <file>", "write a trace for ui.perfetto.dev")
     .option("-o, --output <file>", "write the Groups, Memberships, Collectives and NCCL Calls tables as JSON")
     .option("-v, --verbose", "print those tables too")
@@ -49,6 +55,7 @@ export function addAnalyzeCommand(flight: Command, host: Host): void {
     .addHelpText(
       "after",
       examples(
+        "diag flight analyze slurm-123.out",
         "diag flight analyze dumps/",
         "diag flight analyze dumps/ --hosts hostfile --html report.html",
         "diag flight analyze dumps/ -j --selected-ranks 2 3 --pg-filters tp",
@@ -68,7 +75,14 @@ async function analyze(paths: string[], flags: AnalyzeFlags, host: Host): Promis
   checkCombination(flags);
   const library = await import("@diag/flight-recorder");
   const { prefix, hosts, worldSize, groupWorldSize: replicaSize, pgFilters: groups, selectedRanks: ranks } = flags;
-  const dumps = await library.loadDumps(paths, { ...host.task, prefix, hosts, worldSize, replicaSize });
+  const dumps = await library.loadDumps(paths, {
+    ...host.task,
+    prefix,
+    hosts,
+    worldSize,
+    replicaSize,
+    attempt: flags.attempt,
+  });
   const printLarge = (document: object): void => {
     for (const chunk of jsonLines(document)) host.print(chunk);
   };

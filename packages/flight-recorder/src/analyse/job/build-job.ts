@@ -22,7 +22,13 @@ export async function buildJob(gathered: Evidence, pace: () => Promise<void>): P
   const earlier = runs?.earlier.flatMap(({ dumps }) => dumps) ?? [];
   const earlierRanks = new Set(ranksOf(earlier));
   const memberships = new Memberships(evidence);
-  const { worldSize = memberships.leastWorldSize, sighting } = evidence;
+  const { sighting, testimony } = evidence;
+  const isWorldKnown = evidence.worldSize !== undefined || memberships.listsWorld;
+  const { worldSize = Math.max(memberships.leastWorldSize, isWorldKnown ? 0 : (testimony?.leastWorldSize ?? 0)) } =
+    evidence;
+  const highest = [...(testimony?.accounts.keys() ?? [])].at(-1) ?? -1;
+  if (highest >= worldSize)
+    throw new DiagError("invalid_option", `the world size is given as ${worldSize}, but the logs show rank ${highest}`);
   if (worldSize < memberships.leastWorldSize) {
     const found = `the dumps show at least ${memberships.leastWorldSize} ranks`;
     throw new DiagError("invalid_option", `the world size is given as ${worldSize}, but ${found}`);
@@ -58,7 +64,7 @@ export async function buildJob(gathered: Evidence, pace: () => Promise<void>): P
   }
   return {
     ranks,
-    worldSizeKnown: evidence.worldSize !== undefined || memberships.listsWorld,
+    worldSizeKnown: isWorldKnown,
     groups: groups.finish(),
     unusable: evidence.unusable,
     strayRanks: distinctAscending(memberships.strayRanks),
@@ -68,6 +74,7 @@ export async function buildJob(gathered: Evidence, pace: () => Promise<void>): P
     earlierRuns: runs?.earlier ?? [],
     skewedClocks: runs?.skewed ?? [],
     sighting,
+    testimony,
     warnings: [...evidence.warnings, ...supersededWarnings(superseded)],
   };
 }

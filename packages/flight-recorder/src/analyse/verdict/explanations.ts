@@ -11,6 +11,8 @@ export interface Subject {
   /** The operation in words. */
   readonly what: string;
   readonly sides: Finding["sides"];
+  /** What else the rule had to say, if anything. */
+  readonly detail: string | undefined;
 }
 
 export interface Explanation {

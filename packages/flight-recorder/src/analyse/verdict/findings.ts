@@ -1,14 +1,19 @@
 import { at, distinctAscending, groupBy, minBy } from "@diag/stats";
 import type { ChainLink, Finding, OpenQuestion } from "../../model/analysis-schema.ts";
 import { compareNames } from "../../model/compare-names.ts";
-import { createdAtMs, type EntryRef } from "../../model/dump.ts";
-import { userFrame } from "../../model/frames.ts";
-import { type Group, type Job, lastEntries } from "../../model/job.ts";
+import { callAt, createdAtMs, type EntryRef, type Frame } from "../../model/dump.ts";
+import { userFrame, userFrames } from "../../model/frames.ts";
+import { type Job, lastEntries } from "../../model/job.ts";
 import { nameOperation, nameRanks } from "../../model/wording.ts";
+import { framesOf } from "../logs/places.ts";
+import { quotesOf } from "../logs/quotes.ts";
 import type { Mismatch } from "../states/mismatches.ts";
 import { describeCulprits, describePeers, describeSides, summariseOperation, summariseSides } from "./evidence.ts";
 import type { Explanations, Subject } from "./explanations.ts";
 import type { Blame, Doubt, Place, Verdict } from "./verdict.ts";
+
+// Enough to reach the training loop from most places.
+const MAX_FRAMES = 5;
 
 /** Turns a verdict into the findings and open questions of the result. */
 export class Reporter {
@@ -52,13 +57,14 @@ export class Reporter {
       const chain = this.chain(suspectRanks);
       const { summary, advice } = this.explanations[code];
       const named = code === "mismatch_tie" && first ? distinctAscending(first.suspects) : suspectRanks;
-      const where = { group: summariseGroup(place?.group), collectiveSeqId: place?.seq ?? null };
+      const where = { group: summariseGroup(place), collectiveSeqId: place?.seq ?? null };
       return [
         {
           code,
-          summary: summary(this.subject(named, place, [])),
+          summary: summary(this.subject(named, place, summariseSides(first.mismatch), first.logged?.detail)),
+          ...(first.logged && { evidence: [...first.logged.evidence] }),
           suspectRanks,
-          waitingRanks: this.victims(chain),
+          waitingRanks: this.victims(chain, first.logged?.victims),
           ...where,
           chain,
           advice,
@@ -68,7 +74,8 @@ export class Reporter {
   }
 
   private finding(blame: Blame): Finding {
-    const { cause, place, mismatch, entries, blocks } = blame;
+    const { cause, place, mismatch, entries, blocks, logged, detail = logged?.detail } = blame;
+    const { testimony } = this.job;
     const culpritRanks = distinctAscending(blame.culprits);
     const sides = summariseSides(mismatch);
     const chain = blocks ? this.chain(culpritRanks) : [];
@@ -81,7 +88,7 @@ export class Reporter {
         ? mismatch.group.members.filter((rank) => this.job.ranks[rank]?.recordings.length === 0)
         : [];
     const peerOperation = place.entry && cause !== "order_deadlock" ? summariseOperation(place.entry) : null;
-    const peerFrame = this.job.sighting ? this.peerFrame(chain, place) : null;
+    const peerFrame = this.peerFrame(chain, place, logged?.victims ?? []);
     const { summary, advice } = this.explanations[cause];
     const ownSides = [
       ...sides.slice(0, 1),
@@ -89,16 +96,19 @@ export class Reporter {
     ];
     return {
       cause,
-      summary: summary(this.subject(culpritRanks, place, ownSides)),
+      summary: summary(this.subject(culpritRanks, place, ownSides, detail)),
       culpritRanks,
       suspectRanks: [],
-      victimRanks: this.victims(chain, aborted),
-      group: summariseGroup(place.group),
+      victimRanks: this.victims(chain, [...aborted, ...(logged?.victims ?? [])]),
+      group: summariseGroup(place),
       collectiveSeqId: place.seq ?? null,
-      evidence: [
-        ...(mismatch ? describeSides(sides, mismatch) : describeCulprits(this.job, cause, culprits)),
-        ...describePeers(cause, mismatch ? null : peerOperation, peerFrame),
-      ],
+      evidence: logged
+        ? [...new Set(logged.evidence)]
+        : [
+            ...(mismatch ? describeSides(sides, mismatch) : describeCulprits(this.job, cause, culprits)),
+            ...describePeers(cause, mismatch ? null : peerOperation, this.job.sighting ? peerFrame : null),
+            ...(testimony ? quotesOf(culpritRanks, testimony) : []),
+          ],
       culprits,
       sharedHost,
       peerOperation,
@@ -120,7 +130,7 @@ export class Reporter {
       culpritRanks: [],
       suspectRanks,
       victimRanks: this.victims(chain),
-      group: summariseGroup(place.group),
+      group: summariseGroup(place),
       collectiveSeqId: place.seq ?? null,
       evidence: describeSides(sides, mismatch),
       culprits: [],
@@ -133,9 +143,20 @@ export class Reporter {
     };
   }
 
-  private subject(ranks: readonly number[], place: Place | undefined, sides: Finding["sides"]): Subject {
+  private subject(
+    ranks: readonly number[],
+    place: Place | undefined,
+    sides: Finding["sides"],
+    detail?: string,
+  ): Subject {
     const who = nameRanks(ranks, (rank) => this.job.ranks[rank]?.host);
-    return { ranks, who, what: place ? nameOperation(place.name, place.seq, place.group) : "job", sides };
+    return {
+      ranks,
+      who,
+      what: place ? nameOperation(place.name, place.seq, place.group ?? place.loggedGroup) : "job",
+      sides,
+      detail,
+    };
   }
 
   private chain(roots: readonly number[]): ChainLink[] {
@@ -175,20 +196,36 @@ export class Reporter {
       rank,
       host: record?.host ?? null,
       lastOperation: entry ? summariseOperation(entry) : null,
-      currentFrame: userFrame(record?.observation?.stack ?? []) ?? null,
+      currentFrame: userFrame(this.stackOf(rank) ?? []) ?? null,
+      stack: userFrames(this.stackOf(rank) ?? (entry ? callAt(entry.dump, entry.index).frames : [])).slice(
+        0,
+        MAX_FRAMES,
+      ),
     };
   }
 
   /** Where the nearest waiting rank is now. */
-  private peerFrame(chain: readonly ChainLink[], { seq, name }: Place): Finding["peerFrame"] {
+  private peerFrame(
+    chain: readonly ChainLink[],
+    { seq, name, entry }: Place,
+    victims: readonly number[],
+  ): Finding["peerFrame"] {
     const links = chain.filter((link) => link.operation === name && link.collectiveSeqId === (seq ?? null));
-    const stacks = [...links, ...chain].flatMap(({ waitingRanks }) =>
-      waitingRanks.map((rank) => this.job.ranks[rank]?.observation?.stack),
+    const stacks = [...[...links, ...chain].flatMap(({ waitingRanks }) => waitingRanks), ...victims].map((rank) =>
+      this.stackOf(rank),
     );
-    return userFrame(stacks.find((stack) => stack !== undefined) ?? []) ?? null;
+    const recorded = entry && !this.job.sighting ? callAt(entry.dump, entry.index).frames : [];
+    return userFrame(stacks.find((stack) => stack !== undefined) ?? recorded) ?? null;
+  }
+
+  private stackOf(rank: number): readonly Frame[] | undefined {
+    const account = this.job.testimony?.accounts.get(rank);
+    return this.job.ranks[rank]?.observation?.stack ?? (account && framesOf(account));
   }
 }
 
-function summariseGroup(group: Group | undefined): Finding["group"] {
-  return group ? { name: group.name, desc: group.desc, ranks: distinctAscending(group.members) } : null;
+function summariseGroup(place: Place | undefined): Finding["group"] {
+  const { group, loggedGroup } = place ?? {};
+  if (group) return { name: group.name, desc: group.desc, ranks: distinctAscending(group.members) };
+  return loggedGroup ? { ...loggedGroup, ranks: [] } : null;
 }

@@ -2,7 +2,7 @@
 import { groupBy } from "@diag/stats";
 import { count, listSome } from "@diag/terminal";
 import { isBlank } from "../../model/dump.ts";
-import type { Job, Rank } from "../../model/job.ts";
+import { hasDumps, type Job, type Rank } from "../../model/job.ts";
 import { agree, nameDuration, nameRanks } from "../../model/wording.ts";
 import { ranksOf } from "../job/runs.ts";
 import type { Situation } from "../waits/collective-waits.ts";
@@ -15,13 +15,16 @@ interface Gap {
 
 /** What was left out or could not be seen, as sentences for the verdict's first lines. */
 export function describeGaps(situation: Situation): string[] {
-  const { skippedPaths, setAsidePaths, skewedClocks } = situation.rollCall.job;
+  const { skippedPaths, setAsidePaths, skewedClocks, testimony } = situation.rollCall.job;
   const skewed = ranksOf(skewedClocks.flatMap(({ dumps }) => dumps));
-  const gaps = findGaps(situation).map(({ reason, ranks }) => `${nameRanks(ranks)} (${reason})`);
+  const gaps = (hasDumps(situation.rollCall.job) ? findGaps(situation) : []).map(
+    ({ reason, ranks }) => `${nameRanks(ranks)} (${reason})`,
+  );
   return [
     ...(gaps.length > 0 ? [`Not checked in full: ${gaps.join("; ")}.`] : []),
     ...(setAsidePaths.length > 0 ? [`Set aside as older: ${count(setAsidePaths.length, "dump")}.`] : []),
     ...(skewed.length > 0 ? [`Taken for a clock that is behind, not an earlier run: ${nameRanks(skewed)}.`] : []),
+    ...(testimony?.isWhole === false ? ["The logs are not whole."] : []),
     ...(skippedPaths.length > 0 ? [`Not read: ${listSome(skippedPaths, 1)}.`] : []),
   ];
 }

@@ -1,6 +1,7 @@
 import type { Cause, Question } from "../../model/causes.ts";
 import type { EntryRef } from "../../model/dump.ts";
 import type { Group } from "../../model/job.ts";
+import type { GroupName } from "../../model/testimony.ts";
 import type { Mismatch } from "../states/mismatches.ts";
 import type { Survey } from "../waits/survey.ts";
 import type { Wait } from "../waits/wait-graph.ts";
@@ -8,10 +9,20 @@ import type { Wait } from "../waits/wait-graph.ts";
 /** The operation that a fault shows in. */
 export interface Place {
   readonly group: Group | undefined;
+  /** Where only a log names the group, and so not its members. */
+  readonly loggedGroup?: GroupName | undefined;
   readonly seq: number | undefined;
   readonly name: string;
   /** The entry of a rank that is not to blame. */
   readonly entry: EntryRef | undefined;
+}
+
+/** What a verdict from logs has to show in place of entries. */
+export interface Logged {
+  /** For the summary, such as the exception. */
+  readonly detail: string;
+  readonly evidence: readonly string[];
+  readonly victims: readonly number[];
 }
 
 /** Ranks that the evidence convicts. */
@@ -20,10 +31,13 @@ export interface Blame {
   readonly culprits: readonly number[];
   readonly place: Place;
   readonly mismatch?: Mismatch;
+  readonly logged?: Logged | undefined;
   /** The culprits' own entries at fault, by rank. */
   readonly entries?: ReadonlyMap<number, EntryRef>;
   /** Whether it holds the job up, rather than having let it run on with wrong data. */
   readonly blocks: boolean;
+  /** For the summary. */
+  readonly detail?: string | undefined;
   /** What it rests on besides the dumps. */
   readonly assumes?: "final_state" | "sole_missing" | "sole_candidate" | undefined;
 }
@@ -34,6 +48,7 @@ export interface Doubt {
   readonly suspects: readonly number[];
   readonly place: Place | undefined;
   readonly mismatch?: Mismatch;
+  readonly logged?: Logged | undefined;
   /** False where nothing shows that it holds the job up. */
   readonly blocks?: boolean;
 }

@@ -2,7 +2,8 @@ import type { Warning } from "@diag/calls";
 import { distinctAscending } from "@diag/stats";
 import { listSome } from "@diag/terminal";
 import type { Analysis } from "../../model/analysis-schema.ts";
-import type { Job } from "../../model/job.ts";
+import { hasDumps, type Job } from "../../model/job.ts";
+import { isVictim } from "../../model/testimony.ts";
 import { agree, capitalize, nameDuration, nameGroup, nameRanks } from "../../model/wording.ts";
 import { ranksOf } from "../job/runs.ts";
 import type { Blame, Verdict } from "./verdict.ts";
@@ -41,7 +42,7 @@ export function inputWarnings(job: Job): Warning[] {
     const message = `The entries of ${who} end up to ${by} before the others', yet fit them. This is taken for a clock that is behind; if the files are an earlier run's, remove them.`;
     warnings.push({ code: "clock_skew", message });
   }
-  if (absent.length > 0) {
+  if (absent.length > 0 && hasDumps(job)) {
     warnings.push({
       code: "missing_dump",
       message: `There is no dump of ${nameRanks(absent)}. A fault that only ${agree(absent, "it", "they")} could show is not ruled out.`,
@@ -63,7 +64,7 @@ export function inputWarnings(job: Job): Warning[] {
 }
 
 /** What the verdict rests on besides the dumps. */
-export function verdictWarnings({ blames, situation, graph }: Verdict): Warning[] {
+export function verdictWarnings({ blames, doubts, situation, graph }: Verdict): Warning[] {
   const { states, rollCall } = situation;
   const { job } = rollCall;
   const culpritsOf = (test: (blame: Blame) => boolean): number[] =>
@@ -73,6 +74,15 @@ export function verdictWarnings({ blames, situation, graph }: Verdict): Warning[
     if (ranks.length > 0) warnings.push({ code, message: message(nameRanks(ranks)) });
   };
 
+  const accused = new Set([...culpritsOf(() => true), ...doubts.flatMap(({ suspects }) => suspects)]);
+  warn(
+    "root_cause_is_victim",
+    [...(job.testimony?.accounts ?? [])].flatMap(([rank, account]) =>
+      account.exit?.isRootCause && isVictim(account) && !accused.has(rank) ? rank : [],
+    ),
+    (who) =>
+      `The launcher's "Root Cause" names ${who}, but that is only the first exit on a node: it was held up by another rank.`,
+  );
   const followsFailure = ({ culprits, blocks, mismatch }: Blame): boolean =>
     blocks && !mismatch && graph.upstream(culprits).some(({ wait }) => wait.failed);
   const anyFailed = graph.waits.some(({ failed }) => failed);

@@ -3,7 +3,7 @@ import type { Sightings } from "../live/live-evidence.ts";
 import { hasMoved, type RankSample } from "../live/sample-dumps.ts";
 
 // Well before NCCL's default timeout of ten minutes ends the job, and its evidence with it.
-const DEFAULT_STALL_MS = 120_000;
+export const DEFAULT_STALL_MS = 120_000;
 // Leaves time to notice the stall, save the evidence and act, before the job gives up.
 const SHARE_OF_JOB_TIMEOUT = 1 / 3;
 const POLLS_PER_STALL = 4;

@@ -1,0 +1,49 @@
+import { randomBytes } from "node:crypto";
+import { delimiter, join, resolve } from "node:path";
+import { assetPath } from "@diag/assets/node";
+
+/** Where NCCL itself dumps at a timeout. It has to exist. */
+export const TIMEOUT_FOLDER = "timeout";
+
+/** What a job needs in its environment to leave evidence. */
+export interface JobSettings {
+  /** Where the evidence goes. It is new, but for the nodes of one Slurm step, which share it. */
+  readonly folder: string;
+  /** Must exist before the job starts. */
+  readonly dumpFolder: string;
+  readonly variables: Readonly<Record<string, string>>;
+}
+
+/**
+ * The settings that make PyTorch record its collectives, and make each rank save them and its stack when one fails.
+ * A buffer size that `environment` already has is kept. Nothing is written.
+ *
+ * @example
+ * const { dumpFolder, variables } = jobSettings("diag-flight");
+ */
+export function jobSettings(
+  outDir: string,
+  environment: Readonly<Record<string, string | undefined>> = process.env,
+): JobSettings {
+  const { SLURM_JOB_ID: job, SLURM_STEP_ID: step, SLURM_RESTART_COUNT: restart = "0", PYTHONPATH } = environment;
+  const time = new Date().toISOString().replace(/\D/g, "").slice(0, 14);
+  const name = job && step ? `slurm_${job}_${restart}_${step}` : `run_${time}_${randomBytes(3).toString("hex")}`;
+  const folder = resolve(outDir, name);
+  const dumpFolder = join(folder, TIMEOUT_FOLDER);
+  const entries = environment.TORCH_FR_BUFFER_SIZE ?? environment.TORCH_NCCL_TRACE_BUFFER_SIZE ?? "2000";
+  const prefix = join(dumpFolder, "nccl_trace_rank_");
+  return {
+    folder,
+    dumpFolder,
+    // PyTorch 2.8 renamed two of these, so both names are set.
+    variables: {
+      TORCH_FR_BUFFER_SIZE: entries,
+      TORCH_NCCL_TRACE_BUFFER_SIZE: entries,
+      TORCH_FR_DUMP_TEMP_FILE: prefix,
+      TORCH_NCCL_DEBUG_INFO_TEMP_FILE: prefix,
+      TORCH_NCCL_DUMP_ON_TIMEOUT: "1",
+      DIAG_FLIGHT_DIR: folder,
+      PYTHONPATH: [assetPath("flight-recorder/hook"), ...(PYTHONPATH ? [PYTHONPATH] : [])].join(delimiter),
+    },
+  };
+}

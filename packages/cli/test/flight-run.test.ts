@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { globSync, readFileSync, writeFileSync } from "node:fs";
+import { globSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describeWith, diagCommand, programPath, runDiag, scratchDir } from "@diag/testing";
 import { expect, onTestFinished, test } from "vitest";
@@ -51,12 +51,13 @@ test("run passes on a signal", async () => {
 });
 
 describeWith(["python3"], "flight env", () => {
-  test("is read by a shell, and keeps the user's own sitecustomize", async () => {
+  test("is read by a shell, serves an older PyTorch, and keeps the user's own sitecustomize", async () => {
     const [out, own] = [join(scratchDir(), "it's $HOME"), scratchDir()];
     writeFileSync(join(own, "sitecustomize.py"), 'print("mine")');
+    mkdirSync(join(own, "torch-2.6.0.dist-info"));
     const { stdout } = await runDiag(["flight", "env", "--out", out], { env: { PYTHONPATH: own } });
-    const script = `${stdout}python3 -B -c 'import os, threading; print(os.listdir(os.environ["DIAG_FLIGHT_DIR"]), threading.enumerate()[1].name)'`;
-    expect(execFileSync("sh", ["-c", script], { encoding: "utf8" })).toBe("mine\n['timeout'] diag-flight\n");
+    const script = `${stdout}python3 -B -c 'import os, threading; print(os.listdir(os.environ["DIAG_FLIGHT_DIR"]), threading.enumerate()[1].name, os.environ["TORCH_NCCL_TRACE_BUFFER_SIZE"])'`;
+    expect(execFileSync("sh", ["-c", script], { encoding: "utf8" })).toBe("mine\n['timeout'] diag-flight 2000\n");
   });
 });
 

@@ -12,7 +12,8 @@ import { decodeText, MAX_TEXT_BYTES, parseJson } from "./text.ts";
 /** The most that one archive or gzip file may unpack to. */
 export const MAX_UNPACKED_BYTES = 64 * 2 ** 30;
 const MAX_WHOLE_BYTES = 2 ** 31 - 1;
-const PIECE_BYTES = 2 ** 20;
+// Larger pieces are no quicker, and leave more garbage between two collections.
+const PIECE_BYTES = 2 ** 18;
 
 /** Opens a source for reads at any offset. A gzipped one is unpacked first. The caller closes it. */
 export function openSource(source: Source, maxBytes: number = Number.POSITIVE_INFINITY): OpenBytes {

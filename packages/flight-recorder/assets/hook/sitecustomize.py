@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import atexit
 import contextlib
+import glob
 import importlib.machinery
 import importlib.util
 import json
@@ -116,6 +117,12 @@ def recorders(suffix: str) -> dict[str, Callable]:
     return {name: getattr(c10d, call + suffix) for name, call in RECORDERS.items() if hasattr(c10d, call + suffix)}
 
 
+def add_older_names() -> None:
+    if any(glob.glob(os.path.join(glob.escape(path), "torch-2.[0-7].*-info")) for path in sys.path):
+        os.environ.setdefault("TORCH_NCCL_TRACE_BUFFER_SIZE", os.environ["TORCH_FR_BUFFER_SIZE"])
+        os.environ.setdefault("TORCH_NCCL_DEBUG_INFO_TEMP_FILE", os.environ["TORCH_FR_DUMP_TEMP_FILE"])
+
+
 def load_the_hidden_one() -> None:
     """This file stands before any sitecustomize of the user's or the system's, which must still run."""
     here = os.path.dirname(os.path.abspath(__file__))
@@ -137,4 +144,5 @@ def watch_after_fork() -> None:
 with contextlib.suppress(Exception):
     watcher = Watcher(os.environ["DIAG_FLIGHT_DIR"])
     os.register_at_fork(after_in_child=watch_after_fork)
+    add_older_names()
 load_the_hidden_one()

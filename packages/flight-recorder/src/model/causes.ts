@@ -32,6 +32,7 @@ export const QUESTIONS = [
   "nothing_recorded",
   "unread_input",
   "no_progress",
+  "ends_before_transfers",
   "all_failed",
   "logged_tie",
   "odd_rank_out",

@@ -120,6 +120,7 @@ export interface LogFile {
   readonly path: string;
   readonly modifiedMs: number | undefined;
   readonly lineCount: number;
+  readonly endsMidLine?: boolean;
   readonly statements: readonly Statement[];
   /** Why some of it was not read. */
   readonly damage: string | undefined;

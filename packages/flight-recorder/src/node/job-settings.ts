@@ -35,12 +35,10 @@ export function jobSettings(
   return {
     folder,
     dumpFolder,
-    // PyTorch 2.8 renamed two of these, so both names are set.
+    // Under a PyTorch before 2.8, the hook adds the older names of the first two, of which later ones complain.
     variables: {
       TORCH_FR_BUFFER_SIZE: entries,
-      TORCH_NCCL_TRACE_BUFFER_SIZE: entries,
       TORCH_FR_DUMP_TEMP_FILE: prefix,
-      TORCH_NCCL_DEBUG_INFO_TEMP_FILE: prefix,
       TORCH_NCCL_DUMP_ON_TIMEOUT: "1",
       DIAG_FLIGHT_DIR: folder,
       PYTHONPATH: [assetPath("flight-recorder/hook"), ...(PYTHONPATH ? [PYTHONPATH] : [])].join(delimiter),

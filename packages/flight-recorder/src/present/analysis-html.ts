@@ -43,8 +43,7 @@ ${openQuestions.filter(({ code }) => code !== "mismatch_tie").map((question) => 
 ${warnings.length > 0 && html`<h2>Warnings</h2><ul>${warnings.map(({ code, message }) => html`<li><code class="doubt">${code}</code> ${withCode(message)}</li>`)}</ul>`}
 <h2>Ranks</h2>
 ${rankMap(analysis)}
-<h2>Timeline</h2>
-${timelinePicture(analysis)}`;
+${analysis.missingRanks.length < worldSize && html`<h2>Timeline</h2>${timelinePicture(analysis)}`}`;
 }
 
 function findingDetails({ cause, culpritRanks, suspectRanks, culprits, evidence, chain, advice }: Finding): Html {

@@ -14,8 +14,8 @@ const MAX_RINGS = 64;
 const ROLES = {
   culprit: "Culprit",
   suspect: "Suspect",
-  missing: "No dump",
   waiting: "Waiting",
+  missing: "No dump",
   late: "Habitually late",
   clear: "Not waiting",
 } as const;
@@ -76,8 +76,8 @@ function rolesOf({ worldSize, culpritRanks, suspectRanks, missingRanks, waitingR
   const roles = new Array<Role>(worldSize).fill("clear");
   const weakestFirst = [
     ["late", lateRanks.map(({ rank }) => rank)],
-    ["waiting", waitingRanks],
     ["missing", missingRanks],
+    ["waiting", waitingRanks],
     ["suspect", suspectRanks],
     ["culprit", culpritRanks],
   ] as const;

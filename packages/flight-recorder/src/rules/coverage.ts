@@ -1,5 +1,6 @@
 // Finding nothing is an all-clear only where the evidence covers every rank.
 import { groupBy } from "@diag/stats";
+import { endsBeforeTransfers } from "../analyse/states/unrecorded-transfers.ts";
 import { ASK_STACKS } from "../analyse/verdict/explanations.ts";
 import { findGaps, numbersOf, showsWorldSize } from "../analyse/verdict/gaps.ts";
 import type { Doubt } from "../analyse/verdict/verdict.ts";
@@ -11,7 +12,9 @@ import { type Job, lastEntries, type Rank } from "../model/job.ts";
 import { agree } from "../model/wording.ts";
 import { adding, type Rule } from "./rule.ts";
 
-export const COVERAGE: Rule<"silent_ranks" | "unseen_ranks" | "nothing_recorded" | "unread_input" | "no_progress"> = {
+export const COVERAGE: Rule<
+  "silent_ranks" | "unseen_ranks" | "nothing_recorded" | "unread_input" | "no_progress" | "ends_before_transfers"
+> = {
   explanations: {
     silent_ranks: {
       summary: ({ who, ranks }) =>
@@ -27,6 +30,11 @@ export const COVERAGE: Rule<"silent_ranks" | "unseen_ranks" | "nothing_recorded"
       summary: () =>
         "No rank has recorded a collective: the job may hang while it starts, or in sends and receives, which Gloo does not record.",
       advice: `Stacks would settle it: ${ASK_STACKS}. Look for a rank that is not in init_process_group, new_group, send or recv with the others.`,
+    },
+    ends_before_transfers: {
+      summary: () =>
+        "The collectives match, but the dumps end where the job usually goes on to send and receive, which Gloo does not record. It may have finished, or hang there.",
+      advice: `The job's log would settle it, or stacks: ${ASK_STACKS}.`,
     },
     unread_input: {
       summary: () => "No fault is on record, but what was not read may hold the dumps of more ranks.",
@@ -59,6 +67,8 @@ function coverageDoubts(situation: Situation): Doubt[] {
   if (!job.worldSizeKnown && situation.hidden.showsUnseenRank()) return doubt("unseen_ranks", [job.ranks.length]);
   if (!job.ranks.some(hasRecorded)) return doubt("nothing_recorded", oddRanks(job));
   if (job.skippedPaths.length > 0 && !showsWorldSize(job)) return doubt("unread_input", []);
+  if (!job.sighting && job.ranks.some(({ lanes }) => lanes.some(endsBeforeTransfers)))
+    return doubt("ends_before_transfers", []);
   return job.sighting && !anyMoved && !isAtRest(job, job.sighting.stillForMs)
     ? doubt("no_progress", oddRanks(job))
     : [];

@@ -77,3 +77,11 @@ test("an all-clear says what it covers", async () => {
     `${clear} Only the entries that the recorders still hold were compared.`,
   );
 });
+
+test("a Gloo pipeline whose dumps end between two steps is undecided, and one that ends at a last barrier is healthy", async () => {
+  // Four transfers come before each collective.
+  const steps = [1, 2, 3].map((step) => ({ op_id: 5 * step }));
+  const judge = (entries) => analyzeDumps(makeJob([entries, entries], { backend: "gloo" }));
+  expect(await judge(steps)).toMatchObject({ status: "undecided", openQuestions: [{ code: "ends_before_transfers" }] });
+  expect((await judge([...steps, { op: "barrier", op_id: 16 }])).status).toBe("healthy");
+});

@@ -66,9 +66,9 @@ export async function runTrial(scenario: Scenario): Promise<Trial> {
   const hasFullEvidence = damaged.size === 0 && (scenario.backend === "nccl" || scenario.pp === 1);
   const hasFault = truth.causes.size + truth.tied.size > 0;
   const missesFault = status === "healthy" && (showsHang || (hasFullEvidence && hasFault));
-  // Lost files leave a job without faults undecided.
+  // Lost files, and transfers that are not recorded, leave a job without faults undecided.
   const raisesFalseAlarm =
-    plan.faulted.size === 0 && (status === "fault" || (status === "undecided" && damaged.size === 0));
+    plan.faulted.size === 0 && (status === "fault" || (status === "undecided" && hasFullEvidence));
   const namesCulprits =
     causes.size === truth.causes.size && [...truth.causes].every(([rank, cause]) => causes.get(rank) === cause);
   return {

@@ -59,6 +59,12 @@ export function hearLogs(evidence: Evidence, all: readonly LogFile[], attempt?: 
     const message = `The logs show rank ${highest}, and the dumps a job of ${count(memberships.leastWorldSize, "rank")}, so the logs were set aside as another job's.`;
     return { ...heard, warnings: [...heard.warnings, { code: "stale_log", message }] };
   }
+  const open = all.filter(({ endsMidLine }) => endsMidLine).map(({ path }) => path);
+  if (open.length > 0)
+    heard.warnings.push({
+      code: "cut_log",
+      message: `${listSome(open)}: ends in the middle of a line, so more may have followed.`,
+    });
   const hosts = [...testimony.accounts].flatMap(([rank, { host }]) =>
     host && host !== "localhost" ? [[rank, host] as const] : [],
   );

@@ -1,5 +1,6 @@
 // Gloo records no sends and receives, so a rank that is blocked in one looks exactly like a rank that is stuck
 // in its own code. They show only in `op_id`, or in a hook's entries, which name no peer and are retired at once.
+import { at } from "@diag/stats";
 import { valueAt } from "../../model/column.ts";
 import { callAt, seqAt } from "../../model/dump.ts";
 import { type Lane, lastEntries, type Rank } from "../../model/job.ts";
@@ -38,4 +39,14 @@ export function mayHaveSkippedTransfer({ dump, collectives, group }: Lane, seq: 
   const fromFirst = seqAt(dump, upToSeq[0] ?? 0) === 1;
   const steps = opIds.map((opId, position) => opId - (opIds[position - 1] ?? 0)).slice(fromFirst ? 0 : 1);
   return !steps.slice(0, -1).includes(steps.at(-1) ?? 0);
+}
+
+/** Whether a rank's last entry is a call after which it has gone on to send or receive before, as a pipeline's loop does. */
+export function endsBeforeTransfers({ dump, collectives, group, lastIndex }: Lane): boolean {
+  if (group.onDevice || !group.hasTransfers || lastIndex !== dump.length - 1) return false;
+  const opIdAt = (position: number): number => valueAt(dump.columns.opId, at(collectives, position));
+  const last = callAt(dump, lastIndex);
+  return collectives
+    .subarray(0, -1)
+    .some((index, position) => callAt(dump, index) === last && opIdAt(position + 1) - opIdAt(position) > 1);
 }

@@ -12,8 +12,12 @@ export interface LineReader {
   read(text: string, line: number): void;
 }
 
-/** Hands `reader` the lines that it wants, and passes over the rest unsplit. Gives the number of lines. */
-export async function scanLines(source: Source, reader: LineReader, { signal }: TaskOptions): Promise<number> {
+/** Hands `reader` the lines that it wants, and passes over the rest unsplit. */
+export async function scanLines(
+  source: Source,
+  reader: LineReader,
+  { signal }: TaskOptions,
+): Promise<{ lineCount: number; endsMidLine: boolean }> {
   const pace = createPacer(signal);
   let [line, rest] = [1, ""];
   const scan = (text: string): void => {
@@ -43,5 +47,5 @@ export async function scanLines(source: Source, reader: LineReader, { signal }: 
     }
   }
   scan(rest);
-  return rest === "" ? line - 1 : line;
+  return { lineCount: rest === "" ? line - 1 : line, endsMidLine: rest !== "" };
 }

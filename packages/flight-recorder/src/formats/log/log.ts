@@ -30,16 +30,16 @@ export const LOG: LogFormat = {
 
 async function readLog(source: Source, task: TaskOptions): Promise<LogFile> {
   const reader = new StatementReader(source.path);
-  let [lineCount, damage] = [0, undefined as string | undefined];
+  let [extent, damage] = [{ lineCount: 0, endsMidLine: false }, undefined as string | undefined];
   try {
-    lineCount = await scanLines(source, reader, task);
+    extent = await scanLines(source, reader, task);
   } catch (error) {
     if (!isDiagError(error)) throw error;
     damage = error.message;
   }
   const { statements, isCapped } = reader.finish();
   if (isCapped) damage ??= `${source.path}: only its last ${statements.length} errors and stacks were kept`;
-  return { path: source.path, modifiedMs: source.stat().modifiedMs, lineCount, statements, damage };
+  return { path: source.path, modifiedMs: source.stat().modifiedMs, ...extent, statements, damage };
 }
 
 class StatementReader implements LineReader {

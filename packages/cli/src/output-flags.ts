@@ -17,6 +17,7 @@ const REPORT_KINDS = {
   output: FLIGHT_TABLES,
   saveStacks: { name: "a file of stacks", start: /^Process \d+: \[rank / },
   reportPath: { name: "a report", start: /^\{"errors":\[\],"infos":\[/, ending: /\.(jsonl?|txt|log)$/i },
+  saveMap: { name: "a map of tensors", start: /^\{"tensorMap":/, ending: /\.json$/i },
   exportMarkdown: { name: "a Markdown table", start: /^\| *Command *\|/, ending: /\.(md|markdown|txt)$/i },
   exportCsv: { name: "a CSV table", start: /^command,mean,stddev,median,/, ending: /\.(csv|txt)$/i },
   exportJson: { name: "hyperfine's JSON", start: /^\{\n {2}"results": \[/, ending: /\.(json|txt)$/i },

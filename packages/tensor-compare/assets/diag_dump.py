@@ -12,15 +12,24 @@
 Dims say how the ranks divide a tensor: `h[tp]` is concatenated, `h[tp:partial]` is added up, and `# tp:replicated`
 is the same on every rank. DTensors, equal copies and parts along one dim need no dims.
 The files are those of SGLang's dumper.
+
+For two models in one process, with `diag` on the PATH:
+
+    from diag_dump import compare
+
+    result = compare(reference, port, input_ids)
 """
 
 from __future__ import annotations
 
+import json
 import os
 import re
+import subprocess
+import tempfile
 import threading
 import weakref
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping, Sequence
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, Callable
@@ -87,10 +96,20 @@ class Dumper:
 
             handle = value.register_hook(write_gradient)
 
-    def attach(self, model: torch.nn.Module, *, dims: Mapping[str, str] | None = None, gradients: bool = False) -> None:
-        """Dumps every module's output, as `<module path>.output`.
+    def attach(
+        self,
+        model: torch.nn.Module,
+        *,
+        dims: Mapping[str, str] | None = None,
+        gradients: bool = False,
+        inputs: bool = False,
+        optimizer: torch.optim.Optimizer | None = None,
+    ) -> None:
+        """Dumps every module's output, as `<module path>.output`, and the `attention_mask` that the model is given.
 
-        With `gradients`, also the gradients of those outputs, and of the parameters as `grad__param__<path>`.
+        With `inputs`, also each module's arguments, as `<module path>.input.<place or keyword>`.
+        With `gradients`, also the gradients of the outputs, and of the parameters as `grad__param__<path>`.
+        With `optimizer`, those of the parameters are dumped as its `step` finds them: unscaled and clipped.
         `dims` maps regular expressions to dims; the first that is found in a name decides.
         """
 
@@ -102,14 +121,37 @@ class Dumper:
                 for name, tensor in _tensors_in(f"{path}.output" if path else "output", output):
                     self.dump(name, tensor, dims=dims_of(name), gradient=gradients)
 
-            return hook
+            return _outside_graphs(hook)
+
+        def input_hook(path: str) -> Callable[..., None]:
+            def hook(_module: torch.nn.Module, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
+                given = {**dict(enumerate(args)), **kwargs}
+                for name, tensor in _tensors_in(f"{path}.input" if path else "input", given):
+                    if inputs or (name == "input.attention_mask" and tensor.dim() == 2):
+                        self.dump(name, tensor, dims=dims_of(name))
+
+            return _outside_graphs(hook)
+
+        def step_hook(*_: object) -> None:
+            for path, parameter in model.named_parameters():
+                if parameter.grad is not None:
+                    self._write_gradient(f"grad__param__{path}", parameter.grad, dims_of(f"grad__param__{path}"))
 
         for path, module in model.named_modules():
+            if inputs or not path:
+                self._handles.append(module.register_forward_pre_hook(input_hook(path), with_kwargs=True))
             self._handles.append(module.register_forward_hook(output_hook(path)))
-        for path, parameter in model.named_parameters() if gradients else ():
-            if parameter.requires_grad:
-                self._watch(f"grad__param__{path}", parameter, dims_of(f"grad__param__{path}"))
-        if gradients:
+        if any(
+            hasattr(module, "_orig_mod") or getattr(module, "_compiled_call_impl", None) for module in model.modules()
+        ):
+            # What was compiled before the hooks were added would never call them.
+            torch.compiler.reset()
+        if optimizer is not None:
+            self._handles.append(optimizer.register_step_pre_hook(step_hook))
+        elif gradients:
+            for path, parameter in model.named_parameters():
+                if parameter.requires_grad:
+                    self._watch(f"grad__param__{path}", parameter, dims_of(f"grad__param__{path}"))
             self._models.append((model, dims_of, {id(parameter): parameter for parameter in model.parameters()}))
 
     def detach(self) -> None:
@@ -178,6 +220,38 @@ class Dumper:
         self.directory.mkdir(parents=True, exist_ok=True)
         if any(self.directory.glob(f"step=*___rank={rank}___*.pt")):
             raise FileExistsError(f"{self.directory} holds an earlier run's dumps, which would mix with these")
+
+
+def compare(
+    baseline: torch.nn.Module,
+    target: torch.nn.Module,
+    *args: Any,
+    flags: Sequence[str] = (),
+    command: Sequence[str] = ("diag",),
+    **kwargs: Any,
+) -> dict[str, Any]:
+    """Calls both models with the same arguments, prints where they part, and returns what `--json` gives."""
+    with tempfile.TemporaryDirectory(prefix="diag-compare-") as folder:
+        runs = [os.path.join(folder, side) for side in ("baseline", "target")]
+        for run, model in zip(runs, (baseline, target)):
+            dumper = Dumper(run)
+            dumper.attach(model, inputs=True)
+            try:
+                with torch.no_grad(), torch.random.fork_rng():
+                    model(*args, **kwargs)
+            finally:
+                dumper.detach()
+        line = [*command, "tensor", "compare", *runs, *flags]
+        text, document = (subprocess.run(line + more, capture_output=True, text=True) for more in ([], ["--json"]))
+    if document.returncode not in (0, 1):
+        raise RuntimeError(document.stderr.strip())
+    print(text.stdout)
+    return json.loads(document.stdout)
+
+
+def _outside_graphs(hook: Callable[..., None]) -> Callable[..., None]:
+    """Keeps torch.compile from tracing a hook, which writes files."""
+    return torch.compiler.disable(hook)
 
 
 def _rank_and_size() -> tuple[int, int]:

@@ -1,6 +1,6 @@
 """python inject_faults.py OUT_DIR FAULTS CLEAN_RUNS SEED: pairs of runs, and in truth.json what was done to each.
 
-Nothing here knows how faults are diagnosed. A fault named "unknown:..." is of none of the kinds that have a name.
+Nothing here knows how faults are diagnosed. A fault named "unknown:..." is not counted among the known kinds.
 """
 
 from __future__ import annotations

@@ -1,10 +1,12 @@
-"""python peer.py make|spoil|load|tuned DIR: the benchmark's inputs, and two ways to compare them with PyTorch."""
+"""python peer.py make|spoil|rename|checkpoints|load|tuned DIR: the benchmark's inputs, and two ways to compare them with PyTorch."""
 
+import json
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 import torch
+from safetensors.torch import save_file
 
 CHUNK = 2**18
 
@@ -43,6 +45,37 @@ def spoil(root: Path) -> None:
         save(root / "one/sharded", shard.tanh().contiguous(), 0, "t h[tp]", rank, 2)
 
 
+def rename(root: Path) -> None:
+    """The small tensors as a model's modules, under one set of names and under another."""
+    for side, source, name in (
+        ("baseline", "baseline", "layers"),
+        ("target", "target", "layers"),
+        ("renamed", "target", "blocks"),
+    ):
+        (root / "named" / side).mkdir(parents=True)
+        for path in (root / "small" / source).iterdir():
+            saved = torch.load(path)
+            index = saved["meta"]["layer_id"]
+            module = f"{name}.{index // 10}.{name[0]}{index % 10}.output"
+            torch.save(
+                {"value": saved["value"], "meta": {}},
+                root / "named" / side / f"step=0___rank=0___dump_index={index + 1}___name={module}.pt",
+            )
+
+
+def checkpoints(root: Path) -> None:
+    """Two of 4 GiB, in 8 and in 4 shards."""
+    weight = torch.randn(8192, 4096).bfloat16()
+    for side, shards in (("baseline", 8), ("target", 4)):
+        (root / side).mkdir(parents=True)
+        files = {f"layers.{layer}.weight": f"model-{layer * shards // 64}.safetensors" for layer in range(64)}
+        for file in set(files.values()):
+            save_file(
+                {key: weight.roll(int(key.split(".")[1]), 0) for key in files if files[key] == file}, root / side / file
+            )
+        (root / side / "model.safetensors.index.json").write_text(json.dumps({"weight_map": files}))
+
+
 def pairs(root: Path, mmap: bool) -> Iterator[list[torch.Tensor]]:
     for path in sorted((root / "target").iterdir()):
         yield [torch.load(root / side / path.name, mmap=mmap)["value"] for side in ("baseline", "target")]
@@ -64,4 +97,6 @@ def tuned(root: Path) -> None:
         print(error / energy)
 
 
-{"make": make, "spoil": spoil, "load": load, "tuned": tuned}[sys.argv[1]](Path(sys.argv[2]))
+{"make": make, "spoil": spoil, "rename": rename, "checkpoints": checkpoints, "load": load, "tuned": tuned}[sys.argv[1]](
+    Path(sys.argv[2])
+)

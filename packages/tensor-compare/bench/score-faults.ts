@@ -9,6 +9,15 @@ const truthSchema = z.array(
   z.object({ case: z.string(), kind: z.string().nullable(), name: z.string(), layer: z.number() }),
 );
 
+// Faults that the injector plants as having no name, and the kind that is true of each.
+const TRUE_KINDS: Readonly<Record<string, string>> = {
+  "unknown:bias": "channel_offset",
+  "unknown:channel_gain": "channel_scale",
+  "unknown:scale_and_offset": "channel_scale",
+  "unknown:token_gain": "token_scale",
+  "unknown:token_order": "rows_permuted",
+};
+
 export interface Outcome {
   /** What was planted; `null` for a clean run. */
   readonly planted: string | null;
@@ -49,7 +58,7 @@ export async function scoreFaults(
 }
 
 export function isWrongKind({ planted, named }: Outcome): boolean {
-  return named !== undefined && named !== "unexplained" && named !== planted;
+  return named !== undefined && named !== "unexplained" && named !== (TRUE_KINDS[planted ?? ""] ?? planted);
 }
 
 export function isKnownKind({ planted }: Outcome): boolean {

@@ -1,5 +1,6 @@
 // node bench/speed.ts [INPUT_DIR]: the bundled CLI beside PyTorch, each as a whole process, on a warm page cache.
-// Needs GNU time and a python3 with PyTorch. Inputs (1.7 GB) are made in INPUT_DIR unless it exists.
+// Needs GNU time and a python3 with PyTorch. Inputs (1.7 GB) are made in INPUT_DIR unless it exists,
+// and 8 GiB of checkpoints in the temp folder.
 import { execFileSync } from "node:child_process";
 import { closeSync, existsSync, mkdtempSync, openSync, readdirSync, readSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -78,6 +79,15 @@ try {
       `one, failing, ${target}: ${describeCost(cost("diag"))}; diagnosis adds ${reads.toFixed(1)} reads' worth (target: 20)`,
     );
   }
+  if (!existsSync(join(root, "named"))) execFileSync(peerPython(), [PEER, "rename", root]);
+  const named = race({ same: diag(...sides("named")), renamed: diag(...sides("named", "renamed")) });
+  const added = named("renamed").cpuSeconds / named("same").cpuSeconds - 1;
+  console.log(
+    `2,000 renamed tensors: ${describeCost(named("renamed"))}; pairing adds ${added.toFixed(2)} (target: 0.5)`,
+  );
+  execFileSync(peerPython(), [PEER, "checkpoints", scratch]);
+  const large = diag(join(scratch, "baseline"), join(scratch, "target"))();
+  console.log(`two sharded checkpoints of 4 GiB: ${describeCost(large)} (target: under 200 MB)`);
 } finally {
   rmSync(scratch, { recursive: true });
 }

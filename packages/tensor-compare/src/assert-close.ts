@@ -1,10 +1,11 @@
 import { DiagError, validate } from "@diag/calls";
-import { DTYPE_INFO, type DType, elementCount, partDtype, type Tensor } from "@diag/tensor-files";
+import { DTYPE_INFO, type DType, elementCount, partDtype } from "@diag/tensor-files";
 import * as z from "zod";
 import { exactDistance, exactValues } from "./analyse/numerics/exact.ts";
 import { scanBlocks } from "./analyse/numerics/scan.ts";
 import { formatNumber } from "./model/format-number.ts";
 import { sameNumbers } from "./model/number-lists.ts";
+import { type TensorLike, toTensor } from "./model/tensor-like.ts";
 import { viewOfUserTensor } from "./model/tensor-view.ts";
 import { coordinatesOf, formatShape, type View } from "./model/view.ts";
 import { runNow } from "./model/work.ts";
@@ -51,7 +52,8 @@ interface Worst {
  * @example
  * assertClose(actual, { dtype: "float32", shape: [3], data: Float32Array.of(1, 2, 3) });
  */
-export function assertClose(actual: Tensor, expected: Tensor, options: CloseOptions = {}): void {
+export function assertClose(found: TensorLike, wanted: TensorLike, options: CloseOptions = {}): void {
+  const [actual, expected] = [toTensor(found, "assertClose: actual"), toTensor(wanted, "assertClose: expected")];
   const { equalNan, checkDtype, ...given } = validate(optionsSchema, options, "assertClose", "invalid_option");
   const [x, y] = [viewOfUserTensor(actual, "assertClose: actual"), viewOfUserTensor(expected, "assertClose: expected")];
   const fail = (cause: string): DiagError => new DiagError("not_close", `Tensors are not close: ${cause}`);
@@ -60,7 +62,8 @@ export function assertClose(actual: Tensor, expected: Tensor, options: CloseOpti
       `found ${actual.dtype} ${formatShape(actual.shape)}, expected ${expected.dtype} ${formatShape(expected.shape)}.`,
     );
   }
-  if (checkDtype && actual.dtype !== expected.dtype)
+  // Plain numbers have no dtype of their own.
+  if (checkDtype && !Array.isArray(found) && !Array.isArray(wanted) && actual.dtype !== expected.dtype)
     throw fail(`the dtype is ${actual.dtype}, but ${expected.dtype} was expected.`);
   const defaultOf = (key: "rtol" | "atol"): number =>
     Math.max(...[actual, expected].map(({ dtype }) => TOLERANCES[partDtype(dtype)]?.[key] ?? 0));

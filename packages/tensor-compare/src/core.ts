@@ -16,6 +16,7 @@ export { type Comparison, comparisonSchema } from "./model/comparison.ts";
 export type { Diagnosis } from "./model/diagnosis.ts";
 export { type FileSummary, fileSummarySchema } from "./model/file-summary.ts";
 export { mapPair, type Pair } from "./model/pair.ts";
+export type { TensorLike } from "./model/tensor-like.ts";
 export type { TensorResult } from "./model/tensor-result.ts";
 export { type FormatOptions, formatComparison } from "./present/format-comparison.ts";
 export { formatFileSummary } from "./present/format-file-summary.ts";

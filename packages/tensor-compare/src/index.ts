@@ -13,6 +13,7 @@ export type { Diagnosis } from "./model/diagnosis.ts";
 export { type FileSummary, fileSummarySchema } from "./model/file-summary.ts";
 export type { CompareOptions } from "./model/options/compare-options.ts";
 export { mapPair, type Pair } from "./model/pair.ts";
+export type { TensorLike } from "./model/tensor-like.ts";
 export type { TensorResult } from "./model/tensor-result.ts";
 export {
   compareDumps,

@@ -85,8 +85,13 @@ async function mergeParts(
     (position) => partAt(position)?.tensors[Math.floor(position / count)] ?? [],
   );
   dropLatePercentiles(tensors);
-  const firstFailure = tensors.findIndex(({ status }) => status === "failed");
-  return conclude(first.setup, tensors, firstFailure < 0 ? undefined : partAt(firstFailure)?.part.evidence);
+  const findings = [...byIndex.values()].flatMap(({ part: { index, evidence, moreEvidence = [] }, tensors: own }) =>
+    [
+      ...moreEvidence,
+      ...(evidence ? [[own.findIndex(({ status }) => status === "failed"), evidence] as const] : []),
+    ].map(([place, found]) => [place * count + index - 1, found] as const),
+  );
+  return conclude(first.setup, tensors, new Map(findings));
 }
 
 function readPart(input: Source | Comparison, place: number): NamedPart {

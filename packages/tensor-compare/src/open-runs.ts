@@ -40,10 +40,10 @@ export async function withMatchedRuns<Result>(
   work: (matched: MatchedRuns) => Promise<Result>,
 ): Promise<Result> {
   const runs = {
-    baseline: await readRun(sources.baseline, "baseline", signal),
-    target: await readRun(sources.target, "target", signal),
+    baseline: await readRun(sources.baseline, "baseline", signal, settings.raw),
+    target: await readRun(sources.target, "target", signal, settings.raw),
   };
-  const noise = sources.noise && (await readRun(sources.noise, "noise run", signal));
+  const noise = sources.noise && (await readRun(sources.noise, "noise run", signal, settings.raw));
   try {
     return await work(pairUp(runs, noise, settings));
   } finally {

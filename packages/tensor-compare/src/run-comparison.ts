@@ -16,6 +16,7 @@ import { type RunSources, withMatchedRuns, withOpened } from "./open-runs.ts";
 import { compareBundle } from "./rules/compare-bundle.ts";
 import { conclude } from "./rules/conclude.ts";
 import { revisitFailures } from "./rules/revisit-failures.ts";
+import { suspectsAmong } from "./rules/weigh/weigh-errors.ts";
 
 /** The options that name files, as inputs. */
 export interface SideInputs {
@@ -81,13 +82,16 @@ export function runComparison(
         matched.release();
         advance();
       }
-      const evidence = await runPaced(revisitFailures(matched, bundles, results), pace);
       const fingerprint = shard && (await fingerprintOf(matched, config, machine?.absolutePath));
       const part = fingerprint ? { index, count, fingerprint, tensorCount: matched.bundles.length } : undefined;
       const paths = mapPair<RunSource, string | undefined>(sources, (source) =>
         isInput(source) ? source.path : undefined,
       );
-      return conclude(describeSetup(matched, paths, config, findTokenizer), results, evidence, part);
+      const setup = describeSetup(matched, paths, config, findTokenizer);
+      const suspects = config.diagnose || setup.weighsErrors ? suspectsAmong(setup, results, !part) : [];
+      // Without a diagnosis, a tensor within the threshold is still looked into, since that decides the verdict.
+      const due = suspects.filter((place) => config.diagnose || results[place]?.status === "passed");
+      return conclude(setup, results, await runPaced(revisitFailures(matched, bundles, results, due), pace), part);
     });
   });
 }

@@ -84,6 +84,7 @@ describeFormats({
     "a legacy torch.save file": alone("legacy.pt"),
     "a safetensors file": alone("dtypes.safetensors"),
     "an npy file": alone("array.npy"),
+    "a GGUF file": alone("weights.gguf"),
     "an npz file": alone("arrays.npz"),
   },
   rowOf: (path) => formatOf(FORMATS, diskInput(path))?.name,

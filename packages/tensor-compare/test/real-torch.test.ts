@@ -3,7 +3,7 @@ import { cpSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { describeWith, programPath, scratchDir } from "@diag/testing";
+import { describeWith, diagCommand, programPath, scratchDir } from "@diag/testing";
 import { beforeAll, expect, test, vi } from "vitest";
 import { compareDumps, formatComparison, pythonDumperSource, summarizeFile } from "../src/index.ts";
 
@@ -138,5 +138,28 @@ torch.autograd.grad(model(torch.ones(2)).sum(), model.weight)`;
       ...noVerdict,
       gaps: [{ message: expect.stringContaining("TMPDIR") }],
     });
+  });
+});
+
+describeWith(["torch"], "stored weights, and the dumper in one process", () => {
+  test("equal what their own libraries make of them", { timeout: 120_000 }, async () => {
+    const dir = scratchDir();
+    writeFileSync(join(dir, "diag_dump.py"), pythonDumperSource());
+    const { stdout } = await python(
+      dir,
+      join(import.meta.dirname, "fixtures/stored_weights.py"),
+      dir,
+      ...diagCommand(),
+    );
+    expect(JSON.parse(stdout.trim().split("\n").at(-1))).toMatchObject({ name: "1.output", module: "1" });
+    for (const [baseline, target, passed] of [
+      ["blocks.npz", "blocks.gguf", 11],
+      ["scaled.npz", "scaled.safetensors", 3],
+      ["sparse.npz", "sparse.pt", 1],
+      ["by_hand", "clipped", 2],
+    ]) {
+      const comparison = await compareDumps(join(dir, baseline), join(dir, target), { threshold: 1e-13 });
+      expect(comparison, formatComparison(comparison)).toMatchObject({ verdict: "agree", summary: { passed } });
+    }
   });
 });

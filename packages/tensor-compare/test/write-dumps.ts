@@ -79,3 +79,8 @@ export function noise(...coordinates) {
     2
   );
 }
+
+/** As `noise`, whose signs follow a wave, but with no likeness between any two coordinates. */
+export function scatter(...coordinates) {
+  return 4 * ((Math.abs(noise(...coordinates)) * 64) % 1) - 2;
+}

@@ -5,6 +5,7 @@ import { type Folder, glimpseOf, type Input, joinPath, walk } from "@diag/io";
 import { listSome } from "@diag/terminal";
 import type { Run } from "../model/run.ts";
 import { isTensorFileName, type Listing, listFolder } from "./layout.ts";
+import { isRawFile } from "./raw-file.ts";
 import { FOLDER_LAYOUTS } from "./table.ts";
 
 const FOREIGN_FILE =
@@ -24,7 +25,7 @@ export function locateDumps(folder: Folder): Listing {
   if (!only)
     throw new DiagError(
       "no_dumps",
-      `${folder.path}: no .pt, .safetensors, .npy or .npz files, here or up to ${MAX_DEPTH} folders down`,
+      `${folder.path}: no .pt, .safetensors, .gguf, .npy or .npz files, here or up to ${MAX_DEPTH} folders down${top.files.some(isRawFile) ? "; for bare values in .bin files, give --raw" : ""}`,
     );
   if (others.length === 0) return only;
   const names = listSome([only, ...others].map((listing) => listing.folder.path));

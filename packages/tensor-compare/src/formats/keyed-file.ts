@@ -53,7 +53,9 @@ export class KeyedFiles {
         return { value: item, meta };
       },
     }));
-    return { items, ordered: file.format !== "safetensors" };
+    const isModelOutput = items.some(({ key }) => /(^|\.)hidden_states\.1$/.test(key));
+    if (isModelOutput) items.sort((a, b) => depthOf(a.key) - depthOf(b.key));
+    return { items, ordered: isModelOutput || (file.format !== "safetensors" && file.format !== "gguf") };
   }
 
   /** A file stays open while one tensor after another comes from it, since a gzipped one is unpacked at each opening. */
@@ -67,6 +69,14 @@ export class KeyedFiles {
   readonly close = (): void => {
     for (const file of [...this.usedBefore, ...this.used]) file.close();
   };
+}
+
+/** A Hugging Face model returns its logits first. `hidden_states.N` is what enters layer N. */
+function depthOf(key: string): number {
+  const [, field, layer] = /(hidden_states|attentions|past_key_values)\.(?:\D*\.)?(\d+)/.exec(key) ?? [];
+  const decoding = key.includes("encoder_") ? 0 : 1e4;
+  if (field) return decoding + Number(layer) + (field === "hidden_states" ? 0 : field === "attentions" ? 0.6 : 0.3);
+  return /input|mask|pixel|label/.test(key) ? -1 : decoding + (key.endsWith("loss") ? 9001 : 9000);
 }
 
 export function failing(key: string, error: DiagError): Keyed {

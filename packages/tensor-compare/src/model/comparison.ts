@@ -2,11 +2,14 @@ import { schemaName, warningSchema } from "@diag/calls";
 import * as z from "zod";
 import { diagnosisSchema, evidenceSchema } from "./diagnosis.ts";
 import { configSchema } from "./options/compare-options.ts";
+import { mapLineSchema } from "./pairing.ts";
 import { LAYOUTS } from "./run.ts";
 import { tensorResultSchema } from "./tensor-result.ts";
 import { tokenPlanSchema } from "./trace.ts";
 
 const integers = z.array(z.number());
+
+const names = z.array(z.string());
 
 const tablesSchema = z.object({
   ranks: z.array(z.record(z.string(), z.union([z.string(), z.number()]))),
@@ -40,6 +43,9 @@ export const setupSchema = z.object({
   target: runSchema,
   /** Whether execution order is known, and not guessed from the names. */
   ordered: z.boolean(),
+  /** Whether the runs are sets of weights, and whether errors are judged by what explains them. */
+  areCheckpoints: z.boolean().optional(),
+  weighsErrors: z.boolean().optional(),
   /** Tensors that the filter or the step range left out. */
   filteredOut: z.number(),
   /** The aligner that was used. */
@@ -56,6 +62,8 @@ const partSchema = z.object({
   fingerprint: z.string(),
   tensorCount: z.int().nonnegative(),
   evidence: evidenceSchema.optional(),
+  /** About other tensors that the merge may blame, by their place in this part. */
+  moreEvidence: z.array(z.tuple([z.number(), evidenceSchema])).optional(),
 });
 
 /** Describes a {@link Comparison}, which is what `diag tensor compare --json` prints. */
@@ -81,6 +89,8 @@ export const comparisonSchema = z.object({
       tags: z.record(z.string(), z.string()),
       index: z.number(),
       diagnosis: diagnosisSchema.nullable(),
+      /** The module whose inputs agree, and in which the fault thus lies. */
+      module: z.string().optional(),
     })
     .nullable(),
   warnings: z.array(warningSchema),
@@ -97,6 +107,10 @@ export const comparisonSchema = z.object({
     /** Each is the most for any one tensor. */
     tokens: z.object({ compared: z.number(), droppedFromBaseline: z.number(), droppedFromTarget: z.number() }),
   }),
+  /** For checkpoints. "close" is within a cast, a quantisation or the given threshold. */
+  weights: z.object({ identical: z.number(), close: names, changed: names, missing: names, extra: names }).optional(),
+  /** The pairs of different names that were compared, as the option `map` takes them. */
+  map: z.array(mapLineSchema).optional(),
   setup: setupSchema,
   /** Present if this is one share of a comparison. */
   part: partSchema.optional(),

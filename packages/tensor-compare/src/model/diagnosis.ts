@@ -22,6 +22,16 @@ const common = {
 const kind = <const Kind extends string, Shape extends z.ZodRawShape>(name: Kind, shape: Shape) =>
   z.object({ kind: z.literal(name), ...shape, ...common });
 
+const permutation = {
+  pattern: z.enum(["reversed", "halves_swapped", "interleaved", "deinterleaved", "heads_reordered", "shuffled"]),
+  blockSize: z.number(),
+  /** For each block of the target, the baseline's block that it holds. */
+  order: integers.optional(),
+};
+
+/** The least and the largest of the fitted offsets or factors. */
+const fitted = { range: z.tuple([z.number(), z.number()]) };
+
 export const diagnosisSchema = z.discriminatedUnion("kind", [
   kind("non_finite", { side: z.enum([...SIDES, "both"]), value: z.string(), coord: integers, count: z.number() }),
   kind("replica_differs", { side, axis: z.string(), axisRank: z.number(), coord: integers }),
@@ -35,13 +45,17 @@ export const diagnosisSchema = z.discriminatedUnion("kind", [
   kind("transposed", { axes: integers }),
   /** The target's token t is the baseline's token t - shift. */
   kind("token_shift", { shift: z.number(), wraps: z.boolean() }),
-  kind("channels_permuted", {
-    pattern: z.enum(["reversed", "halves_swapped", "interleaved", "deinterleaved", "heads_reordered", "shuffled"]),
-    blockSize: z.number(),
-    /** For each block of the target, the baseline's block that it holds. */
-    order: integers.optional(),
-  }),
-  kind("bad_tokens", { tokens: integers, tokenCount: z.number() }),
+  kind("channels_permuted", permutation),
+  /** `tokens` count through the whole batch, and `positions` along one sequence. */
+  kind("bad_tokens", { tokens: integers, tokenCount: z.number(), positions: integers.optional() }),
+  kind("channel_offset", fitted),
+  kind("channel_scale", fitted),
+  kind("token_scale", fitted),
+  kind("rows_permuted", permutation),
+  kind("other_tensor", { other: z.string() }),
+  kind("uncorrelated", { correlation: z.number() }),
+  kind("drift", {}),
+  kind("near_tie", {}),
   kind("unexplained", {
     /** The fewest tokens and channels that hold nine tenths of the squared error, and the worst element. */
     concentration: z
@@ -63,6 +77,8 @@ export const evidenceSchema = z.object({
     z.object({ diagnosis: diagnosisSchema, certain: z.boolean().optional(), slack: z.number().optional() }),
   ),
   fallback: diagnosisSchema,
+  /** For a tensor within the threshold: whether its error is spread as rounding would spread it. */
+  looksLikeRounding: z.boolean().optional(),
 });
 
 export type Evidence = z.infer<typeof evidenceSchema>;

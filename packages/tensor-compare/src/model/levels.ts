@@ -15,6 +15,10 @@ export function errorLevel(relDiff: number): number {
   return relDiff === 0 ? 0 : linearLevel(Math.log10(relDiff), LOWEST_POWER, 0);
 }
 
+export function errorAtLevel(level: number): number {
+  return 10 ** (LOWEST_POWER * (1 - level / TOP_LEVEL));
+}
+
 export function encodeLevels(levels: Uint8Array): string {
   return btoa(String.fromCharCode(...levels));
 }

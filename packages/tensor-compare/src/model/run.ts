@@ -1,6 +1,7 @@
 import type { Warning } from "@diag/calls";
 import type { Source } from "@diag/io";
-import type { SavedValue, Tensor } from "@diag/tensor-files";
+import type { SavedValue } from "@diag/tensor-files";
+import type { TensorLike } from "./tensor-like.ts";
 
 /** One process's place along a parallel axis. */
 export interface AxisPlace {
@@ -68,7 +69,7 @@ export interface Run {
 export const NO_META: Meta = { axes: new Map() };
 
 /** Tensors by name, in execution order. */
-export type NamedTensors = Readonly<Record<string, Tensor>> | ReadonlyMap<string, Tensor>;
+export type NamedTensors = Readonly<Record<string, TensorLike>> | ReadonlyMap<string, TensorLike>;
 
 /** Turns token ids back into text. */
 export type Decode = (ids: readonly number[]) => string;

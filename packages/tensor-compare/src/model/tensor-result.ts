@@ -1,7 +1,9 @@
 import { jsonNumberSchema, warningSchema } from "@diag/calls";
 import { DTYPES } from "@diag/tensor-files";
 import * as z from "zod";
+import { formatNumber } from "./format-number.ts";
 import { SIDES } from "./pair.ts";
+import { FITS, pairingSchema } from "./pairing.ts";
 import { axisPlanSchema, bundleInfoSchema, stepTraceSchema } from "./trace.ts";
 
 const integers = z.array(z.number());
@@ -90,6 +92,22 @@ const picturesSchema = z.object({
 /** Of the tokens that hold anything, how many are above the threshold on their own. */
 const failingTokensSchema = z.object({ count: z.number(), of: z.number(), medianRelDiff: z.number() });
 
+/** Logits or log-probabilities as distributions, over `tokens` positions of the `tokenCount` that there are. */
+const distributionSchema = z.object({
+  tokens: z.number(),
+  tokenCount: z.number(),
+  /** KL(baseline || target), in nats. */
+  meanKl: z.number(),
+  /** The share of positions with the same top token, and of the top `k` that both have. */
+  top1: z.number(),
+  topK: z.number(),
+  k: z.number(),
+  /** The relative difference about each position's mean, which no softmax sees. */
+  centredRelDiff: z.number(),
+  /** What the baseline's logits must be divided by to come closest to the target's. */
+  temperature: z.number().optional(),
+});
+
 export const REASONS = [
   "threshold",
   "integers_differ",
@@ -104,6 +122,11 @@ export const REASONS = [
   "only_in_target",
   "ranks_not_joined",
   "error",
+  "distribution_differs",
+  "weight_changed",
+  "error_leaps",
+  "not_alike",
+  "unsure_pair",
 ] as const;
 
 export const tensorResultSchema = z.object({
@@ -128,7 +151,7 @@ export const tensorResultSchema = z.object({
   withinThreshold: z.boolean().optional(),
   /** Present where the tensor as a whole is within the threshold, but most of its tokens are not. */
   failingTokens: failingTokensSchema.optional(),
-  /** For a tensor that only one checkpoint has: that the other needs it too, or the weight that stands in for it. */
+  /** For a tensor that only one checkpoint has: that the other needs it too, or the equal tensor that stands in for it. */
   required: z.boolean().optional(),
   tiedTo: z.string().optional(),
   /** The relative difference in the `noiseFrom` run. */
@@ -139,6 +162,16 @@ export const tensorResultSchema = z.object({
   nonFinite: z.object({ count: z.number(), finiteRelDiff: z.number() }).optional(),
   /** For float32 against bfloat16: the same with both rounded to bfloat16. It decides nothing. */
   downcast: differenceSchema.extend({ withinThreshold: z.boolean() }).optional(),
+  distribution: distributionSchema.optional(),
+  /** Where the two sides have different names, and what was done to give them one shape. */
+  pairing: pairingSchema.optional(),
+  fits: z.array(z.enum(FITS)).optional(),
+  /** Why it passed although it is above the threshold. */
+  excused: z.enum(["drift", "near_tie", "vanishing"]).optional(),
+  /** For a router's choices: the tokens at which they differ, all between scores at most `largestGap` apart. */
+  nearTies: z.object({ tokens: integers, tokenCount: z.number(), largestGap: z.number() }).optional(),
+  /** For a tensor above the threshold: the errors of a sample of its tokens. */
+  tokenErrors: z.object({ tokenCount: z.number(), levels }).optional(),
   perTokenRelDiff: z.array(jsonNumberSchema).optional(),
   baseline: sideSchema.optional(),
   target: sideSchema.optional(),
@@ -165,6 +198,7 @@ export type Difference = z.infer<typeof differenceSchema>;
 export type ReplicaCheck = z.infer<typeof replicaCheckSchema>;
 export type FailingTokens = z.infer<typeof failingTokensSchema>;
 export type Pictures = z.infer<typeof picturesSchema>;
+export type Distribution = z.infer<typeof distributionSchema>;
 export type Reason = (typeof REASONS)[number];
 
 /** The name with the tags that tell it from its namesakes, such as "mlp_act (layer_id=1)". */
@@ -174,10 +208,20 @@ function labelOf({ name, tags }: Pick<TensorResult, "name" | "tags">, hiddenTags
 }
 
 /** Gives a labeller that leaves out the tags that say nothing among these tensors. */
-export function labeller(tensors: readonly TensorResult[]): (tensor: Pick<TensorResult, "name" | "tags">) => string {
+export function labeller(
+  tensors: readonly Pick<TensorResult, "tags">[],
+): (tensor: Pick<TensorResult, "name" | "tags">) => string {
   const varies = (key: string): boolean => new Set(tensors.flatMap(({ tags }) => tags[key] ?? [])).size > 1;
   const hidden = new Set(["dump_index", ...["step", "rank", "recompute_status"].filter((key) => !varies(key))]);
   return (tensor) => labelOf(tensor, hidden);
+}
+
+export function describeDistribution({ tokens, tokenCount, meanKl, top1, topK, k, temperature }: Distribution): string {
+  const percent = (share: number): string => `${formatNumber(100 * share)}%`;
+  const agreement = `top-1 agreement ${percent(top1)}, top-${k} ${percent(topK)}`;
+  const fitted = temperature === undefined ? "" : `, fitted temperature ${formatNumber(temperature)}`;
+  const sampled = tokens < tokenCount ? ` (${tokens} of ${tokenCount} positions)` : "";
+  return `KL ${formatNumber(meanKl)} nats, ${agreement}${fitted}${sampled}`;
 }
 
 /** The largest absolute difference between two copies, as in SGLang's comparator. */

@@ -12,13 +12,14 @@ import type { Comparison } from "../model/comparison.ts";
 import type { FileSummary } from "../model/file-summary.ts";
 import type { CompareOptions } from "../model/options/compare-options.ts";
 import { optionsSchema } from "../model/options/compare-options.ts";
+import type { TensorLike } from "../model/tensor-like.ts";
 import { readTensors as readSource } from "../read-tensors.ts";
 import { type Machine, runComparison } from "../run-comparison.ts";
 import { summarizeFile as summarizeInput } from "../summarize-file.ts";
 import { compareInWorkers } from "./workers/compare-in-workers.ts";
 
 /** A folder of dumps, a tensor file, a checkpoint's index, an archive, `-`, or tensors by name in execution order. */
-export type RunInput = string | Readonly<Record<string, Tensor>> | ReadonlyMap<string, Tensor>;
+export type RunInput = string | Readonly<Record<string, TensorLike>> | ReadonlyMap<string, TensorLike>;
 
 const THIS_MACHINE: Machine = {
   compareInWorkers,

@@ -43,7 +43,11 @@ export function formatComparison(
       label(tensor),
       formatNumber(tensor.relDiff ?? ""),
       formatNumber(tensor.maxAbsDiff ?? ""),
-      remarkOn(tensor),
+      comparison.weights && tensor.divergence
+        ? tensor.reason === "threshold"
+          ? "changed"
+          : (tensor.message ?? "")
+        : remarkOn(tensor),
     ]),
   );
   const paint = { passed: colors.faint, failed: colors.bad, skipped: colors.doubt, errored: colors.bad };
@@ -87,7 +91,8 @@ function highlights({ tensors, firstDivergent }: Comparison): TensorResult[] {
     .slice(0, 1);
 }
 
-function remarkOn({ divergence, reason, failingTokens, message = "" }: TensorResult): string {
+function remarkOn({ divergence, reason, failingTokens, excused, message = "" }: TensorResult): string {
+  if (excused) return excused;
   const role = divergence === "first" ? "<- first" : divergence === "downstream" ? "follows" : "";
   if (failingTokens)
     return [role, `${failingTokens.count} of ${failingTokens.of} tokens fail`].filter(Boolean).join(": ");

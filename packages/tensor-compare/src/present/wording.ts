@@ -1,10 +1,12 @@
 // The sentences that the text and the page share.
+
 import type { Warning } from "@diag/calls";
 import { count, formatRanges, listSome } from "@diag/terminal";
 import type { Comparison } from "../model/comparison.ts";
 import type { Diagnosis } from "../model/diagnosis.ts";
 import { formatNumber } from "../model/format-number.ts";
 import { labeller } from "../model/tensor-result.ts";
+import { distributionLines, inferenceLines, namesIn, weightLines } from "./inferences.ts";
 
 export interface Answer {
   readonly tone: "good" | "bad" | "doubt";
@@ -24,7 +26,20 @@ export function answerOf(comparison: Comparison): Answer {
       .filter(({ status, tiedTo }) => (status === "skipped" && tiedTo === undefined) || status === "errored");
     const isFirst = unseen.length === 0 && !comparison.gaps?.some(({ code }) => code === "files_ignored");
     const claim = first.reason === "unreadable" ? "first failure is" : "runs first diverge at";
-    const verb = isFirst ? `The ${claim}` : `Of the tensors compared, the ${claim}`;
+    const ofRuns = isFirst ? `The ${claim}` : `Of the tensors compared, the ${claim}`;
+    const verb = comparison.weights && first.reason !== "unreadable" ? "The checkpoints differ at" : ofRuns;
+    const { pairing } = first;
+    const unsure = pairing?.by === "order" ? " Only order and shape say so, which is unsure." : "";
+    const whereabouts = [
+      ...(pairing && pairing.by !== "wrapper"
+        ? [
+            `The baseline's ${namesIn(pairing, pairing.baseline)} is the target's ${namesIn(pairing, pairing.target)}.${unsure}`,
+          ]
+        : []),
+      ...(firstDivergent.module === undefined
+        ? []
+        : [`The inputs of ${firstDivergent.module} agree, so the fault lies in that module.`]),
+    ];
     const earlier = `The fault may lie in ${count(unseen.length, "earlier tensor")} that went uncompared: ${listSome(unseen.map(labeller(tensors)))}.`;
     const sentence = `${scope}${verb} ${labeller(tensors)(first)}: ${diagnosis?.description ?? first.message}.`.replace(
       /\?\.$/,
@@ -34,9 +49,10 @@ export function answerOf(comparison: Comparison): Answer {
       tone: exitCode === 0 ? "doubt" : "bad",
       sentence,
       evidence: [
-        ...(unseen.length > 0 ? [earlier] : []),
+        ...(unseen.length > 0 && !comparison.weights ? [earlier] : []),
+        ...whereabouts,
         ...(diagnosis ? evidenceOf(diagnosis) : []),
-        ...followers(comparison),
+        ...(comparison.weights ? weightLines(comparison) : followers(comparison)),
         ...allowed,
         ...omissions(comparison),
       ],
@@ -45,7 +61,7 @@ export function answerOf(comparison: Comparison): Answer {
   const passed = count(summary.passed, "tensor");
   const unpaired = tensors.filter(({ required }) => required).length;
   const tied = tensors.flatMap(({ name, message, tiedTo }) => (tiedTo === undefined ? [] : `${name}: ${message}.`));
-  const evidence = [...omissions(comparison), ...tied.slice(0, 1)];
+  const evidence = [...omissions(comparison), ...weightLines(comparison), ...tied.slice(0, 1)];
   if (verdict === "differ") {
     const sentence = `The checkpoints differ: only one of them has ${count(unpaired, "weight")}. They agree on ${passed}.`;
     const advice = "If that is meant, name them with --allow-skipped-pattern; if they were renamed, use --rename.";
@@ -53,9 +69,23 @@ export function answerOf(comparison: Comparison): Answer {
   }
   if (verdict === "undecided" || exitCode === 1) {
     const sentence = tensors.some(({ status, numel }) => status === "passed" && numel !== 0)
-      ? `No verdict: the runs agree on ${passed}, but not everything was compared.`
+      ? `No verdict: the ${comparison.weights ? "checkpoints" : "runs"} agree on ${passed}, but not everything was compared.`
       : "No verdict: nothing was compared.";
     return { tone: exitCode === 1 ? "bad" : "doubt", sentence: scope + sentence, evidence };
+  }
+  const { weights } = comparison;
+  if (weights && summary.skipped === tied.length && !warnings.some(({ code }) => code === "error_jump")) {
+    const isSame = weights.close.length === 0 && !tensors.some(({ fits }) => fits);
+    const how = comparison.setup.weighsErrors ? "a cast or a quantisation" : "the threshold";
+    const sentence = isSame
+      ? `The checkpoints agree: ${passed}, bit for bit.`
+      : `The checkpoints agree within ${how} on ${passed}.`;
+    return { tone: "good", sentence: scope + sentence, evidence };
+  }
+  const excused = tensors.filter((tensor) => tensor.excused).length;
+  if (excused > 0) {
+    const sentence = `The runs agree but for rounding on ${passed}, though ${excused} of them are above the threshold.`;
+    return { tone: "doubt", sentence: scope + sentence, evidence };
   }
   const suspect = warnings.some(({ code }) => code === "error_jump");
   const skipped = summary.skipped - tied.length;
@@ -107,7 +137,8 @@ function followers({ tensors }: Comparison): string[] {
   ];
 }
 
-export function coverageLines({ summary, coverage }: Comparison): string[] {
+export function coverageLines(comparison: Comparison): string[] {
+  const { summary, coverage } = comparison;
   const { compared, droppedFromBaseline, droppedFromTarget } = coverage.tokens;
   const dropped =
     droppedFromBaseline + droppedFromTarget > 0
@@ -122,5 +153,7 @@ export function coverageLines({ summary, coverage }: Comparison): string[] {
   return [
     `${count(summary.total, "tensor")}: ${summary.passed} passed, ${summary.failed} failed, ${summary.skipped} skipped, ${summary.errored} errored${filtered}.`,
     ...(coverage.compared > 0 ? [`Compared: ${covered.join(", ")}.`] : []),
+    ...distributionLines(comparison),
+    ...inferenceLines(comparison),
   ];
 }

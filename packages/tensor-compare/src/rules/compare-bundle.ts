@@ -6,20 +6,27 @@ import type { MatchedRuns } from "../analyse/align/matched-runs.ts";
 import { measureAligned, type Prepared, prepareBundle, tensorSide } from "../analyse/align/prepare-bundle.ts";
 import { describeEntries, describeFiles, describeStatistics, userShape } from "../analyse/describe/describe.ts";
 import { sampleOf } from "../analyse/describe/sample.ts";
+import { sampleTokenErrors } from "../analyse/faults/error-texture.ts";
 import { measure, roundingError } from "../analyse/numerics/measure.ts";
 import { MAX_PERCENTILE_ELEMENTS, percentilesOf } from "../analyse/numerics/percentiles.ts";
+import { encodeLevels, errorLevel } from "../model/levels.ts";
+import { isParameter } from "../model/names.ts";
 import { relAtMost } from "../model/options/settings.ts";
 import { mapPair, otherSide, SIDES, type SideName } from "../model/pair.ts";
 import type { SideResult, TensorResult, Verdict } from "../model/tensor-result.ts";
 import { viewOf } from "../model/tensor-view.ts";
 import type { Work } from "../model/work.ts";
 import { findFailingTokens } from "./checks/most-tokens.ts";
+import { MOST_CAST_ERROR } from "./checks/weight-changed.ts";
 import { compareTensors } from "./compare-tensors.ts";
 import { compareValues } from "./compare-values.ts";
 import { judgeLone } from "./lone-tensor.ts";
+import { findNearTies } from "./weigh/near-tie.ts";
 
 // Relative differences are squared errors, so this allows a little over three times the error between two baselines.
 const NOISE_MARGIN = 10;
+// Real weights have heavier tails than the normal ones that a format's rounding is given for, and both sides may be rounded.
+const CAST_MARGIN = 3;
 // A rel_diff of 1 is that of unrelated tensors. From here on, a limit lets almost anything through.
 const USELESS_LIMIT = 0.5;
 // Raised by the readers, where a run left a file damaged or did not leave it at all.
@@ -34,14 +41,18 @@ export function* compareBundle(matched: MatchedRuns, bundle: Bundle): Work<Tenso
     verdict = yield* judge(matched, bundle, yield* prepareBundle(bundle, matched.settings, matched.context));
   } catch (error) {
     if (!isDiagError(error)) throw error;
-    verdict = [...DAMAGE, ...OBSTACLES].includes(error.code)
-      ? unreadable([error])
-      : {
-          status: "errored",
-          reason: "error",
-          message: error.message,
-          errors: [{ code: error.code, message: error.message }],
-        };
+    // Attention weights, for one, have no single shape across decode steps.
+    const isApart = bundle.joinsSteps && (error.code === "token_layout" || error.code === "shards_differ");
+    verdict = isApart
+      ? { status: "skipped", reason: "not_alike", message: error.message }
+      : [...DAMAGE, ...OBSTACLES].includes(error.code)
+        ? unreadable([error])
+        : {
+            status: "errored",
+            reason: "error",
+            message: error.message,
+            errors: [{ code: error.code, message: error.message }],
+          };
   }
   const result: TensorResult = {
     name: bundle.name,
@@ -51,7 +62,7 @@ export function* compareBundle(matched: MatchedRuns, bundle: Bundle): Work<Tenso
     maxAbsDiff: null,
     meanAbsDiff: null,
   };
-  Object.assign(result, verdict);
+  Object.assign(result, verdict, bundle.pairing && { pairing: bundle.pairing });
   for (const side of SIDES) if (bundle[side].length > 0) result[side] ??= describeEntries(bundle[side]);
   return result;
 }
@@ -64,17 +75,40 @@ function* judge(matched: MatchedRuns, bundle: Bundle, prepared: Prepared): Work<
     const { aligned, inference } = prepared;
     const noise = yield* measureNoise(matched, bundle);
     const rounding = Math.max(...SIDES.map((side) => roundingError(aligned.unsharded[side].dtype)));
-    const limit = noise && Number((NOISE_MARGIN * Math.max(noise.relDiff, rounding)).toPrecision(2));
+    const { weighsErrors } = matched;
+    const stored = Math.max(rounding, ...SIDES.map((side) => aligned.unsharded[side].files[0]?.value.rounding ?? 0));
+    const isWeight = weighsErrors && matched.areCheckpoints && isParameter(bundle.name);
+    const isCastable = isWeight || (weighsErrors && stored > rounding);
+    const castError = isCastable ? Math.max(MOST_CAST_ERROR, CAST_MARGIN * stored) : undefined;
+    const coarse =
+      castError !== undefined && castError > (settings.tokenLimit ?? 0) ? Number(castError.toPrecision(2)) : undefined;
+    const limit = noise ? Number((NOISE_MARGIN * Math.max(noise.relDiff, rounding)).toPrecision(2)) : coarse;
     const predicate = limit === undefined ? settings.predicateFor(bundle.name) : relAtMost(limit);
     const tokenLimit =
       settings.tokenLimit && Math.max(settings.tokenLimit, limit ?? 0, NOISE_MARGIN * (noise?.tokenRelDiff ?? 0));
     const dims = mapPair(loaded, (own, side) => inference?.dims[side] ?? own.dims);
     const measured = yield* measureAligned(aligned, settings.equalNan);
     const verdict = yield* compareTensors(
-      { aligned, dims, predicate, tokenLimit, settings, tensorCount: matched.bundles.length },
+      {
+        name: bundle.name,
+        weighsErrors,
+        castError,
+        aligned,
+        dims,
+        predicate,
+        tokenLimit,
+        settings,
+        tensorCount: matched.bundles.length,
+      },
       measured,
     );
     if (measured && verdict.status === "failed") matched.measuredFailures.set(bundle, measured);
+    if (weighsErrors && !matched.areCheckpoints && verdict.reason === "threshold") {
+      const { tokenCount, errors } = sampleTokenErrors(aligned.views);
+      verdict.tokenErrors = { tokenCount, levels: encodeLevels(Uint8Array.from(errors, errorLevel)) };
+    }
+    if (weighsErrors && verdict.reason === "integers_differ")
+      verdict.nearTies = yield* findNearTies(matched, bundle, aligned);
     if (matched.noise && noise === undefined) {
       const message = "the noise run has nothing to compare it with, so the threshold decided";
       verdict.warnings = [...(verdict.warnings ?? []), { code: "noise_missing", message }];

@@ -13,11 +13,13 @@ import {
 } from "../analyse/describe/describe.ts";
 import { drawPictures } from "../analyse/describe/pictures.ts";
 import { sampleOf } from "../analyse/describe/sample.ts";
+import { compareDistributions } from "../analyse/numerics/distribution.ts";
 import { downcastType, roundedToBfloat16 } from "../analyse/numerics/downcast.ts";
 import { MAX_PROFILE_LENGTH, relativeErrorsAlong } from "../analyse/numerics/error-profile.ts";
 import { findMismatches } from "../analyse/numerics/exact.ts";
 import { isExactType, type Measurement, measure, type Statistics, safeScale } from "../analyse/numerics/measure.ts";
 import { axisNamed, tokenAxisOf } from "../model/dims.ts";
+import { isOverVocabulary } from "../model/names.ts";
 import type { Predicate } from "../model/options/predicate.ts";
 import type { Settings } from "../model/options/settings.ts";
 import { mapPair, type Pair, SIDES, type SideName } from "../model/pair.ts";
@@ -37,6 +39,9 @@ export interface TensorJob {
   /** The relative difference that most tokens must keep to, if they are judged. */
   readonly tokenLimit: number | undefined;
   readonly settings: Settings;
+  readonly name: string;
+  readonly weighsErrors: boolean;
+  readonly castError: number | undefined;
   /** How many tensors the whole comparison has, which sets the size of the pictures. */
   readonly tensorCount: number;
 }
@@ -53,13 +58,18 @@ export function* compareTensors(job: TensorJob, measured: Measurement | undefine
   const replicaChecks = yield* checkReplicas(aligned, settings.details);
   const fields = measured ? yield* describeValues(job, measured) : {};
   const { withinThreshold, mismatches } = fields;
-  const pair: ComparedPair = { ...job, sides, measured, mismatches, withinThreshold, replicaChecks };
+  const distribution =
+    measured && mismatches === undefined && isOverVocabulary(job.name) && !settings.asSglang
+      ? yield* compareDistributions(aligned.views, !/logits|head|unembed/i.test(job.name))
+      : undefined;
+  const pair: ComparedPair = { ...job, distribution, sides, measured, mismatches, withinThreshold, replicaChecks };
   let failure: Failure | undefined;
   for (const check of CHECKS) failure ??= yield* settle(check(pair));
   const warnings = [
     ...SIDES.flatMap((side) => aligned.unsharded[side].warnings),
     ...droppedTokens(aligned),
     ...unlistedTokens(job),
+    ...(yield* restOfVocabulary(aligned)),
   ];
   const drawable = settings.pictures && measured && measured.count > 0;
   return {
@@ -67,6 +77,8 @@ export function* compareTensors(job: TensorJob, measured: Measurement | undefine
     ...fields,
     ...failure,
     ...sides,
+    ...(distribution && { distribution }),
+    ...(aligned.fitted?.fits[0] && { fits: [...aligned.fitted.fits] }),
     replicaChecks: replicaChecks.length > 0 ? replicaChecks : undefined,
     errors: aligned.conflict && [aligned.conflict],
     warnings: warnings.length > 0 ? warnings : undefined,
@@ -141,6 +153,19 @@ function* describeValues(
     fields.perTokenRelDiff = Array.from(yield* relativeErrorsAlong(x, y, tokenAxis, scale), toJsonNumber);
   }
   return fields;
+}
+
+/** Rows that hold one value throughout are padding, and no part of the model. */
+function* restOfVocabulary({ fitted }: Aligned): Work<Warning[]> {
+  if (!fitted?.rest) return [];
+  const { side, view, from, size } = fitted.rest;
+  const { min, max } = (yield* measure(view, view)).x;
+  const message = `the first ${from} words were compared; the ${side} has ${size} more`;
+  return [
+    min === max
+      ? { code: "vocabulary_padded", message: `${message}, which are padding` }
+      : { code: "vocabulary_differs", message },
+  ];
 }
 
 function unlistedTokens({ aligned, settings }: TensorJob): Warning[] {

@@ -1,12 +1,14 @@
 import { distinctAscending } from "@diag/stats";
-import { NoiseHistory } from "../analyse/faults/noise-floor.ts";
 import type { Comparison, Part, Setup } from "../model/comparison.ts";
-import type { Evidence } from "../model/diagnosis.ts";
+import type { Diagnosis } from "../model/diagnosis.ts";
 import { sumOf } from "../model/number-lists.ts";
+import type { MapLine } from "../model/pairing.ts";
 import { labeller, type Reason, type TensorResult } from "../model/tensor-result.ts";
 import { anyPassed, exitCodeFor, objections } from "./exit-code.ts";
 import { areTolerated, gapsIn } from "./gaps.ts";
+import { faultyModule, scaleOfScalar, temperatureOf } from "./locate-fault.ts";
 import { DOUBTS } from "./table.ts";
+import { type Findings, weighErrors } from "./weigh/weigh-errors.ts";
 
 // A wrong value upstream can cause these. It cannot damage a file or change a shape or an annotation.
 const SPREADING: readonly (Reason | undefined)[] = [
@@ -15,16 +17,17 @@ const SPREADING: readonly (Reason | undefined)[] = [
   "non_finite",
   "replica_differs",
   "values_differ",
+  "error_leaps",
+  "distribution_differs",
 ];
 
-/** Draws the conclusions from tensors in execution order. `evidence` is about the first that failed. */
-export function conclude(
-  setup: Setup,
-  results: readonly TensorResult[],
-  evidence: Evidence | undefined,
-  part?: Part,
-): Comparison {
-  const tensors = markDivergence(results);
+/** Draws the conclusions from tensors in execution order. `findings` are about the suspects among them. */
+export function conclude(setup: Setup, results: readonly TensorResult[], findings: Findings, part?: Part): Comparison {
+  const weighed = weighErrors(setup, results, findings, !part);
+  const tensors = markDivergence(weighed.tensors);
+  const first = tensors.findIndex(({ status }) => status === "failed");
+  const moreEvidence = [...findings].filter(([index]) => index !== first);
+  const map = mapOf(tensors);
   const amount = (status: TensorResult["status"]): number =>
     tensors.filter((tensor) => tensor.status === status).length;
   const run = { setup, tensors, isWhole: !part, label: labeller(tensors) };
@@ -45,11 +48,13 @@ export function conclude(
       skipped: amount("skipped"),
       errored: amount("errored"),
     },
-    firstDivergent: firstDivergent(tensors, evidence),
+    firstDivergent: firstDivergent(tensors, first, setup.config.diagnose ? weighed.diagnosis : undefined),
     warnings,
     coverage: coverageOf(tensors, setup),
+    ...(setup.areCheckpoints && { weights: weightsOf(tensors) }),
+    ...(map.length > 0 && { map }),
     setup,
-    ...(part && { part: { ...part, evidence } }),
+    ...(part && { part: { ...part, evidence: findings.get(first), ...(moreEvidence.length > 0 && { moreEvidence }) } }),
     tensors,
   };
 }
@@ -78,21 +83,52 @@ function markDivergence(tensors: readonly TensorResult[]): TensorResult[] {
 
 function firstDivergent(
   tensors: readonly TensorResult[],
-  evidence: Evidence | undefined,
+  index: number,
+  found: Diagnosis | undefined,
 ): Comparison["firstDivergent"] {
-  const history = new NoiseHistory();
-  for (const [index, tensor] of tensors.entries()) {
-    if (tensor.status === "failed") {
-      return {
-        name: tensor.name,
-        tags: tensor.tags,
-        index,
-        diagnosis: evidence ? history.choose(evidence, tensor) : null,
-      };
-    }
-    history.record(tensor);
-  }
-  return null;
+  const tensor = tensors[index];
+  if (!tensor) return null;
+  const diagnosis =
+    (found?.kind === "unexplained" ? (scaleOfScalar(tensors, index) ?? temperatureOf(tensor)) : undefined) ??
+    found ??
+    null;
+  const module = found?.kind === "drift" || found?.kind === "near_tie" ? undefined : faultyModule(tensors, index);
+  return { name: tensor.name, tags: tensor.tags, index, diagnosis, ...(module !== undefined && { module }) };
+}
+
+function weightsOf(tensors: readonly TensorResult[]): NonNullable<Comparison["weights"]> {
+  const label = labeller(tensors);
+  const named = (holds: (tensor: TensorResult) => boolean): string[] => tensors.filter(holds).map(label);
+  const passed = ({ status, numel }: TensorResult): boolean => status === "passed" && numel !== undefined;
+  const isIdentical = ({ maxAbsDiff, baseline, target }: TensorResult): boolean =>
+    maxAbsDiff === 0 && baseline?.dtype === target?.dtype;
+  return {
+    identical: tensors.filter((tensor) => passed(tensor) && isIdentical(tensor)).length,
+    close: named((tensor) => passed(tensor) && !isIdentical(tensor)),
+    changed: named(
+      ({ status, reason }) => status === "failed" && reason !== "unreadable" && reason !== "values_differ",
+    ),
+    missing: named(({ reason, tiedTo }) => reason === "only_in_baseline" && tiedTo === undefined),
+    extra: named(({ reason, tiedTo }) => reason === "only_in_target" && tiedTo === undefined),
+  };
+}
+
+/** With the names that were left apart although both runs have them, so that the map gives the same pairs again. */
+function mapOf(tensors: readonly TensorResult[]): MapLine[] {
+  const namesWith = (reason: Reason): string[] =>
+    tensors.filter((tensor) => tensor.reason === reason).map(({ name }) => name);
+  const lone = new Set(namesWith("only_in_target"));
+  const lines = tensors.flatMap(({ name, pairing, reason }): MapLine[] => {
+    if (!pairing)
+      return reason === "not_alike" || (reason === "only_in_baseline" && lone.has(name))
+        ? [{ baseline: name, target: null }]
+        : [];
+    const { by, ...line } = pairing;
+    return reason === "not_alike" ? [] : [{ ...line, ...(by === "order" && { unsure: true }) }];
+  });
+  return tensors.some(({ pairing }) => pairing)
+    ? [...new Map(lines.map((line) => [JSON.stringify(line), line])).values()]
+    : [];
 }
 
 function coverageOf(tensors: readonly TensorResult[], { filteredOut }: Setup): Comparison["coverage"] {

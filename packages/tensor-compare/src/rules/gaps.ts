@@ -6,7 +6,14 @@ import { SIDES } from "../model/pair.ts";
 import { labeller, type TensorResult } from "../model/tensor-result.ts";
 
 /** The warnings that say that a part of the input went unchecked. */
-const UNCHECKED = ["files_ignored", "ranks_missing", "tokens_dropped", "steps_dropped", "noise_too_large"];
+const UNCHECKED = [
+  "files_ignored",
+  "ranks_missing",
+  "tokens_dropped",
+  "steps_dropped",
+  "noise_too_large",
+  "vocabulary_differs",
+];
 
 /**
  * Whether the gaps are those that SGLang's comparator exits 0 on, and that its users' scripts thus expect: tensors
@@ -15,7 +22,9 @@ const UNCHECKED = ["files_ignored", "ranks_missing", "tokens_dropped", "steps_dr
 export function areTolerated({ config, baseline, target }: Setup, gaps: readonly Warning[]): boolean {
   const areDumps = [baseline, target].every(({ layout }) => layout === "dumper" || layout === "forward_hook");
   const isTolerated = ({ code }: Warning): boolean =>
-    code.startsWith("only_in_") ? areDumps : code.endsWith("_dropped") && config.tokenAligner !== undefined;
+    /^only_in_|^not_alike$|^vocabulary_differs$/.test(code)
+      ? areDumps
+      : code.endsWith("_dropped") && config.tokenAligner !== undefined;
   return config.asSglang === true || gaps.every(isTolerated);
 }
 
@@ -32,7 +41,10 @@ export function gapsIn({ config }: Setup, tensors: readonly TensorResult[], warn
     const message = `${count(own.length, "tensor")} only in the ${side}: ${listSome(own.map(label))}.`;
     return own.length > 0 ? [{ code: `only_in_${side}`, message }] : [];
   });
-  const [first, ...others] = left.filter(({ reason }) => !reason?.startsWith("only_in_"));
+  const unlike = left.filter(({ reason }) => reason === "not_alike").map(label);
+  const message = `${count(unlike.length, "tensor")} left out, since the runs hold different things there: ${listSome(unlike)}.`;
+  if (unlike.length > 0) lone.push({ code: "not_alike", message });
+  const [first, ...others] = left.filter(({ reason }) => !reason?.startsWith("only_in_") && reason !== "not_alike");
   const unusable = first && {
     code: "not_compared",
     message: `${count(others.length + 1, "tensor")} could not be compared, first ${label(first)}: ${first.message}.`,

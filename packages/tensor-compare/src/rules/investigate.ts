@@ -1,15 +1,18 @@
 import type { Aligned } from "../analyse/align/align-bundle.ts";
 import { tokenMatrices } from "../analyse/align/token-matrix.ts";
+import { looksLikeRounding } from "../analyse/faults/error-texture.ts";
 import { roundingFloor } from "../analyse/faults/noise-floor.ts";
 import type { Subject } from "../analyse/faults/subject.ts";
 import { concentrationOf, profileTokens } from "../analyse/faults/token-profile.ts";
 import { MAX_PROFILE_LENGTH } from "../analyse/numerics/error-profile.ts";
 import { type Measurement, safeScale } from "../analyse/numerics/measure.ts";
 import type { Candidate, Diagnosis, Evidence } from "../model/diagnosis.ts";
+import { isParameter } from "../model/names.ts";
 import { SIDES } from "../model/pair.ts";
 import type { TensorResult } from "../model/tensor-result.ts";
 import { settle, type Work } from "../model/work.ts";
 import { emptyAddendHint } from "./diagnoses/addends.ts";
+import { sparedPositionHint } from "./diagnoses/late-positions.ts";
 import { FACTS, SEARCHES } from "./table.ts";
 
 export function unexplained({ message = "", relDiff }: TensorResult): Diagnosis & { kind: "unexplained" } {
@@ -21,6 +24,7 @@ export function* investigate(
   aligned: Aligned,
   measured: Measurement | undefined,
   result: TensorResult,
+  neighbours: Subject["neighbours"],
 ): Work<Evidence> {
   const { baseline: x, target: y } = aligned.views;
   const fallback = unexplained(result);
@@ -31,13 +35,17 @@ export function* investigate(
   }
   if (!measured) return { candidates: [], fallback };
   const largest = Math.max(measured.totals.x.largestMagnitude, measured.totals.y.largestMagnitude);
-  if (result.withinThreshold || measured.relDiff === 0 || safeScale(largest) !== 1) return { candidates: [], fallback };
+  // Where most tokens fail but the whole does not, undoing a fault over the whole would prove nothing.
+  const isHidden = result.withinThreshold && result.status === "failed" && result.reason !== "weight_changed";
+  if (isHidden || measured.relDiff === 0 || safeScale(largest) !== 1) return { candidates: [], fallback };
 
   const subject: Subject = {
     aligned,
     x,
     y,
     measured,
+    neighbours,
+    isWeight: isParameter(result.name),
     floor: roundingFloor(SIDES.map((side) => aligned.unsharded[side].dtype)),
     matrices: tokenMatrices(aligned.views, aligned.names).filter(
       (matrix) => Math.max(matrix.tokenCount, matrix.channelCount) <= MAX_PROFILE_LENGTH,
@@ -52,13 +60,17 @@ export function* investigate(
     if (found.some(({ diagnosis }) => Number(diagnosis.errorAfter) <= surely)) return { candidates, fallback };
   }
   const [likeliest] = subject.matrices;
-  const where = likeliest && concentrationOf(yield* profileTokens(likeliest), result.maxAt?.coord ?? []);
+  const where =
+    likeliest && concentrationOf(yield* profileTokens(likeliest), result.maxAt?.coord ?? [], subject.isWeight);
   const scope = where
     ? where.text
     : `those of tokens and channels were not tried, since it has over ${MAX_PROFILE_LENGTH} of either`;
-  const description = `no known kind of fault explains it; ${scope}`;
+  const known = result.reason === "weight_changed" ? result.message : "no known kind of fault explains it";
+  const description = `${known}; ${scope}`;
+  const hint = (yield* emptyAddendHint(subject)) ?? (yield* sparedPositionHint(subject));
   return {
     candidates,
-    fallback: { ...fallback, description, concentration: where?.concentration, hint: yield* emptyAddendHint(subject) },
+    fallback: { ...fallback, description, concentration: where?.concentration, hint },
+    ...(result.status === "passed" && { looksLikeRounding: looksLikeRounding(aligned.views, measured.count) }),
   };
 }

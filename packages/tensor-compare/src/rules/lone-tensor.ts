@@ -8,40 +8,44 @@ import { isTensorFile, loadSide } from "../analyse/align/load-side.ts";
 import type { MatchedRuns } from "../analyse/align/matched-runs.ts";
 import { measure } from "../analyse/numerics/measure.ts";
 import { sameNumbers } from "../model/number-lists.ts";
-import { otherSide, type Pair, type SideName } from "../model/pair.ts";
-import type { Entry, Run } from "../model/run.ts";
+import { otherSide, type SideName } from "../model/pair.ts";
+import type { Entry } from "../model/run.ts";
 import type { Verdict } from "../model/tensor-result.ts";
 import type { View } from "../model/view.ts";
 import type { Work } from "../model/work.ts";
 
-const PARAMETER = /(^|[._/])(weight|bias|kernel)s?$/i;
-const WEIGHTS_FILE = /^(model|pytorch_model|consolidated|checkpoint|ckpt)([-.]|_?\d)/i;
 // What models tie is the embedding table, and the head that reads it backwards.
 const TIEABLE = /emb|wte|(^|\.)shared\.|lm_head|predictions/i;
-
-const knownKinds = new WeakMap<Pair<Run>, boolean>();
-
-/** Whether the runs are sets of weights, and not records of a pass through a model. */
-function areCheckpoints(pair: Pair<Run>): boolean {
-  const runs = [pair.baseline, pair.target];
-  const known =
-    knownKinds.get(pair) ??
-    (runs.every(({ layout }) => layout !== "dumper" && layout !== "forward_hook") &&
-      runs.some(({ entries }) => entries.some(({ name, label }) => PARAMETER.test(name) || WEIGHTS_FILE.test(label))));
-  knownKinds.set(pair, known);
-  return known;
-}
 
 /** The verdict on a value that only `side` has. */
 export function* judgeLone(matched: MatchedRuns, bundle: Bundle, side: SideName): Work<Verdict> {
   const skipped = { status: "skipped", reason: `only_in_${side}`, message: `only the ${side} has it` } as const;
   const isRepeat = Number(bundle.tags.duplicate_index) > 0;
-  if (!areCheckpoints(matched.runs) || isRepeat || !loadSide(bundle[side], undefined).files.some(isTensorFile))
+  const repeated =
+    matched.context.lineUp && !matched.areCheckpoints ? yield* findRepeated(matched, bundle, side) : undefined;
+  if (repeated !== undefined)
+    return { ...skipped, tiedTo: repeated, message: `${skipped.message}, and it repeats ${repeated}` };
+  if (!matched.areCheckpoints || isRepeat || !loadSide(bundle[side], undefined).files.some(isTensorFile))
     return skipped;
   const tiedTo = yield* findTie(matched, bundle, side);
+  // Where other weights were renamed, this one may be there too, under a name that was not found.
+  const mayBeRenamed = matched.bundles.some(({ pairing }) => pairing?.by === "values");
   return tiedTo === undefined
-    ? { ...skipped, required: true }
+    ? { ...skipped, ...(!mayBeRenamed && { required: true }) }
     : { ...skipped, tiedTo, message: `${skipped.message}, tied to ${tiedTo}` };
+}
+
+/** A wrapper hands on what its module gave, so the tensor right beside it may be the same one, and be compared. */
+function* findRepeated({ bundles, context }: MatchedRuns, lone: Bundle, side: SideName): Work<string | undefined> {
+  const place = bundles.indexOf(lone);
+  for (const twin of [bundles[place - 1], bundles[place + 1]]) {
+    if (!twin?.pairing || twin.pairing.by === "order" || twin.pairing.join || lone.joinsSteps) continue;
+    const [view, other] = [lone, twin].map((bundle) => wholeOf(bundle[side], side, context));
+    if (!view || !other || !sameNumbers(view.shape, other.shape)) continue;
+    const { maxAbsDiff, x } = yield* measure(view, other, { equalNan: true });
+    if (maxAbsDiff === 0 && x.min < x.max) return twin.name;
+  }
+  return undefined;
 }
 
 function* findTie({ bundles, context }: MatchedRuns, lone: Bundle, side: SideName): Work<string | undefined> {

@@ -23,6 +23,11 @@ export interface ComparedPair {
   /** The relative difference that most tokens must keep to, if they are judged. */
   readonly tokenLimit: number | undefined;
   readonly replicaChecks: readonly ReplicaCheck[];
+  readonly distribution: TensorResult["distribution"];
+  /** Whether the user has set no limit. */
+  readonly weighsErrors: boolean;
+  /** For a checkpoint's weight: the most that storing it in another way could move it. */
+  readonly castError: number | undefined;
 }
 
 export type Failure = Partial<TensorResult> & { readonly reason: Reason; readonly message: string };

@@ -2,7 +2,7 @@ import { describeWith, programPath, scratchDir } from "@diag/testing";
 import { expect, test } from "vitest";
 import { isKnownKind, isWrongKind, scoreFaults } from "../../bench/score-faults.ts";
 import { compareDumps } from "../../src/index.ts";
-import { noise, tensorOf, vector, writeDumps } from "../write-dumps.ts";
+import { noise, scatter, tensorOf, vector, writeDumps } from "../write-dumps.ts";
 
 const SHAPE = [16, 32];
 const diagnose = async (...args) => (await compareDumps(...args)).firstDivergent?.diagnosis;
@@ -47,7 +47,19 @@ test.each([
     { kind: "non_finite", side: "target", value: "-Infinity", coord: [4, 1] },
     (t, c) => (t === 4 && c === 1 ? -Infinity : 2 * noise(t, c)),
   ],
-  [{ kind: "unexplained", concentration: { channels: [[7, 7]] } }, (t, c) => noise(t, c) + (c === 7 ? 3 : 0)],
+  [
+    { kind: "unexplained", concentration: { channels: [[7, 7]] } },
+    (t, c) => noise(t, c) + (c === 7 ? 3 * noise(t) : 0),
+  ],
+  [{ kind: "channel_offset" }, (t, c) => noise(t, c) + (c === 7 ? 3 : 0)],
+  [{ kind: "channel_scale" }, (t, c) => noise(t, c) * (1 + c / 32)],
+  [{ kind: "token_scale" }, (t, c) => noise(t, c) * (1 + t / 16)],
+  [
+    { kind: "bad_tokens", positions: [4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
+    (t, c) => noise(t < 4 ? t : t + 50, c),
+  ],
+  [{ kind: "uncorrelated" }, scatter],
+  [{ kind: "rows_permuted", pattern: "reversed" }, (t, c) => noise(15 - t, c)],
   [{ kind: "unexplained" }, (t, c) => 2 * noise(t, c) + 0.2 * noise(c, t, 1)],
   [{ kind: "unexplained" }, (t, c) => noise(t < 9 ? t + 50 : t, c)],
 ])("under bfloat16 rounding: %j", async (expected, valueAt) => {

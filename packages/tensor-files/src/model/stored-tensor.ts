@@ -19,6 +19,8 @@ export interface StoredTensor {
   readonly storage: Bytes;
   /** Set if it is one rank's part of a DTensor. */
   readonly shard?: Shard;
+  /** For a quantised tensor: the relative difference that its format leaves. */
+  readonly rounding?: number;
   /** The tensors that a subclass carries beside its own values. */
   readonly attributes?: ReadonlyMap<string, StoredTensor>;
 }

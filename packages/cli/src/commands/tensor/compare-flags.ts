@@ -1,5 +1,5 @@
 import { DiagError } from "@diag/calls";
-import type { CompareOptions } from "@diag/tensor-compare";
+import type { CompareOptions, DType } from "@diag/tensor-compare";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { repeated, wholeNumber } from "../../arguments.ts";
 import type { OutputFlags } from "./output.ts";
@@ -16,6 +16,7 @@ type Passed = Pick<
   | "tokenizer"
   | "shard"
   | "workers"
+  | "raw"
 >;
 
 export interface CompareFlags extends OutputFlags, Passed {
@@ -29,6 +30,8 @@ export interface CompareFlags extends OutputFlags, Passed {
   renameTarget?: string[];
   allowSkippedPattern?: string;
   allowFailedPattern?: string;
+  map?: string;
+  saveMap?: string;
   diagnosis: boolean;
   details?: boolean;
   pictures?: boolean;
@@ -48,6 +51,9 @@ export function addCompareFlags(command: Command): Command {
     .option("--rename <regex=>name>", "rewrite names on both sides; may repeat", repeated)
     .option("--rename-baseline <regex=>name>", "on the baseline only", repeated)
     .option("--rename-target <regex=>name>", "on the target only", repeated)
+    .option("--map <json>", "which names are the same tensor (default: inferred)")
+    .option("--save-map <json>", "write the pairs of names that were compared")
+    .option("--raw <dtype[:shape]>", "read .bin and .raw files as bare values, such as float32:-1,4096", parseRaw)
     .optionsGroup("Joining ranks and steps:")
     .addOption(new Option("--preset <name>", "grouping and alignment (default: sglang_dev)").choices(PRESETS))
     .option("--grouping-skip-keys [tags...]", "tags whose files are joined (default: rank)")
@@ -83,6 +89,7 @@ export function toOptions(flags: CompareFlags, words: readonly string[]): Compar
   const wantsPictures = flags.pictures || flags.html !== undefined || flags.visualizePerToken !== undefined;
   return {
     ...{ startStep, endStep, filter, noiseFrom, equalNan, overrideConfig, inferDims, tokenizer, shard, workers },
+    raw: flags.raw,
     ...grouping(words),
     threshold: parseThreshold(occurrences(words).findLast(({ flag }) => flag === "--diff-threshold")?.values ?? []),
     // Called as SGLang's comparator is, it judges as that does.
@@ -151,6 +158,13 @@ function parseRename(rule: string): { match: string; to: string } {
   const [, match, to] = /^(.+)=>(.*)$/s.exec(rule) ?? [];
   if (match !== undefined && to !== undefined) return { match, to };
   throw usage(`a rename is REGEX=>NAME, such as "^decoder=>model", but got: ${rule}`);
+}
+
+/** The library checks the dtype. */
+function parseRaw(text: string): CompareOptions["raw"] {
+  const [, dtype, sizes] = /^(\w+)(?::\[?(-?\d+(?:\s*[,x]\s*-?\d+)*)\]?)?$/.exec(text.trim()) ?? [];
+  if (dtype) return { dtype: dtype as DType, shape: sizes?.split(/[,x]/).map(Number) };
+  throw new InvalidArgumentError("Expected a dtype and perhaps a shape, such as float32 or bfloat16:-1,4096.");
 }
 
 function parseShard(text: string): NonNullable<CompareOptions["shard"]> {

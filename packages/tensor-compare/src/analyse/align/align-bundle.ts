@@ -4,10 +4,11 @@ import type { DimNames } from "../../model/dims.ts";
 import type { Settings } from "../../model/options/settings.ts";
 import { mapPair, otherSide, type Pair, type SideName } from "../../model/pair.ts";
 import type { AxisPlan } from "../../model/trace.ts";
-import type { View } from "../../model/view.ts";
+import { sizeOf, type View } from "../../model/view.ts";
+import { type Fitted, fitShapes, type LineUp } from "../line-up/fit-shapes.ts";
 import { alignAxes, unifyWith } from "./align-axes.ts";
 import { concatSteps, gatherTokens, singleSteps, type TokenAligned } from "./align-tokens.ts";
-import type { Matching } from "./bundles.ts";
+import type { Bundle, Matching } from "./bundles.ts";
 import { keepBusyRank, specOf, type TensorFile } from "./load-side.ts";
 import { matchSequences, type TokenPlan } from "./match-sequences.ts";
 import { TokenStreams } from "./token-streams.ts";
@@ -20,6 +21,8 @@ export interface AlignContext {
   /** For `smart`: the plan, or why there is none, which then is every bundle's error. */
   readonly tokenPlan: TokenPlan | DiagError | undefined;
   readonly warnings: readonly Warning[];
+  /** Absent where nothing is to be inferred. */
+  readonly lineUp?: LineUp | undefined;
 }
 
 export interface TensorSide {
@@ -38,6 +41,7 @@ export interface Aligned {
   readonly shapes: Pair<readonly number[]>;
   readonly axisPlan: AxisPlan | undefined;
   readonly conflict: Warning | undefined;
+  readonly fitted?: Fitted | undefined;
 }
 
 export function createAlignContext({ entries, keyTags }: Matching, settings: Settings): AlignContext {
@@ -78,13 +82,27 @@ export function unshardSide({ files, dims }: TensorSide, side: SideName, context
   }
 }
 
-export function alignSides(unsharded: Pair<Unsharded>, { aligner, tokenPlan }: AlignContext): Aligned {
+export function alignSides(unsharded: Pair<Unsharded>, context: AlignContext, bundle?: Bundle): Aligned {
+  const { aligner, tokenPlan, lineUp } = context;
   if (isDiagError(tokenPlan)) throw tokenPlan;
-  const joined = tokenPlan
-    ? gatherTokens(unsharded, tokenPlan)
-    : aligner
-      ? concatSteps(unsharded)
-      : singleSteps(unsharded);
+  // Where both sides name their dims, those decide.
+  const isFree = !(unsharded.baseline.names && unsharded.target.names) || bundle?.part || bundle?.joinsSteps;
+  const steps = mapPair(unsharded, (own) => own.steps.map(({ view }) => view));
+  const fitted = bundle && lineUp && isFree ? fitShapes(bundle, steps, lineUp) : undefined;
+  const joined: Pair<TokenAligned> = fitted
+    ? mapPair(fitted.views, (view, side) => ({
+        view,
+        names:
+          view.shape.length === steps[side][0]?.shape.length && !fitted.fits.includes("channels_last")
+            ? unsharded[side].names
+            : undefined,
+        ...(fitted.dropped && { tokens: { kept: sizeOf(view, 1), dropped: fitted.dropped[side] } }),
+      }))
+    : tokenPlan
+      ? gatherTokens(unsharded, tokenPlan)
+      : aligner
+        ? concatSteps(unsharded)
+        : singleSteps(unsharded);
   const { sides, plan, conflict } = alignAxes(joined);
   const unified = mapPair(sides, (own, side) => unifyWith(own, sides[otherSide(side)].view));
   return {
@@ -94,6 +112,7 @@ export function alignSides(unsharded: Pair<Unsharded>, { aligner, tokenPlan }: A
     tokens: mapPair(joined, ({ tokens }) => tokens),
     shapes: mapPair(sides, ({ view }) => view.shape),
     axisPlan: plan,
+    fitted,
     conflict,
   };
 }

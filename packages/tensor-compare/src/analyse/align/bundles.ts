@@ -1,6 +1,8 @@
 import { groupBy } from "@diag/stats";
+import { AXES } from "../../model/dims.ts";
 import { appliesTo, type Rename, type Settings } from "../../model/options/settings.ts";
 import { mapPair, type Pair, SIDES, type SideName } from "../../model/pair.ts";
+import type { Pairing } from "../../model/pairing.ts";
 import type { Entry, Run } from "../../model/run.ts";
 
 /** All the files, on both sides, that hold one value. Each list is sorted by rank, then by execution order. */
@@ -8,6 +10,14 @@ export interface Bundle extends Pair<readonly Entry[]> {
   readonly name: string;
   /** The tags that all of its files on the target, or else on the baseline, have in common. */
   readonly tags: Readonly<Record<string, string>>;
+  /** Set where the two sides have different names. */
+  readonly pairing?: Pairing;
+  /** Set where one side holds it fused with others, of these sizes. */
+  readonly part?: { readonly side: SideName; readonly sizes: readonly number[]; readonly index: number };
+  /** What must be added to one side, such as a residual. */
+  readonly addends?: { readonly side: SideName; readonly entries: readonly (readonly Entry[])[] };
+  /** Whether its steps are the calls that make up one pass. */
+  readonly joinsSteps?: boolean;
 }
 
 export interface Matching {
@@ -25,10 +35,14 @@ const DUPLICATE = "duplicate_index";
 export function matchRuns(runs: Pair<Run>, settings: Settings): Matching {
   const renamed = mapPair(runs, (run, side) => run.entries.map((entry) => rename(entry, settings.renames, side)));
   const entries = mapPair(nameLoneTensors(runs, tagByFile(renamed)), numberDuplicates);
+  // SGLang's dumper can repeat a rank's place on each axis in its file names.
+  const isSkipped = (key: string): boolean =>
+    settings.skipKeys.has(key) ||
+    (!settings.asSglang && settings.skipKeys.has("rank") && AXES.some((axis) => key === `${axis}_rank`));
   const keysOf = (side: SideName): string[] => {
     const keys = new Set([DUPLICATE]);
     for (const { tags } of entries[side]) for (const key of tags.keys()) keys.add(key);
-    return [...keys].filter((key) => key !== "dump_index" && !settings.skipKeys.has(key));
+    return [...keys].filter((key) => key !== "dump_index" && !isSkipped(key));
   };
   const [targetKeys, baselineKeys] = [keysOf("target"), keysOf("baseline")];
   // A tag that no baseline file has cannot be asked of the baseline.

@@ -8,7 +8,7 @@
 import { DiagError } from "@diag/calls";
 import { at, groupBy } from "@diag/stats";
 import type { Shard } from "@diag/tensor-files";
-import { CONTEXT_AXES } from "../../model/dims.ts";
+import { AXES, CONTEXT_AXES } from "../../model/dims.ts";
 import { indexes, sameNumbers, sumOf } from "../../model/number-lists.ts";
 import { viewOf } from "../../model/tensor-view.ts";
 import { sum } from "../../model/view.ts";
@@ -51,8 +51,9 @@ function* placeStep(files: Files, twins: Files): Work<TensorFile[] | undefined> 
   const alike = yield* groupEqual(files);
   const each = files.map((file): Files => [file]);
   const axisOf = (groups: readonly Files[]): string | undefined =>
-    [...meta.axes.keys()].find(
+    AXES.find(
       (axis) =>
+        meta.axes.has(axis) &&
         ranksOn(axis, metas).size === groups.length &&
         groups.every((group) => new Set(group.map((file) => file.meta.axes.get(axis)?.rank)).size === 1),
     );
@@ -77,7 +78,8 @@ function* placeStep(files: Files, twins: Files): Work<TensorFile[] | undefined> 
   if (parts) {
     const dim = dividedDim(parts, wanted);
     // DDP and FSDP average over their ranks, so each rank's gradients count for that share.
-    const isAveraged = axis === "dp" && /^grad__(?!param__)/.test(entry.name);
+    const dividesBatch = axis === "dp" || (axis === "world" && dim === 0 && wanted.length > 2);
+    const isAveraged = dividesBatch && /^grad__(?!param__)/.test(entry.name);
     return place(parts, { kind: "shard", dim, stripes: 1 }, isAveraged ? 1 / parts.length : undefined);
   }
   if (!files.every(({ value }) => sameNumbers(value.shape, wanted))) return undefined;
@@ -90,14 +92,15 @@ function* placeStep(files: Files, twins: Files): Work<TensorFile[] | undefined> 
     if (first.shape.length > 0) return lifted;
     return lifted.map((file) => ({ ...file, value: { ...file.value, shape: [1], strides: [1] } }));
   }
-  if (axis === "dp") return first.shape.length === 0 ? place(alike, { kind: "avg" }) : undefined;
+  const isLoss = first.shape.length === 0 && (axis === "dp" || (axis === "world" && /loss/.test(entry.name)));
+  if (isLoss || axis === "dp") return isLoss ? place(alike, { kind: "avg" }) : undefined;
   if (twins.length > 1) return undefined;
   const total = sum([viewOf(first), ...alike.slice(1).map(([{ value }]) => viewOf(value))]);
   if ((yield* measure(viewOf(twins[0].value), total)).relDiff < SUM_FITS) {
     const choice = `if they are addends, give dims with [${axis ?? "world"}:partial]; if not, an all-reduce is missing`;
     throw new DiagError("ranks_not_joined", `its ranks differ, and their sum fits the other run: ${choice}`);
   }
-  // A loss that differs between ranks of an unnamed axis may be each one's share of the batch.
+  // A scalar that differs between ranks of an unnamed axis may be each one's share of the batch.
   return first.shape.length === 0 && axis === "world" ? undefined : place(each, { kind: "replicate" });
 }
 

@@ -1,6 +1,9 @@
+import { isParameter } from "../../model/names.ts";
 import type { Settings } from "../../model/options/settings.ts";
-import type { Pair } from "../../model/pair.ts";
-import type { Run } from "../../model/run.ts";
+import { mapPair, type Pair } from "../../model/pair.ts";
+import type { Entry, Run } from "../../model/run.ts";
+import { isOpenToInference, lineUpRuns } from "../line-up/line-up.ts";
+import { withScalesApplied } from "../line-up/scaled-weights.ts";
 import type { Measurement } from "../numerics/measure.ts";
 import { type AlignContext, createAlignContext } from "./align-bundle.ts";
 import { type Bundle, type Matching, matchRuns } from "./bundles.ts";
@@ -13,6 +16,10 @@ export interface MatchedRuns {
   readonly runs: Pair<Run>;
   readonly matching: Matching;
   readonly context: AlignContext;
+  /** Whether the runs are sets of weights, and not records of a pass through a model. */
+  readonly areCheckpoints: boolean;
+  /** Whether an error is judged by what explains it, since the user has set no limit. */
+  readonly weighsErrors: boolean;
   /** In execution order. */
   readonly bundles: readonly Bundle[];
   /** The baseline against the `noiseFrom` run. */
@@ -25,15 +32,19 @@ export interface MatchedRuns {
   release(): void;
 }
 
-export function pairUp(runs: Pair<Run>, noiseRun: Run | undefined, settings: Settings): MatchedRuns {
+export function pairUp(given: Pair<Run>, noiseRun: Run | undefined, settings: Settings): MatchedRuns {
+  const isOpen = isOpenToInference(given, settings);
+  const runs = isOpen ? mapPair(given, withScalesApplied) : given;
   const release = (): void => {
     for (const run of [runs.baseline, runs.target, noiseRun]) run?.release();
   };
   const matching = matchRuns(runs, settings);
-  const context = createAlignContext(matching, settings);
-  const compared = context.tokenPlan
-    ? matching.bundles.filter(({ name }) => !AUXILIARY_NAMES.has(name))
-    : matching.bundles;
+  const { bundles, lineUp } =
+    isOpen || settings.map ? lineUpRuns(runs, matching, settings) : { ...matching, lineUp: undefined };
+  const context = { ...createAlignContext(matching, settings), lineUp };
+  const areCheckpoints = holdWeights(runs);
+  release();
+  const compared = context.tokenPlan ? bundles.filter(({ name }) => !AUXILIARY_NAMES.has(name)) : bundles;
   const noise = noiseRun && matchNoise({ baseline: runs.baseline, target: noiseRun }, settings);
   return {
     settings,
@@ -43,8 +54,20 @@ export function pairUp(runs: Pair<Run>, noiseRun: Run | undefined, settings: Set
     bundles: inExecutionOrder(compared, runs),
     noise,
     measuredFailures: new Map(),
+    areCheckpoints,
+    weighsErrors: isOpen && settings.threshold === undefined && settings.judgeTokens !== false && !noiseRun,
     release,
   };
+}
+
+const WEIGHTS_FILE = /^(model|pytorch_model|consolidated|checkpoint|ckpt)([-.]|_?\d)/i;
+
+function holdWeights({ baseline, target }: Pair<Run>): boolean {
+  const isWeight = ({ name, label }: Entry): boolean => isParameter(name) || WEIGHTS_FILE.test(label);
+  return (
+    [baseline, target].every(({ layout }) => layout !== "dumper" && layout !== "forward_hook") &&
+    [baseline, target].some(({ entries }) => entries.some(isWeight))
+  );
 }
 
 /** The noise run is another baseline, so the baseline's rules hold for it. */

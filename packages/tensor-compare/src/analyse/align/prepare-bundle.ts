@@ -2,6 +2,7 @@ import { type DiagError, isDiagError } from "@diag/calls";
 import { sameNumbers } from "../../model/number-lists.ts";
 import type { Settings } from "../../model/options/settings.ts";
 import { mapPair, otherSide, type Pair, SIDES, type SideName } from "../../model/pair.ts";
+import { sum } from "../../model/view.ts";
 import type { Work } from "../../model/work.ts";
 import { type Measurement, measure } from "../numerics/measure.ts";
 import { type AlignContext, type Aligned, alignSides, type TensorSide, unshardSide } from "./align-bundle.ts";
@@ -9,6 +10,7 @@ import type { Bundle } from "./bundles.ts";
 import { type Inference, inferDims } from "./infer-dims.ts";
 import { joinPlainRanks, lacksLayout } from "./join-plain-ranks.ts";
 import { isTensorFile, type LoadedSide, loadSide } from "./load-side.ts";
+import type { Unsharded } from "./unshard.ts";
 
 /** A bundle with its headers read, sorted by what can be done with it. */
 export type Prepared = { readonly loaded: Pair<LoadedSide> } & (
@@ -44,11 +46,31 @@ export function* prepareBundle(bundle: Bundle, settings: Settings, context: Alig
       side = name;
       return unshardSide({ ...own, dims: inference?.dims[name] ?? own.dims }, name, context);
     });
-    return { kind: "tensors", loaded, aligned: alignSides(unsharded, context), inference };
+    return {
+      kind: "tensors",
+      loaded,
+      aligned: alignSides(withAddends(unsharded, bundle, context), context, bundle),
+      inference,
+    };
   } catch (error) {
     if (isDiagError(error) && error.code === "ranks_not_joined") return { kind: "not_joined", loaded, side, error };
     throw error;
   }
+}
+
+function withAddends(sides: Pair<Unsharded>, { addends }: Bundle, context: AlignContext): Pair<Unsharded> {
+  if (!addends) return sides;
+  const { side, entries } = addends;
+  const others = entries.map((list) => {
+    const loaded = loadSide(list, undefined);
+    if (loaded.damage[0]) throw loaded.damage[0];
+    return unshardSide(tensorSide(loaded), side, context).steps;
+  });
+  const steps = sides[side].steps.map(({ step, view }, index) => ({
+    step,
+    view: sum([view, ...others.flatMap((own) => own[index]?.view ?? [])]),
+  }));
+  return { ...sides, [side]: { ...sides[side], steps } };
 }
 
 /** Where each run has only the same one shard of a DTensor, as in two files of rank 0, those two are compared. */

@@ -14,7 +14,7 @@ export interface TokenMatrix {
   readonly hasTokens: boolean;
 }
 
-/** The likeliest reading first. Without dims, tokens may lie along the first dim, or behind a batch. */
+/** The likeliest reading first. Without dims, three are [batch, sequence, channels], and else tokens come first. */
 export function tokenMatrices(views: Pair<View>, names: DimNames | undefined): [TokenMatrix, ...TokenMatrix[]] {
   const { shape } = views.target;
   const read = (batch: readonly number[], sequence: readonly number[], hasTokens: boolean): TokenMatrix => {
@@ -54,5 +54,7 @@ export function tokenMatrices(views: Pair<View>, names: DimNames | undefined): [
   const plain = read(indexes(first), [first], unknown);
   const rest = shape.length - first;
   if (!unknown || rest === 2) return [plain];
-  return rest === 1 ? [plain, read([], [], false)] : [plain, read(indexes(first + 1), [first + 1], true)];
+  if (rest === 1) return [plain, read([], [], false)];
+  const batched = read(indexes(first + 1), [first + 1], true);
+  return shape.length === 3 ? [batched, plain] : [plain, batched];
 }

@@ -43,6 +43,8 @@ export function describeSetup(
     baseline: describeRun("baseline"),
     target: describeRun("target"),
     ordered: runs.baseline.ordered || runs.target.ordered,
+    ...(matched.areCheckpoints && !config.asSglang && { areCheckpoints: true }),
+    ...(matched.weighsErrors && { weighsErrors: true }),
     filteredOut: matching.filteredOut,
     tokenAligner: context.aligner,
     tokenPlan: config.details ? tokenPlanOf(matched) : undefined,

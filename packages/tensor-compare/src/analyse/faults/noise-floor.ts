@@ -20,7 +20,13 @@ export class NoiseHistory {
   private rounding = 0;
 
   record(tensor: TensorResult): void {
-    if (tensor.status !== "passed" || typeof tensor.relDiff !== "number" || dtypesOf(tensor).some(isExactType)) return;
+    if (
+      tensor.status !== "passed" ||
+      tensor.excused === "near_tie" ||
+      typeof tensor.relDiff !== "number" ||
+      dtypesOf(tensor).some(isExactType)
+    )
+      return;
     // One that passed on an absolute bound, like a vanishing gradient, says nothing about relative noise.
     if (tensor.relDiff < MOST_NOISE) this.largest = Math.max(this.largest ?? 0, tensor.relDiff);
     // The tensors after a float8 one are seldom as coarse.
@@ -37,8 +43,13 @@ export class NoiseHistory {
       FLOOR.roundings * this.roundingOf(tensor),
       hidden,
     );
+    // Factors that differ a little from token to token are no single factor, if they leave clearly less.
+    const finest = Math.min(
+      ...candidates.flatMap(({ diagnosis }) => (diagnosis.kind.endsWith("_scale") ? Number(diagnosis.errorAfter) : [])),
+    );
     for (const { diagnosis, certain, slack = 0 } of candidates) {
       if (certain) return diagnosis;
+      if (diagnosis.kind === "scale" && Number(diagnosis.errorAfter) > 1.3 * finest + before / 1000) continue;
       const noiseFloor = dtypesOf(tensor).some(isExactType) ? 0 : Math.min(expected + slack, before / LEAST_GAIN);
       if (Number(diagnosis.errorAfter) <= noiseFloor) return { ...diagnosis, noiseFloor };
     }

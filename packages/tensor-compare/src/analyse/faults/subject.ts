@@ -13,6 +13,9 @@ export interface Subject {
   readonly x: View;
   readonly y: View;
   readonly measured: Measurement;
+  readonly isWeight: boolean;
+  /** The baseline's other tensors of this size. */
+  neighbours(): Iterable<{ readonly name: string; readonly view: View }>;
   /** The error that rounding alone could leave. */
   readonly floor: number;
   /** The ways to see it as tokens and channels, the likeliest first. None if it has too many of either. */

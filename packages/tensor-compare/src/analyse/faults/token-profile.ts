@@ -40,14 +40,18 @@ function* profileAnew(matrix: TokenMatrix): Work<TokenProfile> {
 }
 
 /** Where the error concentrates, for a tensor that no kind explains. */
-export function concentrationOf({ matrix, squaredDiff, channelErrors }: TokenProfile, coord: number[]) {
+export function concentrationOf(
+  { matrix, squaredDiff, channelErrors }: TokenProfile,
+  coord: number[],
+  isWeight: boolean,
+) {
   const [tokens, channels] = [heaviest(squaredDiff), heaviest(channelErrors)];
   const { tokenCount, channelCount } = matrix;
   const describe = (found: number[], total: number, noun: string): string =>
     `${found.length} of ${count(total, noun)}${2 * found.length <= total ? ` (${formatRanges(found, 6)})` : ""}`;
   return {
     concentration: { tokens: toRanges(tokens), tokenCount, channels: toRanges(channels), channelCount, coord },
-    text: `nine tenths of the error lie in ${describe(tokens, tokenCount, matrix.hasTokens ? "token" : "row")} and ${describe(channels, channelCount, "channel")}`,
+    text: `nine tenths of the error lie in ${describe(tokens, tokenCount, matrix.hasTokens && !isWeight ? "token" : "row")} and ${describe(channels, channelCount, isWeight ? "column" : "channel")}`,
   };
 }
 

@@ -1,5 +1,7 @@
 import type { TaskOptions } from "@diag/calls";
+import { DTYPES, type DType } from "@diag/tensor-files";
 import * as z from "zod";
+import { type MapLine, mapLineSchema } from "../pairing.ts";
 
 /** Which run a rule is for. Default: "both". */
 export type RuleSide = "both" | "baseline" | "target";
@@ -46,6 +48,13 @@ export interface CompareOptions extends TaskOptions {
   readonly renames?:
     | readonly { readonly match: string; readonly to: string; readonly side?: RuleSide | undefined }[]
     | undefined;
+  /**
+   * Which names are the same tensor, in the place of what would be inferred. A result's `map` can be edited and given
+   * here. Several names on one side are fused in that order, or added up; `null` leaves a name unpaired.
+   */
+  readonly map?: readonly MapLine[] | undefined;
+  /** How to read `.bin` and `.raw` files of bare little-endian values. One size may be -1. */
+  readonly raw?: { readonly dtype: DType; readonly shape?: readonly number[] | undefined } | undefined;
   /** Names that may be skipped. Default: any that only one run has, except the weights of a checkpoint. */
   readonly allowSkipped?: string | undefined;
   /** Names that may fail. Default: none. */
@@ -88,6 +97,8 @@ export const configSchema = z.strictObject({
   overrideConfig: z.string().optional(),
   inferDims: z.boolean().default(false),
   renames: z.array(z.strictObject({ match: z.string(), to: z.string(), side })).default([]),
+  map: z.array(mapLineSchema).optional(),
+  raw: z.strictObject({ dtype: z.enum(DTYPES), shape: z.array(z.int().min(-1)).optional() }).optional(),
   allowSkipped: z.string().optional(),
   allowFailed: z.string().optional(),
   diagnose: z.boolean().default(true),

@@ -4,6 +4,7 @@ import type { Entry, Folder, Input, Unreadable } from "@diag/io";
 import { diskFolder, fromTicket, type SourceTicket, toTicket } from "@diag/io/node";
 import { isInput, type RunSource } from "../../formats/read-run.ts";
 import type { NamedTensors } from "../../model/run.ts";
+import { type TensorLike, toTensor } from "../../model/tensor-like.ts";
 
 /** A folder on this machine is named by its path, and one in an archive is listed in full. */
 type EntryTicket =
@@ -15,7 +16,13 @@ type EntryTicket =
 export type RunTicket = EntryTicket | { readonly tensors: NamedTensors };
 
 export function runToTicket(run: RunSource): RunTicket {
-  return isInput(run) ? ticketOf(run, new Set()) : { tensors: run };
+  return isInput(run) ? ticketOf(run, new Set()) : { tensors: plainTensors(run) };
+}
+
+/** A runtime's tensor keeps its data behind getters, which no thread would receive. */
+function plainTensors(run: NamedTensors): NamedTensors {
+  const named: [string, TensorLike][] = Symbol.iterator in run ? [...run] : Object.entries(run);
+  return new Map(named.map(([name, tensor]) => [name, toTensor(tensor, name)]));
 }
 
 export function runFromTicket(ticket: RunTicket): RunSource {

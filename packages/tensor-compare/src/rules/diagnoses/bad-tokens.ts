@@ -1,5 +1,5 @@
 // Rounding noise differs between tokens by far less than this.
-import { at, median } from "@diag/stats";
+import { at, distinctAscending, median } from "@diag/stats";
 import { formatRanges } from "@diag/terminal";
 import { indexesWhere, largestOf, type Subject } from "../../analyse/faults/subject.ts";
 import { profileTokens } from "../../analyse/faults/token-profile.ts";
@@ -10,7 +10,7 @@ import type { Work } from "../../model/work.ts";
 const BAD_TOKEN_RATIO = 30;
 
 /** Fewer than half of the tokens stand far above the error of the typical one. */
-export function* badTokens({ measured, floor, matrices: [matrix] }: Subject): Work<Candidate[]> {
+export function* badTokens({ measured, floor, isWeight, matrices: [matrix] }: Subject): Work<Candidate[]> {
   // Only the likeliest reading counts: without dims, the second one's "tokens" may as well be heads.
   if (!matrix?.hasTokens) return [];
   const { squaredDiff, energy } = yield* profileTokens(matrix);
@@ -21,14 +21,22 @@ export function* badTokens({ measured, floor, matrices: [matrix] }: Subject): Wo
   if (tokens.length === 0 || 2 * tokens.length >= matrix.tokenCount) return [];
   const sumOfGood = (values: Float64Array): number =>
     values.reduce((sum, value, token) => (at(errors, token) <= limit ? sum + value : sum), 0);
-  const description = `only token ${formatRanges(tokens)} of ${matrix.tokenCount} ${tokens.length === 1 ? "is" : "are"} wrong`;
+  const { sequenceLength, tokenCount } = matrix;
+  const positions = distinctAscending(tokens.map((token) => token % sequenceLength));
+  const sequences = distinctAscending(tokens.map((token) => Math.floor(token / sequenceLength)));
+  const verb = positions.length === 1 ? "is" : "are";
+  const description =
+    sequenceLength === tokenCount
+      ? `only ${isWeight ? "row" : "token"} ${formatRanges(tokens)} of ${tokenCount} ${verb} wrong`
+      : `only position ${formatRanges(positions)} of ${sequenceLength} ${verb} wrong, in sequence ${formatRanges(sequences)}`;
   const errorAfter = relativeError(sumOfGood(squaredDiff), sumOfGood(energy));
   return [
     {
       diagnosis: {
         kind: "bad_tokens",
         tokens,
-        tokenCount: matrix.tokenCount,
+        tokenCount,
+        positions,
         description,
         errorBefore: measured.relDiff,
         errorAfter,

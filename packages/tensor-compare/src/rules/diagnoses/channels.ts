@@ -2,15 +2,19 @@ import { at, minBy } from "@diag/stats";
 import type { TokenMatrix } from "../../analyse/align/token-matrix.ts";
 import { inEachMatrix, SAMPLE_GAIN, type Subject, sampleBox, sampleError } from "../../analyse/faults/subject.ts";
 import { profileTokens } from "../../analyse/faults/token-profile.ts";
+import { MAX_PROFILE_LENGTH } from "../../analyse/numerics/error-profile.ts";
 import { relativeError } from "../../analyse/numerics/measure.ts";
 import { scanValues } from "../../analyse/numerics/scan.ts";
 import { MAX_BLOCK_VALUES } from "../../analyse/numerics/workspace.ts";
 import type { Candidate, Diagnosis } from "../../model/diagnosis.ts";
 import { indexes, sumOf } from "../../model/number-lists.ts";
+import { regroup, sizeOf } from "../../model/view.ts";
 import type { Work } from "../../model/work.ts";
 
 // Enough values of each channel to tell it from the others.
 const SAMPLE_TOKENS = 16;
+// Reading a tensor by columns is slow, so the order of tokens is sought only up to this size.
+const MAX_TRANSPOSED_VALUES = 2 ** 22;
 // Matching blocks freely takes time quadratic in their number.
 const MAX_BLOCKS = 4096;
 // With fewer values than this in a block, some order would fit any data.
@@ -47,6 +51,44 @@ const WITHIN_BLOCKS: readonly { pattern: Pattern; words: string; sourceOf(at: nu
 /** The same reordering of the channels in every token. */
 export function permutedChannels(subject: Subject): Work<Candidate[]> {
   return inEachMatrix(subject, (matrix) => channelCandidates(subject, matrix));
+}
+
+/** A weight's rows are its output channels. */
+export function* permutedRows(subject: Subject): Work<Candidate[]> {
+  return subject.isWeight ? yield* rowCandidates(subject, 1) : [];
+}
+
+/** The same tokens in another order, which no shift explains. */
+export function* permutedTokens(subject: Subject): Work<Candidate[]> {
+  return subject.isWeight ? [] : yield* rowCandidates(subject, subject.x.shape.length - 1);
+}
+
+/** The first `rowDims` dims count as rows, and take the place of the channels. */
+function* rowCandidates(subject: Subject, rowDims: number): Work<Candidate[]> {
+  const { x, y, isWeight, measured } = subject;
+  const dims = indexes(x.shape.length);
+  const groups = [[], dims.slice(rowDims), dims.slice(0, rowDims)];
+  if (dims.length < 2) return [];
+  const sides = { x: regroup(x, groups), y: regroup(y, groups) };
+  const [tokenCount, channelCount] = [sizeOf(sides.x, 1), sizeOf(sides.x, 2)];
+  if (tokenCount > MAX_PROFILE_LENGTH || (!isWeight && measured.count > MAX_TRANSPOSED_VALUES)) return [];
+  const found = yield* channelCandidates(subject, {
+    ...sides,
+    sequenceLength: tokenCount,
+    tokenCount,
+    channelCount,
+    hasTokens: false,
+  });
+  return found.flatMap(({ diagnosis }) => {
+    if (diagnosis.kind !== "channels_permuted") return [];
+    const description = diagnosis.description
+      .replaceAll("channels", isWeight ? "rows" : "tokens")
+      .replace("heads", "blocks");
+    const hint = isWeight
+      ? diagnosis.hint
+      : "Usual causes: sequences in another order, or tokens that were sorted or dealt out and not put back.";
+    return { diagnosis: { ...diagnosis, kind: "rows_permuted" as const, description, hint } };
+  });
 }
 
 function* channelCandidates({ measured }: Subject, matrix: TokenMatrix): Work<Candidate[]> {
@@ -93,7 +135,11 @@ function* channelCandidates({ measured }: Subject, matrix: TokenMatrix): Work<Ca
     totals.energy += energy;
   };
   yield* scanValues(matrix.x, matrix.y, addRows, { blockValues: width * Math.ceil(4096 / width) });
-  const { sourceOf: _, ...parameters } = best;
+  const { sourceOf: _, ...found } = best;
+  const cause = found.pattern.endsWith("interleaved")
+    ? "the other rotary layout, in which each head's pairs lie side by side or in halves"
+    : "heads, shards or fused parts that were joined in another order";
+  const parameters = { ...found, hint: `Usual cause: ${cause}.` };
   const errorAfter = relativeError(totals.squaredDiff, totals.energy);
   return errorAfter >= 0
     ? [{ diagnosis: { kind: "channels_permuted", ...parameters, errorBefore: measured.relDiff, errorAfter } }]

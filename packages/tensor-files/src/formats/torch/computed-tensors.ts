@@ -1,13 +1,15 @@
 // Quantized and sparse tensors are presented as the dense floats that they stand for.
+
 import { DiagError } from "@diag/calls";
+import { at } from "@diag/stats";
 import { decodeValues, toNumbers } from "../../model/decode.ts";
 import { DTYPE_INFO } from "../../model/dtype.ts";
 import { elementCount, rowMajorStrides } from "../../model/shape.ts";
 import { type StoredTensor, storedTensor } from "../../model/stored-tensor.ts";
 import { loadTensor } from "../../model/tensor.ts";
 
-// A sparse tensor is made dense in memory: 32 MiB of doubles.
-const MAX_SPARSE_ELEMENTS = 2 ** 22;
+// The entries of a sparse tensor are held as doubles: 1 GiB of them. Its zeros take no room.
+const MAX_SPARSE_ELEMENTS = 2 ** 27;
 
 export function dequantized(stored: StoredTensor, scale: number, zeroPoint: number): StoredTensor {
   const { dtype, storage } = stored;
@@ -28,44 +30,43 @@ export function dequantized(stored: StoredTensor, scale: number, zeroPoint: numb
 /** A COO tensor: `indices` is [sparse dims, entries], and entries at one place add up. */
 export function densified(indices: StoredTensor, values: StoredTensor, shape: readonly number[]): StoredTensor {
   const { name } = values.storage;
-  const largest = Math.max(...[shape, indices.shape, values.shape].map(elementCount));
-  if (!(largest <= MAX_SPARSE_ELEMENTS) || DTYPE_INFO[values.dtype].values !== 1 || shape.length > 64) {
+  const largest = Math.max(...[indices.shape, values.shape].map(elementCount));
+  if (
+    !(largest <= MAX_SPARSE_ELEMENTS && elementCount(shape) <= 2 ** 34) ||
+    DTYPE_INFO[values.dtype].values !== 1 ||
+    shape.length > 64
+  ) {
     throw new DiagError("unsupported", `${name}: holds a complex or very large sparse tensor; save its to_dense()`);
   }
   const dtype = values.dtype === "float32" ? "float32" : "float64";
-  let dense: Uint8Array | undefined;
+  const blockLength = elementCount(shape.slice(indices.shape[0]));
+  let entries: { starts: Float64Array; numbers: Float64Array } | undefined;
   const read = (into: Uint8Array, position: number): void => {
-    dense ??= scatter(indices, values, shape, dtype === "float32" ? Float32Array : Float64Array);
-    into.set(dense.subarray(position, position + into.length));
+    entries ??= { starts: startsOf(indices, shape), numbers: toNumbers(loadTensor(values)) };
+    const { starts, numbers } = entries;
+    const width = DTYPE_INFO[dtype].bytes;
+    const dense = new (dtype === "float32" ? Float32Array : Float64Array)(into.length / width);
+    for (let entry = 0; entry < starts.length; entry++) {
+      const shift = (starts[entry] ?? 0) - position / width;
+      for (let index = Math.max(0, -shift); index < Math.min(blockLength, dense.length - shift); index++)
+        dense[shift + index] = (dense[shift + index] ?? 0) + (numbers[entry * blockLength + index] ?? 0);
+    }
+    into.set(new Uint8Array(dense.buffer));
+    if (position + into.length === storage.size) entries = undefined;
   };
   const storage = { name, size: elementCount(shape) * DTYPE_INFO[dtype].bytes, read };
   return storedTensor({ dtype, shape, strides: rowMajorStrides(shape), offset: 0, storage });
 }
 
-function scatter(
-  indices: StoredTensor,
-  values: StoredTensor,
-  shape: readonly number[],
-  type: Float32ArrayConstructor | Float64ArrayConstructor,
-): Uint8Array {
-  const [sparseDims = 0, entryCount = 0] = indices.shape;
-  const coordinates = toNumbers(loadTensor(indices));
-  const numbers = toNumbers(loadTensor(values));
-  const blockLength = elementCount(shape.slice(sparseDims));
-  const strides = rowMajorStrides(shape).slice(0, sparseDims);
-  const dense = new type(elementCount(shape));
-  numbers.forEach((value, index) => {
-    const entry = Math.floor(index / blockLength);
-    const start = strides.reduce(
-      (sum, stride, axis) => sum + stride * (coordinates[axis * entryCount + entry] ?? NaN),
-      0,
-    );
-    const place = start + (index % blockLength);
-    const earlier = dense[place];
-    if (earlier === undefined) {
-      throw new DiagError("wrong_format", `${values.storage.name}: a sparse tensor has an index outside its shape`);
-    }
-    dense[place] = earlier + value;
-  });
-  return new Uint8Array(dense.buffer);
+/** The row-major index at which each entry's values begin. */
+function startsOf(indices: StoredTensor, shape: readonly number[]): Float64Array {
+  const [, entryCount = 0] = indices.shape;
+  const [strides, starts] = [rowMajorStrides(shape), new Float64Array(entryCount)];
+  for (const [place, coordinate] of toNumbers(loadTensor(indices)).entries()) {
+    const axis = Math.floor(place / entryCount);
+    if (!(coordinate >= 0 && coordinate < Number(shape[axis])))
+      throw new DiagError("wrong_format", `${indices.storage.name}: a sparse tensor has an index outside its shape`);
+    starts[place % entryCount] = at(starts, place % entryCount) + coordinate * at(strides, axis);
+  }
+  return starts;
 }

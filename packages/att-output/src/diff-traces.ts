@@ -6,7 +6,8 @@ import { type InputOptions, inputShape } from "./input-options.ts";
 import type { Diff } from "./model/diff.ts";
 import type { AnalysedRun } from "./model/report.ts";
 import { withRequest } from "./open-request.ts";
-import { type AnalysisOptions, type AnalysisSettings, analysisShape, reportRun } from "./report-run.ts";
+import { reportChosenKernel } from "./report-kernels.ts";
+import { type AnalysisOptions, type AnalysisSettings, analysisShape } from "./report-run.ts";
 import { judgeDiff } from "./rules/judge-diff.ts";
 
 /** The options of `diffTraces`. */
@@ -51,8 +52,8 @@ export async function diffRequests(
 }
 
 async function analyseSide(request: Request, settings: AnalysisSettings): Promise<AnalysedRun> {
-  const { runs, skipped } = await findRuns(request);
-  const { report, listing } = await reportRun(onlyRun(request.input, runs, "a diff"), request, settings);
+  const { runs, skipped } = await findRuns({ ...request, onlyCodeThatRan: true });
+  const { report, listing } = await reportChosenKernel(onlyRun(request.input, runs, "a diff"), request, settings);
   if (report.totals.instructions > 0) return { report: withWarnings(report, skipped), listing };
   const cause = "has no traced instructions to compare. `diag att check` tells why";
   throw new DiagError("no_waves", `${request.input.path}: ${cause}`);

@@ -4,9 +4,10 @@ import { groupBy } from "@diag/stats";
 import { listSome } from "@diag/terminal";
 import { eachRun, warnedRun } from "./each-run.ts";
 import { entryPointsOf } from "./formats/entry-points.ts";
+import { demangled } from "./formats/kernel-names.ts";
 import type { Reading } from "./formats/reading.ts";
 import type { RunChoice } from "./input-options.ts";
-import type { Run } from "./model/run.ts";
+import type { Capture, Run } from "./model/run.ts";
 import { oneRunPerDispatch } from "./same-dispatch.ts";
 import { searchInput } from "./search-input.ts";
 
@@ -45,16 +46,20 @@ export function onlyRun({ path }: Input, runs: readonly Run[], purpose: string):
 }
 
 export async function kernelNamesOf(run: Run, reading: Reading): Promise<string[]> {
-  const capture = await run.open(reading);
-  const names = (await entryPointsOf(capture, reading)).map((pc) => capture.code.kernelName(pc));
-  return names.length === 0 && capture.viewer ? capture.code.labelledKernels() : names;
+  return symbolsIn(await run.open(reading), reading);
+}
+
+async function symbolsIn(capture: Capture, reading: Reading): Promise<string[]> {
+  const names = new Set((await entryPointsOf(capture, reading)).map((pc) => capture.code.symbolAt(pc)));
+  return names.size === 0 && capture.viewer ? capture.code.labelledKernels() : [...names];
 }
 
 async function withKernel(runs: readonly Run[], pattern: RegExp, request: Request): Promise<Run[]> {
-  const { runs: scanned, warnings } = await eachRun({ runs, skipped: [] }, async (run) => ({
-    run,
-    names: await kernelNamesOf(run, request),
-  }));
+  const { runs: scanned, warnings } = await eachRun({ runs, skipped: [] }, async (run) => {
+    const capture = await run.open(request);
+    const symbols = await symbolsIn(capture, request);
+    return { run, names: [...(await demangled(symbols, capture.code, request)), ...symbols] };
+  });
   const chosen = scanned.filter(({ names }) => names.some((name) => name.search(pattern) >= 0)).map(({ run }) => run);
   const seen = new Set(scanned.flatMap(({ names }) => names));
   // A run that could not be read may hold the kernel too.

@@ -5,11 +5,13 @@ import { type Measurement, measureRun, withSpools } from "./analyse/capture/meas
 import { splitByCause } from "./analyse/hotspots/causes.ts";
 import { describeInstructions, describeUnmatched } from "./analyse/hotspots/instructions.ts";
 import { findLoops } from "./analyse/hotspots/loops.ts";
-import { byCategory, byLoop, bySourceLine, costOf, ranked } from "./analyse/hotspots/roll-ups.ts";
+import { byCategory, byLoop, bySourceLine, costOf, rankedInstructions } from "./analyse/hotspots/roll-ups.ts";
 import { shiftsByEngine } from "./analyse/shape/clocks.ts";
 import { describeShape } from "./analyse/shape/kernel-shape.ts";
+import { describeResources } from "./analyse/shape/occupancy-limit.ts";
 import { buildTimeline } from "./analyse/shape/timeline.ts";
 import { ratio, sumOf } from "./analyse/statistics.ts";
+import { demangled } from "./formats/kernel-names.ts";
 import type { Reading } from "./formats/reading.ts";
 import { rowsOfActiveFunctions } from "./model/kernel-rows.ts";
 import type { AnalysedRun, RunReport } from "./model/report.ts";
@@ -50,10 +52,8 @@ export async function reportRun(run: Run, reading: Reading, settings: AnalysisSe
     });
     judgeCapture(measurement.log, capture.viewer?.isSampled === true);
     await pace();
-    const { report, ran } = await describeRun(run, capture, measurement, settings.frame, pace);
+    const { report, listed } = await describeRun(run, capture, measurement, settings.frame, reading);
     await pace();
-    const { rows } = capture.code;
-    const listed = rowsOfActiveFunctions(rows, (row) => ran.has(row)).flatMap((row) => rows[row] ?? []);
     const listing = listed.map(({ line, isa, source }) => ({ line, isa, source: source ?? "" }));
     if (!settings.pictures) return { report, listing };
 
@@ -63,13 +63,8 @@ export async function reportRun(run: Run, reading: Reading, settings: AnalysisSe
   });
 }
 
-async function describeRun(
-  run: Run,
-  capture: Capture,
-  measurement: Measurement,
-  frame: FrameChoice,
-  pace: () => Promise<void>,
-) {
+async function describeRun(run: Run, capture: Capture, measurement: Measurement, frame: FrameChoice, reading: Reading) {
+  const pace = createPacer(reading.signal);
   const { log } = measurement;
   const isSampled = capture.viewer?.isSampled === true;
   const { byRow, waits } = describeInstructions(measurement, isSampled);
@@ -77,14 +72,28 @@ async function describeRun(
   await pace();
   const loops = byLoop(findLoops(capture.code, log.counters, ran), byRow, measurement, frame);
   await pace();
-  const instructions = ranked([...byRow.values()]);
-  const shape = describeShape(measurement, byRow);
+  const instructions = rankedInstructions([...byRow.values()]);
+  const kernels = isSampled ? capture.code.labelledKernels() : log.kernelNames();
+  const [entry] = log.launches.entryPoints();
+  const metadata = entry && (run.metadataOf ?? run.twin?.metadataOf)?.(entry, capture.code.symbolAt(entry));
+  const target = capture.target ?? metadata?.target ?? `gfx${log.gfxip}`;
+  const shape = describeShape(measurement, byRow, target);
+  const { rows } = capture.code;
+  const listed = rowsOfActiveFunctions(rows, (row) => ran.has(row)).flatMap((row) => rows[row] ?? []);
+  const resources = kernels.length <= 1 &&
+    log.totals.waves > 0 && {
+      resources: describeResources(
+        measurement,
+        target,
+        metadata?.needs,
+        listed.map(({ isa }) => isa),
+      ),
+    };
   if (!shape.clock.isAligned) {
     const message =
       "No realtime samples relate the shader engines' clocks, so times of different engines do not line up.";
     log.warn({ code: "unaligned_clocks", message });
   }
-  const kernels = isSampled ? capture.code.labelledKernels() : log.kernelNames();
   if (kernels.length > 1) {
     log.warn({
       code: "several_kernels",
@@ -116,13 +125,17 @@ async function describeRun(
   const report: RunReport = {
     name: run.name,
     kernels,
-    target: capture.target ?? `gfx${log.gfxip}`,
+    demangledKernels: await demangled(kernels, capture.code, reading),
+    target,
     decoder: isNewDecoder ? "AMD's decoder 0.1.7 or later" : (capture.decoder ?? null),
     verdict: judgeRun({
       ...evidence,
       ...missing,
+      ...resources,
       shape,
-      causes: splitByCause(instructions, measurement.exposure.charges),
+      target,
+      instructions,
+      causes: splitByCause(instructions, measurement.exposure.charges, !isSampled),
     }),
     ...evidence,
     frame,
@@ -133,6 +146,7 @@ async function describeRun(
     unmatchedCategories,
     waits,
     shape,
+    ...resources,
   };
-  return { report, ran };
+  return { report, listed };
 }

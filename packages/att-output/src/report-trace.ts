@@ -6,7 +6,8 @@ import { findRuns, type Request } from "./find-runs.ts";
 import { type InputOptions, inputShape } from "./input-options.ts";
 import type { Report } from "./model/report.ts";
 import { withRequest } from "./open-request.ts";
-import { type AnalysisOptions, type AnalysisSettings, analysisShape, reportRun } from "./report-run.ts";
+import { reportKernels } from "./report-kernels.ts";
+import { type AnalysisOptions, type AnalysisSettings, analysisShape } from "./report-run.ts";
 
 /** The options of `reportTrace`. */
 export interface ReportOptions extends InputOptions, AnalysisOptions {}
@@ -27,9 +28,8 @@ export async function reportTrace(input: Input, options: ReportOptions = {}): Pr
 }
 
 export async function reportRequest(request: Request, settings: AnalysisSettings): Promise<Report> {
-  const reported = await eachRun(
-    await findRuns(request),
-    async (run) => (await reportRun(run, request, settings)).report,
+  const { runs, warnings } = await eachRun(await findRuns({ ...request, onlyCodeThatRan: true }), async (run) =>
+    (await reportKernels(run, request, settings)).map(({ report }) => report),
   );
-  return { schema: { name: "diag.att.report", version: 1 }, ...reported };
+  return { schema: { name: "diag.att.report", version: 1 }, runs: runs.flat(), warnings };
 }

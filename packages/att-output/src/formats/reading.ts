@@ -32,6 +32,8 @@ export interface Reading extends TaskOptions {
   readonly loadBase?: number | bigint | undefined;
   /** True when an option applies to raw traces only, so they are read rather than their viewer directory. */
   readonly prefersRaw: boolean;
+  /** Lets a reader leave out the functions of a large code object that did not run. */
+  readonly onlyCodeThatRan?: boolean;
   readonly host: Host;
 }
 
@@ -40,6 +42,8 @@ export interface Host {
   /** Holds scratch data outside memory. */
   readonly runtime?: Runtime;
   readonly disassemble?: Disassembler;
+  /** Gives C++ symbols as in the source, and leaves the others, or all, as they are. */
+  readonly demangle?: (symbols: readonly string[], signal: AbortSignal | undefined) => Promise<string[]>;
   /** Gives the decoder that was asked for in place of the built-in one. */
   readonly findDecoder?: (() => RawDecoder) | undefined;
   /** The folder in which a named file lies. */
@@ -54,12 +58,19 @@ export interface Disassembled {
   readonly source: string;
 }
 
+export interface AddressRange {
+  readonly start: number;
+  /** Left out for the end of the code. */
+  readonly stop: number | undefined;
+}
+
 /** What it cannot do goes to `warnings`. */
 export type Disassembler = (
   file: Source,
   elf: Elf,
   warnings: Warning[],
   signal: AbortSignal | undefined,
+  range?: AddressRange,
 ) => Promise<Disassembled[]>;
 
 export interface RawDecoder {

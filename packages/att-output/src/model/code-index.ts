@@ -91,9 +91,31 @@ export class CodeIndex {
     return this.rows.filter(({ isa }) => isa.startsWith("; ")).map(({ isa }) => isa.slice(2));
   }
 
+  /** The label of the function that holds this pc. A kernel that preloads its arguments starts 256 bytes in. */
+  labelOf(pc: Pc): CodeRow | undefined {
+    for (let row = this.find(pc) ?? -1; row >= 0; row--) {
+      const entry = this.rows[row];
+      if (entry?.kind === "unknown" || entry?.pc.codeObjectId !== pc.codeObjectId) break;
+      if (isFunctionLabel(entry)) return entry;
+    }
+    return undefined;
+  }
+
+  /** The symbol of the function that holds this pc, or else the pc. */
+  symbolAt(pc: Pc): string {
+    const named = (start: Pc): string | undefined => this.#kernelNames.get(start.codeObjectId, start.address);
+    const label = this.labelOf(pc);
+    return named(pc) || (label && (named(label.pc) || label.isa.slice(2))) || formatPc(pc);
+  }
+
+  /** As AMD's tools name it, which is only by its exact address. */
   kernelName(pc: Pc): string {
     return this.#kernelNames.get(pc.codeObjectId, pc.address) || formatPc(pc);
   }
+}
+
+export function isFunctionLabel({ kind, isa }: CodeRow): boolean {
+  return kind === "label" && /^; (?!_?label)/.test(isa);
 }
 
 export function formatPc({ codeObjectId, address }: Pc): string {

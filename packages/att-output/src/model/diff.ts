@@ -42,6 +42,10 @@ export const diffSchema = z.object({
   gate: z.object({ failAbovePercent: z.number(), outcome: z.enum(["passed", "failed", "undecided"]) }).nullable(),
   /** `changed` is `null` when a side has no code to compare. */
   code: z.object({ changed: z.boolean().nullable(), added: z.int(), removed: z.int(), moved: z.int() }),
+  /** Whether both sides did as much matrix work or, with none, moved as many bytes. `null` when that is unknown. */
+  work: z.object({ isComparable: z.boolean().nullable(), sentence: z.string() }).optional(),
+  /** What changed in the bound, in what the kernel needs, and in its occupancy. */
+  changes: z.array(z.object({ what: z.string(), baseline: z.string(), candidate: z.string() })).optional(),
   warnings: z.array(warningSchema),
   /** The instructions whose exposed cycles per wave changed beyond the noise, the largest change first. */
   grew: z.array(alignedSchema),

@@ -55,3 +55,26 @@ export function branchDistance(isa: string): number | undefined {
 export function isIndirectJump(isa: string): boolean {
   return /^s_(set_?pc|swap_?pc|call|rfe|add_pc)/.test(isa);
 }
+
+/** Before gfx940, scratch memory is reached through the buffer in s[0:3]. */
+export function isScratchAccess(isa: string): boolean {
+  return /^scratch_|^buffer_(load|store)\w+ \S+ off, s\[0:3\], (0|s3[23])\b/.test(isa);
+}
+
+export function isStore(isa: string): boolean {
+  return /^(global|t?buffer|flat|scratch|image)_(store|atomic)/.test(isa);
+}
+
+/** What a load or store of global memory moves for each lane, or 0 for any other instruction. */
+export function bytesPerLane(isa: string): number {
+  const width = /^(?:global|buffer|flat)_(?:load|store)_(\w+)/.exec(isa)?.[1];
+  if (width === undefined || isScratchAccess(isa)) return 0;
+  if (/byte|short/.test(width)) return width.includes("byte") ? 1 : 2;
+  return Number(/[biu](\d+)$/.exec(width)?.[1] ?? 0) / 8 || 4 * Number(/x(\d)/.exec(width)?.[1] ?? 1);
+}
+
+/** The multiply-adds of a matrix instruction, or 0 for any other. */
+export function multiplyAdds(isa: string): number {
+  const [, m = 0, n = 0, k = 0, blocks = 1] = /^v_\w+?_(\d+)x(\d+)x(\d+)(?:_(\d+)b_)?/.exec(isa) ?? [];
+  return Number(m) * Number(n) * Number(k) * Number(blocks);
+}

@@ -1,4 +1,4 @@
-import type { CodeRow } from "./code-index.ts";
+import { type CodeRow, isFunctionLabel } from "./code-index.ts";
 
 /**
  * The instructions of the functions in which something ran, without the padding at their ends.
@@ -6,8 +6,9 @@ import type { CodeRow } from "./code-index.ts";
  */
 export function rowsOfActiveFunctions(rows: readonly CodeRow[], ran: (row: number) => boolean): number[] {
   const functions: number[][] = [[]];
-  for (const [row, { kind, isa }] of rows.entries()) {
-    if (kind === "label" && /^; (?!_?label)/.test(isa)) functions.push([]);
+  for (const [row, entry] of rows.entries()) {
+    const { kind, isa } = entry;
+    if (isFunctionLabel(entry)) functions.push([]);
     if (kind === "instruction" && isa !== "") functions.at(-1)?.push(row);
   }
   const isBody = (row: number): boolean => ran(row) || !/^s_(nop|code_end)/.test(rows[row]?.isa ?? "");

@@ -2,6 +2,7 @@ import { schemaName, warningSchema } from "@diag/calls";
 import * as z from "zod";
 import { ISA_CLASSES } from "./isa.ts";
 import { type ListedInstruction, picturesSchema } from "./pictures.ts";
+import { resourcesSchema } from "./resources.ts";
 import { shapeSchema } from "./shape.ts";
 import { totalsSchema } from "./totals.ts";
 
@@ -73,24 +74,61 @@ const waitSchema = z.object({
   uncharged: z.number(),
 });
 
-const causeSchema = z.enum(["memory", "lds", "barrier", "issue", "matrix", "memory_or_lds", "other"]);
+const causeSchema = z.enum([
+  "memory",
+  "memory_pipe",
+  "spills",
+  "lds",
+  "barrier",
+  "issue",
+  "matrix",
+  "memory_or_lds",
+  "other",
+]);
 
 const verdictSchema = z.object({
   /** `mixed` when no cause leads, and `undecided` when the capture is too thin or incomplete to say. */
   bound: z.enum(["memory", "lds", "barrier", "issue", "matrix", "mixed", "undecided"]),
+  /** The `bound` more finely. Left out with `mixed` and `undecided`. */
+  finding: z
+    .enum([
+      "memory_latency",
+      "memory_pipe",
+      "memory_bandwidth",
+      "spills",
+      "small_grid",
+      "lds",
+      "barrier",
+      "issue",
+      "matrix",
+    ])
+    .optional(),
   sentence: z.string(),
+  /** The busiest pipe, whose work sets a floor under the traced waves' span. Left out where there is no timing. */
+  ceiling: z
+    .object({
+      pipe: z.enum(["matrix", "vector", "memory", "scalar", "hbm"]),
+      floorCycles: z.number(),
+      isNearLimit: z.boolean(),
+      sentence: z.string(),
+    })
+    .optional(),
   /** How little of the GPU was traced, and the `gaps`. */
   coverage: z.string(),
   /** What was cut, lost, unreadable or unmatched. Empty when the verdict rests on the whole capture. */
   gaps: z.array(z.string()).optional(),
   advice: z.array(z.string()),
-  /** In exposed cycles, or in samples. */
-  causes: z.array(z.object({ cause: causeSchema, amount: z.number(), share: z.number() })),
+  /** In exposed cycles, or in samples. `maxSaving` is the most that a cure could take off the span, as a share. */
+  causes: z.array(
+    z.object({ cause: causeSchema, amount: z.number(), share: z.number(), maxSaving: z.number().optional() }),
+  ),
 });
 
 export const runReportSchema = z.object({
   name: z.string(),
   kernels: z.array(z.string()),
+  /** The `kernels`, with C++ names as in the source where they could be demangled. */
+  demangledKernels: z.array(z.string()).optional(),
   /** Such as "gfx950", or only the generation, "gfx9". */
   target: z.string(),
   decoder: z.string().nullable(),
@@ -112,6 +150,8 @@ export const runReportSchema = z.object({
   ),
   waits: z.array(waitSchema),
   shape: shapeSchema,
+  /** What the kernel needs, and what limits its occupancy. Only for one kernel with traced waves. */
+  resources: resourcesSchema.optional(),
   pictures: picturesSchema.optional(),
 });
 
@@ -142,6 +182,8 @@ export interface AnalysedRun {
 
 export const CAUSE_NAMES: Readonly<Record<Cause, string>> = {
   memory: "memory latency",
+  memory_pipe: "a full memory pipe",
+  spills: "register spills (scratch memory)",
   lds: "LDS",
   barrier: "barriers",
   issue: "instruction issue",

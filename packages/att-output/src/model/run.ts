@@ -1,8 +1,9 @@
 import type { TaskOptions, Warning } from "@diag/calls";
 import type { Folder } from "@diag/io";
-import type { CodeIndex } from "./code-index.ts";
+import type { CodeIndex, Pc } from "./code-index.ts";
 import type { JsonObject } from "./json-value.ts";
 import type { Sink } from "./records.ts";
+import type { KernelNeeds } from "./resources.ts";
 
 /** One traced dispatch, found but not yet read. */
 export interface Run {
@@ -20,6 +21,8 @@ export interface Run {
   /** The other copy of this dispatch, where rocprofv3 saved both its raw traces and their decoding. */
   readonly twin?: Run;
   open(task: TaskOptions): Promise<Capture>;
+  /** What the code object says of the kernel that starts at `entry`. */
+  metadataOf?(entry: Pc, symbol: string): { target: string | undefined; needs: KernelNeeds | undefined } | undefined;
   /** What breaks the rules of its format, although it can be read. */
   validate?(): Warning[];
 }

@@ -57,7 +57,7 @@ export const shapeSchema = z.object({
   stragglers: z.array(waveSpanSchema),
   /** Shares of the traced waves' time. */
   states: z.object({ idle: z.number(), exec: z.number(), wait: z.number(), stall: z.number() }),
-  /** Shares of the time in which a traced SIMD had waves. Queued work can take one above 1. */
+  /** Shares of the time in which a traced SIMD had waves. */
   pipes: z.object({ matrix: z.number(), vector: z.number(), memory: z.number(), scalar: z.number() }),
   branches: z.array(z.object({ line: z.int(), hits: z.int(), taken: z.int(), takenShare: z.number() })),
   barriers: z.object({ hits: z.int(), cycles: z.number(), shareOfWaveTime: z.number() }),

@@ -5,6 +5,7 @@ import type { Request } from "../find-runs.ts";
 import type { Host } from "../formats/reading.ts";
 import { amdDecoder } from "./amd/amd-decoder.ts";
 import type { InputOptions } from "./input-options.ts";
+import { demangle } from "./llvm/demangle.ts";
 import { llvmDisassembler } from "./llvm/disassembler.ts";
 import { sourceFinder } from "./source-roots.ts";
 
@@ -42,6 +43,7 @@ function nodeHost(
   return {
     runtime: NODE_RUNTIME,
     disassemble: llvmDisassembler(objdump),
+    demangle,
     findDecoder: usesAmd ? () => amdDecoder(decoderLibrary) : undefined,
     folderOf: ({ place }) => (place && "file" in place ? diskFolder(dirname(place.file)) : inArchive),
     findSource: sourceFinder(sourceRoots),

@@ -48,6 +48,14 @@ export function overallTable({ span, cyclesPerWave, exposedPerWave, cyclesPerIns
   };
 }
 
+export function kernelChangeTable({ changes = [] }: Diff): TextTable {
+  return {
+    title: "The kernel",
+    columns: ["changed", "baseline", "candidate"].map((title) => ({ title })),
+    rows: changes.map(({ what, baseline, candidate }) => [what, baseline, candidate]),
+  };
+}
+
 export function describeGate({ gate, obstacles = [] }: Diff): string | undefined {
   if (gate === null) return undefined;
   if (obstacles.length > 0) return "The gate failed: these captures cannot show that the candidate is not slower.";

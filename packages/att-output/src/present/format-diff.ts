@@ -1,6 +1,13 @@
 import { palette, type TextOptions } from "@diag/terminal";
 import type { Diff } from "../model/diff.ts";
-import { changeTable, describeGate, describeSideGaps, overallTable, VERDICT_TONES } from "./change-tables.ts";
+import {
+  changeTable,
+  describeGate,
+  describeSideGaps,
+  kernelChangeTable,
+  overallTable,
+  VERDICT_TONES,
+} from "./change-tables.ts";
 import { joinSections, tableLines, warningLines } from "./text-layout.ts";
 
 /** The options of `formatDiff`. */
@@ -24,8 +31,10 @@ export function formatDiff(diff: Diff, options: DiffTextOptions = {}): string {
       paint.strong(paint[VERDICT_TONES[diff.verdict]](diff.sentence)),
       ...(gate ? [gate] : []),
       ...describeSideGaps(diff).map(paint.doubt),
+      ...(diff.work ? [(diff.work.isComparable ? paint.faint : paint.doubt)(diff.work.sentence)] : []),
     ],
     tableLines(overallTable(diff), paint),
+    tableLines(kernelChangeTable(diff), paint),
     tableLines(changeTable(diff, "grew", top), paint),
     tableLines(changeTable(diff, "shrank", top), paint),
     diff.grew.length + diff.shrank.length + (diff.obstacles?.length ?? 0) === 0

@@ -1,6 +1,7 @@
 import { count, inert, listSome, type Palette, palette, shorten, type TextOptions } from "@diag/terminal";
 import type { Report, RunReport } from "../model/report.ts";
 import { blameTable, hotspotTable, unmatchedTable } from "./hotspot-tables.ts";
+import { kernelTable } from "./kernel-table.ts";
 import { shapeFacts } from "./shape-facts.ts";
 import { joinSections, limitRuns, runWarningLines, tableLines, unreadLines, warningLines } from "./text-layout.ts";
 
@@ -30,6 +31,7 @@ export function formatReport({ runs, warnings }: Report, options: ReportTextOpti
       paint.strong((verdict.bound === "undecided" ? paint.doubt : String)(verdict.sentence)),
       ...unreadLines(warnings, paint),
       (verdict.gaps?.length ? paint.doubt : paint.faint)(`${describeKernels(run)}. ${verdict.coverage}`),
+      ...(verdict.ceiling ? [verdict.ceiling.sentence] : []),
     ],
     tableLines(blameTable(run, PLACES_TO_FIX), paint),
     tableLines(hotspotTable(run, options.by ?? "instruction", options.top ?? 8), paint),
@@ -40,7 +42,8 @@ export function formatReport({ runs, warnings }: Report, options: ReportTextOpti
   );
 }
 
-export function describeKernels({ kernels, name, target }: Pick<RunReport, "kernels" | "name" | "target">): string {
+export function describeKernels(run: RunReport): string {
+  const { name, target, demangledKernels: kernels = run.kernels } = run;
   return `${shorten(inert(listSome(kernels, 2) || name), 60)} on ${inert(target)}`;
 }
 
@@ -50,11 +53,15 @@ export function briefVerdict({ bound, sentence, gaps = [] }: RunReport["verdict"
 }
 
 function formatRuns({ runs, warnings }: Omit<Report, "schema">, paint: Palette): string {
-  const rows = runs.map(({ name, kernels, verdict }) => [name, listSome(kernels, 1), briefVerdict(verdict)]);
+  const rows = runs.map((run) => [
+    run.name,
+    listSome(run.demangledKernels ?? run.kernels, 1),
+    briefVerdict(run.verdict),
+  ]);
   const columns = [{ title: "run" }, { title: "kernel", maxWidth: 30 }, { title: "verdict", maxWidth: 70 }];
   const title = `${count(runs.length, "run")}. Choose one with --kernel, --dispatch or --run to see its hotspots.`;
   return joinSections(
-    [...unreadLines(warnings, paint), ...limitRuns(tableLines({ title, columns, rows }, paint))],
+    [...unreadLines(warnings, paint), ...limitRuns(tableLines(kernelTable(runs) ?? { title, columns, rows }, paint))],
     [...warningLines(warnings, paint), ...runWarningLines(runs, paint)],
   );
 }

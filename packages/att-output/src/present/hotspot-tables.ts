@@ -24,7 +24,7 @@ export function hotspotTable(run: RunReport, by: Grouping, top: number): TextTab
   const isTimed = rankedBy === "exposed";
   const timed = <T>(...cells: T[]): T[] => (isTimed ? cells : []);
   if (by === "instruction") {
-    const shown = run.instructions.slice(0, top);
+    const shown = run.instructions.filter(({ category }) => category !== "end").slice(0, top);
     const noteOn = instructionNotes(run);
     return {
       title: "Hottest instructions",
@@ -81,13 +81,14 @@ export function hotspotTable(run: RunReport, by: Grouping, top: number): TextTab
 export function blameTable(run: RunReport, top: number): TextTable {
   const hasLines =
     run.sourceLines.length > 1 && !run.warnings.some(({ code }) => /^(coarse|no_source)_lines$/.test(code));
-  const worst = run.instructions.toSorted((a, b) => b.blamed - a.blamed);
+  const worst = run.instructions.filter(({ category }) => category !== "end").sort((a, b) => b.blamed - a.blamed);
   const placeOf = ({ source }: InstructionReport): string => pickFrame(source, run.frame);
   const bySource = hasLines ? groupBy(worst, placeOf) : undefined;
   const count = run.rankedBy === "exposed" ? top : 0;
   const shown = bySource
     ? run.sourceLines
-        .toSorted((a, b) => b.blamed - a.blamed)
+        .filter(({ source }) => bySource.has(source))
+        .sort((a, b) => b.blamed - a.blamed)
         .slice(0, count)
         .map((place) => ({ ...place, instruction: bySource.get(place.source)?.[0] }))
     : worst.slice(0, count).map((instruction) => ({ ...instruction, source: placeOf(instruction), instruction }));

@@ -1,7 +1,14 @@
 import { type Html, html, renderPage } from "@diag/page";
 import type { AlignedInstruction, Diff } from "../model/diff.ts";
 import { signed, whole } from "../model/number-text.ts";
-import { changeTable, describeGate, describeSideGaps, overallTable, VERDICT_TONES } from "./change-tables.ts";
+import {
+  changeTable,
+  describeGate,
+  describeSideGaps,
+  kernelChangeTable,
+  overallTable,
+  VERDICT_TONES,
+} from "./change-tables.ts";
 import { heat, largest, renderTable, renderWarnings } from "./page/parts.ts";
 import { pageAssets, renderRun } from "./page/run-section.ts";
 
@@ -17,9 +24,9 @@ const STATUS_SIGNS = { same: "", moved: "↕", added: "+", removed: "−" };
  */
 export function renderDiff(diff: Diff): string {
   const [baseline, candidate] = diff.runs;
-  const body = html`<div class="answer ${VERDICT_TONES[diff.verdict]}"><h1>${diff.sentence}</h1><p>${describeGate(diff)}</p>${describeSideGaps(diff).map((gaps) => html`<p>${gaps}</p>`)}</div>
+  const body = html`<div class="answer ${VERDICT_TONES[diff.verdict]}"><h1>${diff.sentence}</h1><p>${diff.work?.sentence}</p><p>${describeGate(diff)}</p>${describeSideGaps(diff).map((gaps) => html`<p>${gaps}</p>`)}</div>
 ${renderWarnings(diff.warnings)}
-<div class="tables">${[overallTable(diff), changeTable(diff, "grew", TOP), changeTable(diff, "shrank", TOP)].map(renderTable)}</div>
+<div class="tables">${[overallTable(diff), kernelChangeTable(diff), changeTable(diff, "grew", TOP), changeTable(diff, "shrank", TOP)].map(renderTable)}</div>
 ${renderAligned(diff.instructions)}
 <h2 id="baseline" class="side">Baseline</h2>${renderRun(baseline, "h2")}
 <h2 id="candidate" class="side">Candidate</h2>${renderRun(candidate, "h2")}`;

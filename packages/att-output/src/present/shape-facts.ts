@@ -3,12 +3,12 @@ import { percent, whole } from "../model/number-text.ts";
 import type { RunReport } from "../model/report.ts";
 
 /** The kernel's shape in a few labelled sentences. */
-export function shapeFacts({ shape, loops, totals }: RunReport): [label: string, text: string][] {
+export function shapeFacts({ shape, loops, totals, resources }: RunReport): [label: string, text: string][] {
   const { occupancy, lifetime, stragglers, states, pipes, traced, branches, barriers, clock } = shape;
   if (lifetime.count === 0) return [];
   const shares = (parts: Record<string, number>): string =>
     Object.entries(parts)
-      .map(([name, share]) => `${name} ${percent(Math.min(share, 1))}`)
+      .map(([name, share]) => `${name} ${percent(share)}`)
       .join(", ");
   const cycles = occupancy.end - occupancy.begin;
   const time = clock.cyclesPerMicrosecond ? ` (${(cycles / clock.cyclesPerMicrosecond).toFixed(1)} µs)` : "";
@@ -30,6 +30,19 @@ export function shapeFacts({ shape, loops, totals }: RunReport): [label: string,
     waves,
     ["States", `${shares(states)}; ${traced.wavesPerSimd.toFixed(1)} waves per SIMD`],
     ["Pipes", shares(pipes)],
+    ...resourceFacts(resources),
   ];
   return totals.unmatched === totals.instructions ? facts : [...facts, ["Flow", flow.join("; ")]];
+}
+
+function resourceFacts(resources: RunReport["resources"]): [label: string, text: string][] {
+  if (!resources) return [];
+  const { needs, sentence } = resources;
+  if (!needs) return [["Limit", sentence]];
+  const registers = `${needs.vgprs} VGPRs, ${needs.sgprs} SGPRs, ${needs.spilledVgprs + needs.spilledSgprs} spilled`;
+  const memory = `${whole(needs.ldsBytes)} bytes of LDS, ${whole(needs.scratchBytes)} of scratch`;
+  return [
+    ["Needs", `${registers}; ${memory}; workgroups of up to ${needs.workgroupSize}`],
+    ["Limit", sentence],
+  ];
 }

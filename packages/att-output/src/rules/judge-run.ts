@@ -3,13 +3,20 @@ import { whole } from "../model/number-text.ts";
 import type { Verdict } from "../model/report.ts";
 import type { Evidence } from "./rule.ts";
 import { RULES } from "./table.ts";
+import { withCeilings } from "./verdict/ceiling.ts";
 import { noSingleBound } from "./verdict/leading-cause.ts";
+import { withSmallGrid } from "./verdict/small-grid.ts";
 
 export function judgeRun(evidence: Evidence): Verdict {
   const { gaps, causes } = evidence;
-  const answer = RULES.verdict.map((rule) => rule(evidence)).find(Boolean) ?? noSingleBound(evidence);
+  const answer = withSmallGrid(
+    RULES.verdict.map((rule) => rule(evidence)).find(Boolean) ?? noSingleBound(evidence),
+    evidence,
+  );
   const incomplete = gaps.length > 0 ? `Incomplete: ${gaps.join("; ")}. ` : "";
-  return { ...answer, coverage: `${incomplete}${describeCoverage(evidence)}`, gaps, causes };
+  const isTimed = answer.bound !== "undecided" && evidence.rankedBy === "exposed";
+  const coverage = `${incomplete}${describeCoverage(evidence)}`;
+  return { ...answer, coverage, gaps, causes, ...(isTimed && withCeilings(answer, evidence)) };
 }
 
 function describeCoverage({ totals, rankedBy, cost, shape: { occupancy, traced } }: Evidence): string {

@@ -16,7 +16,11 @@ export interface CaptureRule {
   makesUseless?(log: CaptureLog): boolean;
 }
 
-export interface Evidence extends Pick<RunReport, "totals" | "warnings" | "rankedBy" | "cost" | "shape"> {
+export interface Evidence
+  extends Pick<
+    RunReport,
+    "totals" | "warnings" | "rankedBy" | "cost" | "shape" | "target" | "instructions" | "resources"
+  > {
   readonly causes: Verdict["causes"];
   readonly gaps: string[];
   /** The instructions that have no code, and their exposed cycles' share of all. */
@@ -27,7 +31,7 @@ export interface Evidence extends Pick<RunReport, "totals" | "warnings" | "ranke
   readonly cutShare: number;
 }
 
-export type Answer = Pick<Verdict, "bound" | "sentence" | "advice">;
+export type Answer = Pick<Verdict, "bound" | "finding" | "sentence" | "advice">;
 
 /** Says what bounds a kernel, or leaves that to the next rule. */
 export type VerdictRule = (evidence: Evidence) => Answer | undefined;

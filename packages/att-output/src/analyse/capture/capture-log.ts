@@ -53,6 +53,6 @@ export class CaptureLog {
   }
 
   kernelNames(): string[] {
-    return this.launches.entryPoints().map((pc) => this.code.kernelName(pc));
+    return [...new Set(this.launches.entryPoints().map((pc) => this.code.symbolAt(pc)))];
   }
 }

@@ -94,8 +94,10 @@ export class Measurement {
         onProgress?.({ label: "Finding hidden latency", done: exposedByWave.length, total: store.waves.length });
         await pace();
       }
-      this.busyCycles.set(this.busyCycles.map((cycles, pipe) => cycles + hiding.busyCycles(pipe)));
-      this.residentCycles += coveredCycles(waves);
+      const resident = coveredCycles(waves);
+      // The viewer's rules queue instructions that overlap, so a pipe's queue can outlast the waves.
+      this.busyCycles.set(this.busyCycles.map((cycles, pipe) => cycles + Math.min(hiding.busyCycles(pipe), resident)));
+      this.residentCycles += resident;
       this.tracedSimds++;
     }
     store.dropInstructions();
@@ -111,6 +113,7 @@ export async function measureRun(capture: Capture, spools: Spools, options: Meas
     onSimdEnd: () => measurement.settle({ signal }),
   });
   await measurement.settle(options);
+  measurement.exposure.charges.settle();
   return measurement;
 }
 

@@ -2,8 +2,9 @@ import { groupBy } from "@diag/stats";
 import { diffArrays } from "diff";
 import type { AlignedInstruction } from "../../model/diff.ts";
 import type { ListedInstruction } from "../../model/pictures.ts";
+import { editsByBits } from "./common-subsequence.ts";
 
-// The search takes time in the square of the edits. Past this many, equal texts are simply paired in order.
+// The search takes time in the square of the edits. Past this many, one whose time does not depend on them takes over.
 const MAX_EDITS = 3000;
 
 export interface Pairing {
@@ -18,10 +19,7 @@ export function alignListings(
   candidate: readonly ListedInstruction[],
 ): Pairing[] {
   const [oldKeys, newKeys] = [keysOf(baseline), keysOf(candidate)];
-  const edits = diffArrays(oldKeys, newKeys, { maxEditLength: MAX_EDITS }) ?? [
-    { count: oldKeys.length, removed: true, added: false },
-    { count: newKeys.length, removed: false, added: true },
-  ];
+  const edits = diffArrays(oldKeys, newKeys, { maxEditLength: MAX_EDITS }) ?? editsByBits(oldKeys, newKeys);
   const pairings: (Pairing & { key: string | undefined })[] = [];
   let [oldAt, newAt] = [0, 0];
   for (const { count, added, removed } of edits) {

@@ -1,3 +1,4 @@
+import { isScratchAccess, isStore } from "../../model/isa.ts";
 import type { Cause, InstructionReport, Verdict } from "../../model/report.ts";
 import { ratio } from "../statistics.ts";
 import type { WaitCharges } from "../waits/wait-charges.ts";
@@ -20,23 +21,31 @@ const CAUSE_BY_CATEGORY: Readonly<Record<InstructionReport["category"], Cause>> 
 };
 
 /** Splits the exposed cycles, or the samples, by cause. A wait counts for what it waited for. The largest is first. */
-export function splitByCause(instructions: readonly InstructionReport[], charges: WaitCharges): Verdict["causes"] {
+export function splitByCause(
+  instructions: readonly InstructionReport[],
+  charges: WaitCharges,
+  hasOrder: boolean,
+): Verdict["causes"] {
   const amounts = new Map<Cause, number>();
   const add = (cause: Cause, amount: number): void => void amounts.set(cause, (amounts.get(cause) ?? 0) + amount);
   // A wave cannot end before its stores have.
-  const endCause = instructions.some(({ isa }) => /^(global|t?buffer|flat|scratch|image)_(store|atomic)/.test(isa))
-    ? "memory"
-    : "other";
+  const endCause = instructions.some(({ isa }) => isStore(isa)) ? "memory" : "other";
   for (const instruction of instructions) {
-    add(instruction.category === "end" ? endCause : causeOf(instruction), instruction.exposed + instruction.samples);
+    const { category, isa, exposed, samples, charged, stall, hiddenStall, stallReasons } = instruction;
+    const cause = category === "end" ? endCause : isScratchAccess(isa) ? "spills" : causeOf(instruction, hasOrder);
+    // A load or store that stalls before it issues was refused by a full pipe: no data is awaited yet.
+    const isVectorMemory = cause === "memory" && (category === "vmem" || category === "flat");
+    const refused = isVectorMemory
+      ? stall - hiddenStall + (stallReasons ? (stallReasons.pipe_stalled ?? 0) : samples)
+      : 0;
+    add("memory_pipe", refused);
+    add(cause, exposed + samples - refused);
+    add(category === "control" ? "memory" : cause, charged);
+    add("other", -charged);
   }
-  for (const [awaited, cause] of [
-    ["memory", "memory"],
-    ["lds", "lds"],
-    ["both", "memory_or_lds"],
-  ] as const) {
-    add(cause, charges.cyclesAwaiting(awaited));
-    add("other", -charges.cyclesAwaiting(awaited));
+  for (const cause of ["memory", "memory_or_lds"] as const) {
+    add(cause, charges.unsplit[cause]);
+    add("other", -charges.unsplit[cause]);
   }
   const total = [...amounts.values()].reduce((sum, amount) => sum + amount, 0);
   return [...amounts]
@@ -45,10 +54,10 @@ export function splitByCause(instructions: readonly InstructionReport[], charges
     .sort((a, b) => b.amount - a.amount);
 }
 
-function causeOf({ category, isa, samples }: InstructionReport): Cause {
+function causeOf({ category, isa }: InstructionReport, hasOrder: boolean): Cause {
   if (/^s_(sleep|sendmsg)/.test(isa)) return "other";
-  if (category !== "wait" || samples === 0) return CAUSE_BY_CATEGORY[category];
-  // Samples have no order to follow, so only the counters in a wait's text can tell. lgkmcnt also counts scalar loads.
+  if (category !== "wait" || hasOrder) return CAUSE_BY_CATEGORY[category];
+  // With no order to follow, only the counters in a wait's text can tell. lgkmcnt also counts scalar loads.
   const [isMemory, isLds] = [/(vm|vs|load|store|_km|sample|bvh)cnt/.test(isa), isa.includes("dscnt")];
   if (isa.includes("lgkmcnt") || (isMemory && isLds)) return "memory_or_lds";
   return isMemory ? "memory" : isLds ? "lds" : "other";

@@ -1,5 +1,5 @@
 import { at } from "@diag/stats";
-import { classify } from "../../model/isa.ts";
+import { classify, isStore } from "../../model/isa.ts";
 import type { InstructionReport, RunReport, WaitReport } from "../../model/report.ts";
 import type { Measurement } from "../capture/measure-run.ts";
 import { deviationOf, sumOf } from "../statistics.ts";
@@ -55,7 +55,19 @@ export function describeInstructions(
     const uncharged = wait.exposed - sumOf(operations, ({ charged }) => charged);
     waits.push({ line: wait.line, exposed: wait.exposed, operations, uncharged });
   }
+  blameStoresForEnds([...byRow.values()]);
   return { byRow, waits: waits.sort((a, b) => b.exposed - a.exposed) };
+}
+
+/** `s_endpgm` only waits for the wave's stores, and the last one before it stands for them. */
+function blameStoresForEnds(inOrder: readonly InstructionReport[]): void {
+  let store: InstructionReport | undefined;
+  for (const instruction of inOrder) {
+    if (isStore(instruction.isa)) store = instruction;
+    if (instruction.category !== "end" || !store) continue;
+    store.blamed += instruction.blamed;
+    instruction.blamed = 0;
+  }
 }
 
 export function describeUnmatched({ exposure }: Measurement): RunReport["unmatchedCategories"] {

@@ -25,6 +25,11 @@ export function ranked<T extends Cost>(entries: readonly T[]): T[] {
   return entries.toSorted((a, b) => b.samples - a.samples || b.exposed - a.exposed);
 }
 
+/** `s_endpgm` comes last: nothing about it can be made faster. */
+export function rankedInstructions(instructions: readonly InstructionReport[]): InstructionReport[] {
+  return ranked(instructions).sort((a, b) => Number(a.category === "end") - Number(b.category === "end"));
+}
+
 export function bySourceLine(instructions: readonly InstructionReport[], frame: FrameChoice): RunReport["sourceLines"] {
   const groups = [...groupBy(instructions, ({ source }) => pickFrame(source, frame))];
   return ranked(

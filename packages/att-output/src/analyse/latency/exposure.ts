@@ -61,7 +61,7 @@ export class Exposure {
       hidden[3 * row + 1] = (hidden[3 * row + 1] ?? 0) + stall;
       hidden[3 * row + 2] = (hidden[3 * row + 2] ?? 0) + issue;
       inWave[row] = (inWave[row] ?? 0) + exposed;
-      if (concerns[row] === 1) charges.step(row, exposed);
+      if (concerns[row] === 1) charges.step(row, exposed, start, finish);
     }
     this.#busyUntil = busyUntil;
   }

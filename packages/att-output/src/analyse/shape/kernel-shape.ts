@@ -1,4 +1,5 @@
 import { at, groupBy } from "@diag/stats";
+import { matrixCycles } from "../../model/architectures.ts";
 import type { InstructionReport } from "../../model/report.ts";
 import type { Shape, WaveSpan } from "../../model/shape.ts";
 import type { StoredWave } from "../../model/storage/wave-store.ts";
@@ -10,7 +11,11 @@ import { alignClocks, shiftsByEngine } from "./clocks.ts";
 import { describeWaves, launchedWaves } from "./occupancy.ts";
 
 /** `byRow` holds the instructions that ran. */
-export function describeShape(measurement: Measurement, byRow: ReadonlyMap<number, InstructionReport>): Shape {
+export function describeShape(
+  measurement: Measurement,
+  byRow: ReadonlyMap<number, InstructionReport>,
+  target: string,
+): Shape {
   const { log, tables, store, cyclesByState, busyCycles, residentCycles } = measurement;
   const tracedEngines = new Set(store.waves.map(({ se }) => se));
   const active = tables.engines.filter((se) => tracedEngines.has(se) || tables.get(se, "occupancy").length > 0);
@@ -27,6 +32,10 @@ export function describeShape(measurement: Measurement, byRow: ReadonlyMap<numbe
   const stateShare = (state: number): number => ratio(at(cyclesByState, state), stateCycles);
   const pipeShare = (pipe: number): number => ratio(at(busyCycles, pipe), residentCycles);
   const traced = [...byRow].filter(([, { hits }]) => hits > 0);
+  // The last MFMA of a wave may outlast it.
+  const mfmaCycles = sumOf(traced, ([, { category, isa, hits }]) =>
+    category === "matrix" ? hits * matrixCycles(isa, target) : 0,
+  );
   const barriers = traced.flatMap(([, instruction]) => (instruction.category === "barrier" ? [instruction] : []));
   const barrierCycles = sumOf(barriers, ({ latency, idle }) => latency + idle);
   const hasLaunches = log.launches.starts > 0;
@@ -55,7 +64,7 @@ export function describeShape(measurement: Measurement, byRow: ReadonlyMap<numbe
       stall: stateShare(State.stall),
     },
     pipes: {
-      matrix: pipeShare(Pipe.matrix),
+      matrix: Math.max(pipeShare(Pipe.matrix), ratio(Math.min(mfmaCycles, residentCycles), residentCycles)),
       vector: pipeShare(Pipe.valu),
       memory: pipeShare(Pipe.memory),
       scalar: pipeShare(Pipe.scalar),

@@ -2,9 +2,10 @@ import type { TaskOptions, Warning } from "@diag/calls";
 import { bytesOf, decodeText } from "@diag/io";
 import { CODE_HEADER, type CodeDocument } from "../../model/code-index.ts";
 import { addInt64, type Int64 } from "../../model/int64.ts";
+import { isIndirectJump } from "../../model/isa.ts";
 import type { JsonValue } from "../../model/json-value.ts";
 import { asDamage } from "../damage.ts";
-import type { Disassembled, Disassembler } from "../reading.ts";
+import type { AddressRange, Disassembled, Disassembler } from "../reading.ts";
 import { toCodeDocument } from "./code-document.ts";
 import type { CodeObjectFile } from "./code-object-files.ts";
 import { type Elf, parseElf } from "./elf.ts";
@@ -39,9 +40,24 @@ export async function buildCodeIndex(
       continue;
     }
     target ??= elf.target;
-    index.add(object, elf, await disassemble(file, elf, warnings, signal));
+    const list = (range?: AddressRange) => disassemble(file, elf, warnings, signal, range);
+    index.add(object, elf, await (object.entries ? listKernels(elf, object.entries, list) : list()));
   }
   return { document: index.toDocument(), target, warnings };
+}
+
+/** The functions that hold the entries, or all the code if they can jump out of themselves. */
+async function listKernels(
+  { functions }: Elf,
+  entries: readonly number[],
+  list: (range?: AddressRange) => Promise<Disassembled[]>,
+): Promise<Disassembled[]> {
+  const starts = [0, ...functions.keys()].sort((a, b) => a - b);
+  const places = new Set(entries.toSorted((a, b) => a - b).map((entry) => starts.findLastIndex((at) => at <= entry)));
+  const kernels: Disassembled[][] = [];
+  for (const place of places) kernels.push(await list({ start: starts[place] ?? 0, stop: starts[place + 1] }));
+  const instructions = kernels.flat();
+  return instructions.some(({ isa }) => isIndirectJump(isa)) ? list() : instructions;
 }
 
 const withoutLlvm: Disassembler = async (_file, { target }, warnings) => {

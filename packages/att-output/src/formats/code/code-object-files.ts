@@ -9,6 +9,8 @@ export interface CodeObjectFile {
   readonly id: Int64;
   /** Added to the file's own addresses. */
   readonly loadBase: Int64;
+  /** The addresses in the file at which waves started. With them, only those kernels are wanted. */
+  readonly entries?: readonly number[];
 }
 
 /**

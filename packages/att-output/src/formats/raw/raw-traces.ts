@@ -1,7 +1,7 @@
 // The bytes that the GPU's thread tracer wrote, one file for each shader engine. header.ts, gfx9-decoder.ts,
 // rdna-tokens.ts and markers.ts each link their source.
 import { createPacer, isDiagError, type TaskOptions } from "@diag/calls";
-import { type Folder, fileAt, type Source } from "@diag/io";
+import { bytesOf, type Folder, fileAt, type Source } from "@diag/io";
 import { CodeIndex, NO_CODE } from "../../model/code-index.ts";
 import { toInt64 } from "../../model/int64.ts";
 import type { Sink } from "../../model/records.ts";
@@ -9,6 +9,8 @@ import type { Capture, Run } from "../../model/run.ts";
 import { type BuiltIndex, buildCodeIndex } from "../code/build-index.ts";
 import { readCodeDocument } from "../code/code-document.ts";
 import { type CodeObjectFile, identifyCodeObjects } from "../code/code-object-files.ts";
+import { parseElf } from "../code/elf.ts";
+import { needsOf } from "../code/metadata.ts";
 import { contentsOf, inNumberOrder } from "../contents.ts";
 import { asDamage } from "../damage.ts";
 import { entryPointsOf } from "../entry-points.ts";
@@ -20,6 +22,8 @@ import { Stitcher } from "./stitcher.ts";
 
 // A process that uses rocBLAS or PyTorch dumps hundreds of megabytes of kernels that it never ran.
 const DISASSEMBLE_ALL_BYTES = 8 * 2 ** 20;
+// Below this, finding out what ran costs more than disassembling the rest.
+const SMALL_CODE_BYTES = 2 ** 17;
 const NO_INDEX: BuiltIndex = { document: NO_CODE, target: undefined, warnings: [] };
 
 export const RAW_TRACES: RunFormat = {
@@ -69,7 +73,7 @@ function rawRuns(groups: readonly RawGroup[], home: Home, reading: Reading): Run
       const message = `${home.path} holds no code object for this trace. Give --code-object or --code-index.`;
       return { ...NO_INDEX, warnings: [{ code: "no_code", message }] };
     }
-    const key = JSON.stringify(objects.map(({ file }) => file.path));
+    const key = JSON.stringify(objects.map(({ file, entries }) => [file.path, entries]));
     if (last?.key !== key) last = { key, index: await buildCodeIndex(objects, task, reading.host.disassemble) };
     return last.index;
   };
@@ -82,6 +86,17 @@ function rawRuns(groups: readonly RawGroup[], home: Home, reading: Reading): Run
     dispatch: group.dispatch,
     origin: group.prefix,
     open: async (task) => capture(group, home, await indexOf(group, task), reading),
+    metadataOf({ codeObjectId }, symbol) {
+      try {
+        const file = codeObjectsOf(group, home, reading).find(({ id }) => id === codeObjectId)?.file;
+        const elf = file && parseElf(bytesOf(file), file.path);
+        return elf && { target: elf.target, needs: needsOf(elf, symbol) };
+      } catch (error) {
+        // Where the code object is needed for its code, that is reported.
+        if (isDiagError(error)) return undefined;
+        throw error;
+      }
+    },
   }));
 }
 
@@ -91,14 +106,21 @@ async function chooseCodeObjects(
   reading: Reading,
   task: TaskOptions,
 ): Promise<CodeObjectFile[]> {
-  const files = reading.codeObjects ?? group.codeObjects.map(home.open);
-  const objects = identifyCodeObjects(files, toInt64(BigInt(reading.loadBase ?? 0)));
-  const bytes = files.reduce((sum, file) => sum + file.stat().size, 0);
-  if (reading.codeObjects || bytes <= DISASSEMBLE_ALL_BYTES) return objects;
-  const used = new Set(
-    (await entryPointsOf(capture(group, home, NO_INDEX, reading), task)).map((pc) => pc.codeObjectId),
-  );
-  return objects.filter(({ id }) => used.has(id));
+  const objects = codeObjectsOf(group, home, reading);
+  const bytes = objects.reduce((sum, { file }) => sum + file.stat().size, 0);
+  if (reading.codeObjects || bytes <= (reading.onlyCodeThatRan ? SMALL_CODE_BYTES : DISASSEMBLE_ALL_BYTES))
+    return objects;
+  const starts = await entryPointsOf(capture(group, home, NO_INDEX, reading), task);
+  const used = objects.flatMap((object) => {
+    const entries = starts.filter((pc) => pc.codeObjectId === object.id).map((pc) => Number(pc.address));
+    if (entries.length === 0) return [];
+    return reading.onlyCodeThatRan && object.loadBase === 0 ? { ...object, entries } : object;
+  });
+  return used.length === 0 && bytes <= DISASSEMBLE_ALL_BYTES ? objects : used;
+}
+
+function codeObjectsOf(group: RawGroup, home: Home, { codeObjects, loadBase = 0 }: Reading): CodeObjectFile[] {
+  return identifyCodeObjects(codeObjects ?? group.codeObjects.map(home.open), toInt64(BigInt(loadBase)));
 }
 
 function capture(group: RawGroup, home: Home, { document, target, warnings }: BuiltIndex, reading: Reading): Capture {

@@ -2,7 +2,7 @@ import { normalize, resolve } from "node:path";
 import { DiagError, validate } from "@diag/calls";
 import { parseJson } from "@diag/io";
 import * as z from "zod";
-import type { Disassembled } from "../../formats/reading.ts";
+import type { AddressRange, Disassembled } from "../../formats/reading.ts";
 import { FRAME_SEPARATOR } from "../../model/source-chain.ts";
 import { firstLlvmFor, type LlvmTools, runTool } from "./llvm-tools.ts";
 
@@ -10,6 +10,8 @@ import { firstLlvmFor, type LlvmTools, runTool } from "./llvm-tools.ts";
 export interface ProgramInput {
   readonly file: string;
   readonly path: string;
+  /** Default: all of its code. */
+  readonly range?: AddressRange | undefined;
 }
 
 // "\ts_cbranch_scc0 label_7   // 000000001954: BFA1FF9B <kernel+0xc4>"
@@ -25,7 +27,7 @@ const symbolizedSchema = z.object({
 
 /** Each instruction's source is its innermost line, where there is no symbolizer to tell more. */
 export async function disassemble(
-  { file, path }: ProgramInput,
+  { file, path, range }: ProgramInput,
   target: string | undefined,
   tools: LlvmTools,
   signal: AbortSignal | undefined,
@@ -37,7 +39,8 @@ export async function disassemble(
     if (text === undefined) source = line.endsWith(">:") ? "" : (SOURCE_LINE.exec(line)?.[1] ?? source);
     else instructions.push({ address: Number.parseInt(address, 16), isa: withBranchOffset(text, firstWord), source });
   };
-  const args = ["-d", "--no-show-raw-insn", ...(tools.symbolizer ? [] : ["-l"]), resolve(file)];
+  const bounds = Object.entries(range ?? {}).flatMap(([end, at]) => (at === undefined ? [] : `--${end}-address=${at}`));
+  const args = ["-d", "--no-show-raw-insn", ...bounds, ...(tools.symbolizer ? [] : ["-l"]), resolve(file)];
   const complaint = await runTool(tools.objdump, { args, signal, onLine });
 
   const needed = firstLlvmFor(target);

@@ -9,12 +9,14 @@ import { findLlvm, firstLlvmFor, type LlvmTools } from "./llvm-tools.ts";
 /** Looks for LLVM on first use, and again for a target that needs a newer one. */
 export function llvmDisassembler(objdump: string | undefined): Disassembler {
   let found: LlvmTools | undefined;
-  return async (source, elf, warnings, signal) => {
+  return async (source, elf, warnings, signal, range) => {
     const minVersion = firstLlvmFor(elf.target) ?? 0;
     if ((found?.version ?? -1) < minVersion) found = await findLlvm(objdump, minVersion, signal);
     const tools = found;
     if (tools)
-      return withFileOf(source, (file) => listInstructions({ file, path: source.path }, elf, tools, warnings, signal));
+      return withFileOf(source, (file) =>
+        listInstructions({ file, path: source.path, range }, elf, tools, warnings, signal),
+      );
     warnings.push(noDisassembler(elf.target));
     return [];
   };

@@ -44,14 +44,19 @@ export function filesMatching(dir: string, name: RegExp): string[] {
   }
 }
 
+/** PATH, and then the folders of a ROCm install. */
+export function programDirs(): string[] {
+  const rocmDirs = rocmRoots().flatMap((root) => ["llvm/bin", "lib/llvm/bin", "bin"].map((dir) => join(root, dir)));
+  return [...(process.env.PATH ?? "").split(delimiter).filter(Boolean), ...rocmDirs];
+}
+
 /** Takes the first llvm-objdump of at least `minVersion` on PATH or in a ROCm install, or else the first of any. */
 export async function findLlvm(
   chosen: string | undefined,
   minVersion: number,
   signal: AbortSignal | undefined,
 ): Promise<LlvmTools | undefined> {
-  const rocmDirs = rocmRoots().flatMap((root) => ["llvm/bin", "lib/llvm/bin", "bin"].map((dir) => join(root, dir)));
-  const dirs = [...(process.env.PATH ?? "").split(delimiter).filter(Boolean), ...rocmDirs];
+  const dirs = programDirs();
   const find = (name: string): string[] => dirs.map((dir) => join(dir, name)).filter(isProgram);
   const candidates =
     chosen === undefined

@@ -26,6 +26,7 @@ export function renderRun(run: RunReport, heading: "h1" | "h2"): Html {
   return html`<section class="run">
 <div class="answer${(verdict.bound === "undecided" || Boolean(verdict.gaps?.length)) && " doubt"}">
 <${tag}>${verdict.sentence}</${tag}>
+${verdict.ceiling && html`<p>${verdict.ceiling.sentence}</p>`}
 <p>${describeKernels(run)}. ${verdict.coverage}</p>
 ${verdict.advice.map((advice) => html`<p><b>Try:</b> ${advice}</p>`)}
 </div>
@@ -41,8 +42,13 @@ ${run.instructions.length > 0 && html`<h2>Hotspots</h2>`}
 function renderCauses({ verdict, rankedBy }: RunReport): Html | false {
   return renderTable({
     title: "By cause",
-    columns: [numberColumn(rankedBy), numberColumn("share"), { title: "cause" }],
-    rows: verdict.causes.map(({ cause, amount, share }) => [whole(amount), percent(share), CAUSE_NAMES[cause]]),
+    columns: [numberColumn(rankedBy), numberColumn("share"), numberColumn("saves at most"), { title: "cause" }],
+    rows: verdict.causes.map(({ cause, amount, share, maxSaving }) => [
+      whole(amount),
+      percent(share),
+      maxSaving === undefined ? "" : percent(maxSaving),
+      CAUSE_NAMES[cause],
+    ]),
   });
 }
 

@@ -1,0 +1,34 @@
+import * as z from "zod";
+
+const needsSchema = z.object({
+  /** The accumulation registers included. */
+  vgprs: z.int(),
+  sgprs: z.int(),
+  /** For each workgroup, without what a launch adds. */
+  ldsBytes: z.int(),
+  /** For each lane. */
+  scratchBytes: z.int(),
+  spilledVgprs: z.int(),
+  spilledSgprs: z.int(),
+  /** The largest that the kernel was compiled for, unless it requires one. */
+  workgroupSize: z.int(),
+  lanes: z.int(),
+});
+
+export const resourcesSchema = z.object({
+  /** From the code object's metadata note. `null` without it. */
+  needs: needsSchema.nullable(),
+  /** The most waves that one SIMD held at once. */
+  peakWaves: z.int(),
+  /** Whether a wave started only after another had ended. `null` with no occupancy records. */
+  wavesQueued: z.boolean().nullable(),
+  /** The most compute units that got waves on one shader engine. */
+  unitsPerEngine: z.int(),
+  limit: z.enum(["vgprs", "sgprs", "lds", "wave_slots", "grid", "unknown"]),
+  /** How many registers or bytes of LDS would have to go for one more wave on each SIMD. */
+  excess: z.int().nullable(),
+  sentence: z.string(),
+});
+
+export type KernelNeeds = z.infer<typeof needsSchema>;
+export type Resources = z.infer<typeof resourcesSchema>;

@@ -1,0 +1,38 @@
+import { ratio } from "../../analyse/statistics.ts";
+import { percent, whole } from "../../model/number-text.ts";
+import type { Cause, Verdict } from "../../model/report.ts";
+import type { Answer, Evidence } from "../rule.ts";
+import { shareOfBandwidth } from "./memory-finding.ts";
+
+/** A pipe that is this busy sets the pace, whatever the waves wait for in between. */
+export const SATURATED = 0.8;
+
+const PIPES = ["matrix", "vector", "memory", "scalar", "hbm"] as const;
+
+// The cure for these causes takes work off a pipe, so that pipe sets no floor for them.
+const RELIEVES: Readonly<Partial<Record<Cause, readonly string[]>>> = {
+  matrix: ["matrix"],
+  issue: ["vector", "scalar"],
+};
+
+/** However well stalls are hidden, the kernel takes as long as its busiest pipe has work. */
+export function withCeilings({ finding }: Answer, evidence: Evidence): Pick<Verdict, "ceiling" | "causes"> {
+  const { shape, causes } = evidence;
+  const { traced } = shape;
+  // Caches can serve more than HBM does, so traffic sets a floor only for a kernel that streams.
+  const pipes = { ...shape.pipes, hbm: finding === "memory_bandwidth" ? Math.min(shareOfBandwidth(evidence), 1) : 0 };
+  const pipe = PIPES.reduce((busiest, next) => (pipes[next] > pipes[busiest] ? next : busiest));
+  const busy = pipes[pipe];
+  const floorCycles = Math.round(busy * (traced.span ?? 0));
+  const isNearLimit = busy >= SATURATED;
+  const floor = `${pipe === "hbm" ? "HBM" : `the ${pipe} pipe`} has work for ${whole(floorCycles)} of ${whole(traced.span ?? 0)} cycles`;
+  const sentence = `${isNearLimit ? "Near its limit" : "Ceiling"}: ${floor}, so ending every stall saves at most ${percent(1 - busy)}.`;
+  const residentCycles = ratio(traced.lifetime.mean * traced.lifetime.count, traced.wavesPerSimd);
+  return {
+    ceiling: { pipe, floorCycles, isNearLimit, sentence },
+    causes: causes.map((entry) => {
+      const floors = PIPES.filter((name) => !RELIEVES[entry.cause]?.includes(name)).map((name) => pipes[name]);
+      return { ...entry, maxSaving: Math.min(1 - Math.max(...floors), ratio(entry.amount, residentCycles)) };
+    }),
+  };
+}

@@ -1,0 +1,168 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describeWith, scratchDir, sharedPath } from "@diag/testing";
+import * as fc from "fast-check";
+import { expect, test } from "vitest";
+import { editsByBits } from "../../src/analyse/diff/common-subsequence.ts";
+import { parseElf } from "../../src/formats/code/elf.ts";
+import { needsOf } from "../../src/formats/code/metadata.ts";
+import { diffTraces, formatReport, reportTrace } from "../../src/index.ts";
+import { matrixCycles } from "../../src/model/architectures.ts";
+import { arbitraryWaves, codeOf, launchesOf, MIXED_CODE, reportOf, straightWave, streamOf } from "../captures.ts";
+import { buildCodeObject } from "../code-object.ts";
+import { unpackViewerDir } from "../shared-cases.ts";
+
+const [LOAD, LDS, ADD] = ["global_load_dwordx4 v[4:7], v0, s[0:1]", "ds_read_b32 v1, v0", "v_add_f32_e32 v0, v0, v0"];
+const MFMA = "v_mfma_f32_16x16x16_bf16 a[0:3], v[0:1], v[2:3], a[0:3]";
+const WAIT = "s_waitcnt vmcnt(0)";
+const field = (...parts) => sharedPath("field", "att", ...parts);
+
+/** One wave on each SIMD, in as many rounds as asked for. */
+function captureOf(listing, stalls, rounds = 1) {
+  const code = codeOf([...Array(60).fill("s_nop 0"), ...listing]);
+  const shifted = Object.fromEntries(Object.entries(stalls).map(([line, stall]) => [Number(line) + 60, stall]));
+  const waves = Array.from({ length: 4 * rounds }, (_, at) =>
+    straightWave(code, shifted, { simd: at % 4, begin: 100_000 * (at >> 2) }),
+  );
+  return streamOf(code, [launchesOf(waves), ...waves]);
+}
+
+test.for([
+  ["memory_latency", [LOAD, WAIT], { 2: 900 }, /loads earlier/, /more waves|more at a time/],
+  [
+    "memory_latency",
+    [LOAD, WAIT, "v_mov_b32 v255, 0", "v_accvgpr_write_b32 a9, 0"],
+    { 2: 900 },
+    /10 VGPRs must go/,
+    /Launch/,
+  ],
+  ["memory_pipe", [LOAD, WAIT], { 1: 900 }, /fewer bytes/, /loads earlier/],
+  ["spills", ["scratch_load_dword v255, off, off", WAIT], { 2: 900 }, /Stop the spills/, /prefetch|more waves/],
+])("the finding is %s (%#)", async ([finding, listing, stalls, wanted, unwanted]) => {
+  const { verdict } = await reportOf(captureOf(listing, stalls, 2));
+  expect(verdict).toMatchObject({ bound: "memory", finding });
+  expect(verdict.advice.join()).toMatch(wanted);
+  expect(verdict.advice.join()).not.toMatch(unwanted);
+});
+
+test("a grid whose waves all start at once is too small, and no register need go", async () => {
+  const { verdict, resources } = await reportOf(captureOf([LOAD, WAIT], { 2: 900 }));
+  expect([verdict.finding, resources.limit, resources.excess]).toEqual(["small_grid", "grid", null]);
+});
+
+test("back-to-back MFMAs are near the limit, and the pipe caps what a cure saves", async () => {
+  const stalls = Object.fromEntries(Array.from({ length: 285 }, (_, at) => [at + 1, 12]));
+  const { verdict, shape } = await reportOf(captureOf(Array(285).fill(MFMA), stalls, 2));
+  expect(shape.pipes.matrix).toBeCloseTo(0.95);
+  expect(verdict.ceiling).toMatchObject({ pipe: "matrix", floorCycles: 2 * 285 * 16, isNearLimit: true });
+  expect(verdict.causes.find(({ cause }) => cause === "issue").maxSaving).toBeLessThan(0.051);
+});
+
+test.for([
+  ["v_mfma_f32_32x32x8f16", "gfx90a", 64],
+  ["v_mfma_f32_32x32x8_f16", "gfx942", 32],
+  ["v_mfma_f32_16x16x4_f32", "gfx942", 32],
+  ["v_mfma_f32_16x16x4_4b_f16", "gfx942", 32],
+  ["v_mfma_f32_16x16x32_fp8_fp8", "gfx942", 16],
+  ["v_mfma_f64_16x16x4_f64", "gfx950", 64],
+  ["v_mfma_scale_f32_16x16x128_f8f6f4 v[0:3], v[4:11], v[4:11], 0", "gfx950", 32],
+  ["v_mfma_scale_f32_16x16x128_f8f6f4 v[0:3], v[4:7], v[4:7], 0 cbsz:4 blgp:4", "gfx950", 16],
+])("%s on %s takes %d cycles", ([isa, target, cycles]) => {
+  expect(matrixCycles(isa, target)).toBe(cycles);
+});
+
+test("no share is above 100%", () => {
+  const dir = scratchDir();
+  const property = fc.asyncProperty(arbitraryWaves, async (waves) => {
+    const { shape, verdict } = await reportOf(streamOf(MIXED_CODE, waves, { dir }));
+    const ofCauses = verdict.causes.flatMap(({ share, maxSaving = 0 }) => [share, maxSaving]);
+    for (const share of [...Object.values(shape.pipes), ...Object.values(shape.states), ...ofCauses]) {
+      expect(share).toBeGreaterThanOrEqual(0);
+      expect(share).toBeLessThanOrEqual(1);
+    }
+  });
+  return fc.assert(property, { numRuns: 50 });
+});
+
+test("a joint wait is split by the latencies of other waits, or not at all", async () => {
+  const joint = [LOAD, LDS, LDS, LDS, "s_waitcnt vmcnt(0) lgkmcnt(0)"];
+  const [unsplit] = (await reportOf(captureOf(joint, { 5: 796 }))).waits;
+  expect(unsplit.uncharged).toBe(4 * 800);
+  const [split] = (await reportOf(captureOf([...joint, LDS, "s_waitcnt lgkmcnt(0)"], { 5: 796, 7: 76 }))).waits;
+  expect(split).toMatchObject({ uncharged: 0, operations: { 0: { line: 61, charged: 4 * 720 } } });
+});
+
+test("s_endpgm is no hotspot: its store is", async () => {
+  const report = await reportTrace(captureOf(["global_store_dword v0, v1, s[0:1]", "s_endpgm"], { 2: 900 }));
+  expect(report.runs[0].instructions.at(-1)).toMatchObject({ isa: "s_endpgm", blamed: 0 });
+  expect(formatReport(report)).not.toContain("s_endpgm");
+});
+
+test("many runs open with a line for each kernel", async () => {
+  const report = await reportTrace(captureOf([LOAD, WAIT], { 1: 900 }, 2));
+  const text = formatReport({ ...report, runs: Array(20).fill(report.runs[0]) });
+  expect(text).toMatch(/^20 runs of 1 kernel\b.*20 memory pipe/s);
+});
+
+test("a diff says whether the work compares, and that the bound changed", async () => {
+  const before = captureOf([LOAD, WAIT], { 2: 900 }, 2);
+  const diff = await diffTraces(before, captureOf([LOAD, LOAD, WAIT], { 1: 900 }, 2));
+  expect(diff.work).toMatchObject({ isComparable: false, sentence: expect.stringContaining("2.00 times") });
+  expect(diff.changes).toEqual([{ what: "bound", baseline: "memory latency", candidate: "memory pipe" }]);
+  expect((await diffTraces(before, captureOf([LOAD, ADD, WAIT], {}, 2))).work.isComparable).toBe(true);
+});
+
+test("the edits by bits keep a longest common subsequence", () => {
+  const keys = fc.array(fc.constantFrom("a", "b", "c"), { maxLength: 80, size: "max" });
+  const property = fc.property(keys, keys, (before, after) => {
+    let lengths = Array(after.length + 1).fill(0);
+    for (const key of before) {
+      const above = lengths;
+      lengths = [0];
+      for (const [at, other] of after.entries())
+        lengths.push(key === other ? above[at] + 1 : Math.max(above[at + 1], lengths[at]));
+    }
+    const steps = editsByBits(before, after).flatMap((edit) => Array(edit.count).fill(edit));
+    const kept = (list, absent, dropped) =>
+      steps.filter((step) => !step[absent]).flatMap((step, at) => (step[dropped] ? [] : list[at]));
+    expect(kept(before, "added", "removed")).toEqual(kept(after, "removed", "added"));
+    expect(kept(before, "added", "removed")).toHaveLength(lengths.at(-1));
+  });
+  fc.assert(property);
+});
+
+describeWith(["clang"], "the metadata note", () => {
+  test("gives what a compiled kernel needs", () => {
+    const path = buildCodeObject(join(scratchDir(), "scale.co"), { target: "gfx90a" });
+    const elf = parseElf(readFileSync(path), path);
+    expect(needsOf(elf, "scale")).toMatchObject({ lanes: 64, workgroupSize: 256, spilledVgprs: 0 });
+    expect(needsOf(elf, "another")).toBeUndefined();
+  });
+});
+
+describeWith(["shared"], "real captures", () => {
+  test.for([
+    ["vec-add", "memory_bandwidth"],
+    ["softmax", "memory_pipe"],
+    ["hgemm-splitk", "small_grid"],
+  ])("%s is bound by %s", async ([name, finding]) => {
+    expect((await reportOf(unpackViewerDir("rocprofv3", name))).verdict.finding).toBe(finding);
+  });
+});
+
+describeWith(["shared", "llvm-objdump"], "raw traces", () => {
+  test("say how many registers must go", async () => {
+    const { resources } = await reportOf(field("spills-told-to-use-fewer-registers", "cap"));
+    expect(resources).toMatchObject({ needs: { vgprs: 256, spilledVgprs: 4 }, limit: "vgprs", excess: 88 });
+  });
+
+  test.for([
+    ["consecutive-kernels-merged", undefined, ["gather_rows", "poly_eval"]],
+    ["consecutive-kernels-merged", "poly", ["poly_eval"]],
+    ["preloaded-kernarg-loses-name", "fused_bias", ["fused_bias"]],
+    ["kernel-names-stay-mangled", "blas::axpy", ["void blas::axpy<float>(float*)"]],
+  ])("of %s, with the kernel %s, have a report for each kernel", async ([name, kernel, names]) => {
+    const { runs } = await reportTrace(field(name, "cap"), { kernel });
+    expect(runs.map(({ demangledKernels }) => demangledKernels.join())).toEqual(names);
+  });
+});

@@ -104,7 +104,14 @@ test("a missing file and a misspelt metric are refused", async () => {
 });
 
 const resultsAt = (level) => JSON.stringify({ results: [{ command: "app", times: around(level) }] });
-const CLUTTER = { "package.json": '{"name":"app"}', "env.json": "[1]", "ci/lint.json": '{"results":[]}', "a.c": "" };
+const CLUTTER = {
+  "package.json": '{"name":"app"}',
+  "env.json": "[1]",
+  "ci/lint.json": '{"results":[]}',
+  "a.c": "",
+  "README.md": "BenchmarkA 10 5 ns/op\n",
+  "log.txt": "[INFO] built",
+};
 
 test.each(["results.json", "out/bench/results.json"])("%s is found among other files", async (path) => {
   const report = await compareResults([1, 2].map((level) => suiteOf({ ...CLUTTER, [path]: resultsAt(level) })));

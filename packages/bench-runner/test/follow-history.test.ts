@@ -122,6 +122,12 @@ test("spikes are no changes, and after some, neither is one odd newest result", 
   expect(changesOf(await twice)).toEqual([["commit15", "slower", "1.50"]]);
 });
 
+test("an odd oldest result earns no all-clear", async () => {
+  expect(formatHistory(await followHistory([folderOfRuns([1, ...Array(9).fill(2)])]))).toContain(
+    "Off in the oldest result",
+  );
+});
+
 test("a regression that is only partly repaired leaves the latest level above the best", async () => {
   const history = await followHistory([folderOfRuns([1, 1, 1, 1, 1.5, 1.5, 1.5, 1.2, 1.2, 1.2])]);
   expect(formatHistory(history)).toContain('"app" is now +20.0% from its best level.');

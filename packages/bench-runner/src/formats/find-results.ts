@@ -93,6 +93,7 @@ function kindOf(source: Source): ResultsFormat | "damaged" | "other" {
     return known ?? (/\.(json|txt)$/i.test(source.name) ? identify(source).format : undefined) ?? "other";
   } catch (error) {
     if (!isDiagError(error)) throw error;
-    return "damaged";
+    // A log may start with a bracket, or be empty.
+    return /\.txt$/i.test(source.name) ? "other" : "damaged";
   }
 }

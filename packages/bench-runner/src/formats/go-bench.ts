@@ -23,7 +23,9 @@ const ONLY_RECORDED: Readonly<Record<string, MetricDefinition>> = {
 
 export const goBench: ResultsFormat = {
   name: "the text of go test -bench",
-  recognise: ({ text }) => /^goos: \w+\r?\ngoarch: /m.test(text) || RESULT.test(text),
+  // READMEs quote such output.
+  recognise: ({ name, text }) =>
+    !/\.(md|rst|adoc|html|go)$/i.test(name) && (/^goos: \w+\r?\ngoarch: /m.test(text) || RESULT.test(text)),
   outlineOfText: RESULT,
   read: readGoBench,
 };

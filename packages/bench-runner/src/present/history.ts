@@ -102,6 +102,9 @@ function answerOf({ tracks, leftOut = [] }: BenchHistory): { text: string; tone:
     const names = new Set(tracks.filter(({ undecided }) => undecided === reason).map(({ name }) => `"${name}"`));
     return names.size > 0 ? `${words}: ${listSome([...names])}.` : [];
   });
+  const oddFirst = tracks.filter(({ points }) => points[0]?.spike).map(({ name }) => `"${name}"`);
+  if (oddFirst.length > 0)
+    doubts.push(`Off in the oldest result, which may be a spike or a level: ${listSome(oddFirst)}.`);
   if (leftOut.length > 0) doubts.push(`Left out: ${listSome(leftOut, 3)}.`);
   const { text, tone } =
     decided.length === 0 && tracks.some(({ points }) => points.length > 1)

@@ -6,7 +6,7 @@ export const undated: HistoryRule = {
   check: ({ files, isByName }) =>
     warnOf(
       undated.name,
-      isByName && files.length > 1 ? files.filter((file) => !isDated(file)).map(({ label }) => label) : [],
+      isByName && files.length > 1 ? files.filter((file) => !isDated(file)).map(({ shortName }) => shortName) : [],
       (list) => `The order is that of the files' names, or as given, since these have no date: ${list}.`,
     ),
 };

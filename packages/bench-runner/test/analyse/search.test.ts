@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { simulateSearch } from "../../bench/bisection.ts";
 import { NOISES, seededRandom } from "../../bench/simulation.ts";
+import { searchCommits } from "../../src/analyse/bisect/search.ts";
 
 const stepAt = (culprit) => (commit) => (commit >= culprit ? 1.1 : 1);
 
@@ -25,4 +26,10 @@ test.each([
   ["among_skipped", (commit) => (commit === 20 ? undefined : stepAt(20)(commit)), { step: { from: 19, to: 21 } }],
 ])("a search can end as %s", async (status, levelOf, more) => {
   expect(await simulateSearch(NOISES.stalls, levelOf, seededRandom(1))).toMatchObject({ status, ...more });
+});
+
+test("ends that differ only in a third of their runs are not called alike", async () => {
+  const round = async (_, commits, nth) => commits.map((commit) => (commit > 0 && nth % 3 === 0 ? 1 : 0));
+  const rules = { margin: { up: 0.02 }, alpha: 0.05, maxRounds: 50 };
+  expect((await searchCommits({ last: 1, round }, rules)).status).not.toBe("no_slowdown");
 });

@@ -8,6 +8,7 @@
 import { at } from "@diag/stats";
 import type { BisectionStatus } from "../../model/bisection.ts";
 import type { Margin } from "../../model/criteria.ts";
+import { mean } from "../../model/moments.ts";
 import { bettingBounds, showsAbove } from "../statistics/betting.ts";
 import { robustCentre } from "../statistics/centre.ts";
 
@@ -56,7 +57,7 @@ export async function searchCommits(probe: Probe, rules: SearchRules): Promise<O
   const floor = margin.isBudget ? margin.up : 0;
   const ends = await compare(probe, "ends", [0, probe.last], rules, floor, margin.up);
   const overall = ends.change;
-  if (overall.high <= margin.up) return { status: "no_slowdown", overall };
+  if (ends.isWithin) return { status: "no_slowdown", overall };
   if (!(overall.low > floor)) return { status: "undecided", overall };
 
   // Stopping at the first sign of a slowdown overstates it, so later rounds of the ends correct its size.
@@ -88,25 +89,28 @@ async function compare(
   rules: SearchRules,
   floor: number,
   ceiling: number,
-): Promise<{ change: Change; differences: number[] }> {
+): Promise<{ change: Change; differences: number[]; isWithin: boolean }> {
   const alpha = rules.alpha / INTERVALS;
   const differences: number[] = [];
+  const isWithin = (): boolean =>
+    showsAbove(
+      differences.map((one) => -one),
+      -ceiling,
+      alpha / 2,
+    ) &&
+    // The ends are not called alike while a few slow runs move their mean.
+    (purpose !== "ends" || mean(differences) <= ceiling);
   const isDecided = (): boolean =>
-    differences.length >= MIN_ROUNDS &&
-    (showsAbove(differences, floor, alpha / 2) ||
-      showsAbove(
-        differences.map((one) => -one),
-        -ceiling,
-        alpha / 2,
-      ));
+    differences.length >= MIN_ROUNDS && (showsAbove(differences, floor, alpha / 2) || isWithin());
   while (differences.length < rules.maxRounds && !isDecided()) {
     const values = await probe.round(purpose, pair, differences.length);
-    if (!values) return { change: { value: 0, low: -Infinity, high: Infinity, rounds: 0 }, differences };
+    if (!values)
+      return { change: { value: 0, low: -Infinity, high: Infinity, rounds: 0 }, differences, isWithin: false };
     differences.push(at(values, 1) - at(values, 0));
   }
   const [low, high] = bettingBounds(differences, alpha);
   const value = Math.min(high, Math.max(low, robustCentre(differences).value));
-  return { change: { value, low, high, rounds: differences.length }, differences };
+  return { change: { value, low, high, rounds: differences.length }, differences, isWithin: isWithin() };
 }
 
 async function narrow(probe: Probe, gaps: number[], stepError: number, maxRounds: number): Promise<[number, number]> {

@@ -1,4 +1,4 @@
-"""python peer.py make|spoil|rename|checkpoints|load|tuned DIR: the benchmark's inputs, and two ways to compare them with PyTorch."""
+"""python peer.py make|spoil|rename|checkpoints|load|tuned DIR: the benchmark's inputs, and PyTorch as its peer."""
 
 import json
 import sys

@@ -22,7 +22,7 @@ export function renderComparison(comparison: Comparison): string {
   const hasPictures = tensors.some(({ pictures }) => pictures);
   const rankFigures = SIDES.toReversed().flatMap((side) => rankFigure(tensors, side) ?? []);
   const body = html`<section class="answer ${tone}"><h1>${sentence}</h1>${evidence.map((line) => html`<p>${line}</p>`)}</section>
-<p class="faint"><code>${setup.baseline.path}</code> against <code>${setup.target.path}</code>. ${coverageLines(comparison).join(" ")}</p>
+<p class="faint"><code>${setup.baseline.path}</code> against <code>${setup.target.path}</code>.${coverageLines(comparison).map((line) => html`<br>${line}`)}</p>
 ${laterWarnings(comparison).map(({ message }) => html`<p class="doubt">Warning: ${message}</p>`)}
 <h2>Error against depth</h2>${depthChart(comparison)}
 ${

@@ -40,7 +40,12 @@ export function pairNames(bundles: readonly Bundle[], runs: Pair<Run>, map: read
   const units = mapPair(lone, (own, side) => withFusions(own, lone[otherSide(side)]));
   const activations = new Set([...units.baseline, ...units.target].map(activationBeside));
   const unlike = ({ name, pairing }: Bundle): boolean => activations.has(pairing ? String(pairing.baseline) : name);
-  const open = mapPair(units, (list) => list.filter(({ name }) => !activations.has(name)));
+  // The residual that a norm hands on beside its output resembles many tensors, and the other side has none like it.
+  const tupled = all.flatMap(({ pairing }) =>
+    pairing?.by === "name" ? [pairing.baseline, pairing.target].flat() : [],
+  );
+  const residuals = new Set(tupled.map((name) => name.replace(/\.output\.0$/, ".output.1")));
+  const open = mapPair(units, (list) => list.filter(({ name }) => !activations.has(name) && !residuals.has(name)));
   const isOrdered =
     runs.baseline.ordered && runs.target.ordered && !open.baseline.every(({ name }) => isParameter(name));
   const matches = matchUnits(open, isOrdered ? placesAmong(all) : undefined);

@@ -45,13 +45,16 @@ export async function gatherDumps(
   const files = found.map((file) => ({ ...file, path: file.source.path }));
   const readable = files.filter((_, index) => isDump(results[index])).map(({ path }) => path);
   const dumpPaths = new Set(readable);
-  const logs = await gatherLogs(
+  const { logs, plain } = await gatherLogs(
     all.filter(({ source }) => !dumpPaths.has(source.path)),
     task,
   );
   const logPaths = new Set(
     logs.flatMap(({ path, statements, damage }) => (damage && statements.length === 0 ? [] : path)),
   );
+  // The digits in "slurm-123.out" are no rank.
+  const plainPaths = new Set(plain);
+  const isText = (path: string): boolean => logPaths.has(path) || plainPaths.has(path);
   const resemblesDump =
     readable.length > 0
       ? resemblance(readable)
@@ -59,7 +62,7 @@ export async function gatherDumps(
   const rankOfCopy = ranksOfCopies(readable);
   const attempts = files.flatMap(({ path, rank, named }, index): Attempt[] => {
     const result = results[index];
-    return result && !logPaths.has(path) && (isDump(result) || named || resemblesDump(path))
+    return result && !isText(path) && (isDump(result) || named || resemblesDump(path))
       ? [{ rank: rankOfCopy(path) ?? rank, source: path, result }]
       : [];
   });
@@ -81,7 +84,7 @@ export async function gatherDumps(
     else unusable.push({ rank, ...result });
   }
   const unranked = withoutRank
-    .filter((path) => !logPaths.has(path))
+    .filter((path) => !isText(path))
     .map((path) => ({
       path,
       code: "wrong_format" as const,
@@ -93,7 +96,15 @@ export async function gatherDumps(
     throw nothingUsable(
       inputs.map(({ path }) => path),
       dumps,
-      [...unusable, ...unranked, ...unsearched],
+      [
+        ...unusable,
+        ...unranked,
+        ...unsearched,
+        ...plain.map((path) => ({
+          code: "wrong_format" as const,
+          message: `${path}: has no line that is known from a PyTorch job's log`,
+        })),
+      ],
     );
 
   // Such as "trace_2.zst" beside "trace_0" and "trace_1".
@@ -102,7 +113,7 @@ export async function gatherDumps(
   const inOtherForm = files.flatMap(({ path, rank }, index) => {
     const result = results[index];
     const isLeftOut =
-      result && !logPaths.has(path) && !isDump(result) && !ranks.has(rank) && prefixes.has(parseDumpName(path).prefix);
+      result && !isText(path) && !isDump(result) && !ranks.has(rank) && prefixes.has(parseDumpName(path).prefix);
     return isLeftOut ? [{ path, message: result.message }] : [];
   });
   const leftOut = [...unranked, ...unsearched, ...inOtherForm];

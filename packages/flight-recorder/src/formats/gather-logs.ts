@@ -7,12 +7,12 @@ import { LOG_FORMATS } from "./table.ts";
 const JOB_PREFIX =
   /\[(rank|default)\d+\]:|\[[EWI]\d{3,4} [\d:.]+ \w+\.cpp|\[c10d\]|torch[./]distributed|NCCL (INFO|WARN)/;
 
-/** Reads those of the files that are logs, stacks or RAS reports. */
+/** Reads those of the files that are logs, stacks or RAS reports. `plain` are named like logs, and show nothing of a job. */
 export async function gatherLogs(
   files: readonly { source: Source; named: boolean }[],
   task: TaskOptions,
-): Promise<LogFile[]> {
-  const logs: LogFile[] = [];
+): Promise<{ logs: LogFile[]; plain: string[] }> {
+  const [logs, plain]: [LogFile[], string[]] = [[], []];
   for (const [done, { source, named }] of files.entries()) {
     const glimpse = glimpseOf(source);
     try {
@@ -21,10 +21,11 @@ export async function gatherLogs(
       task.onProgress?.({ label: "Reading logs", done, total: files.length });
       const log = await format.read(source, task);
       if (log.statements.length > 0 || log.damage || JOB_PREFIX.test(glimpse.text)) logs.push(log);
+      else if (format.mayBe(glimpse, false)) plain.push(source.path);
     } catch (error) {
       if (!isDiagError(error)) throw error;
       logs.push({ path: source.path, modifiedMs: undefined, lineCount: 0, statements: [], damage: error.message });
     }
   }
-  return logs;
+  return { logs, plain };
 }

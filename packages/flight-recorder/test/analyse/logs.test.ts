@@ -236,6 +236,11 @@ test("a log without a known line is never an all-clear", async () => {
   await expect(judge("step 1 loss 0.35\n")).rejects.toThrow("job.log: has no line that is known");
 });
 
+test("a quiet log beside healthy dumps changes nothing, whatever number is in its name", async () => {
+  const dumps = makeJob([finished(3), finished(3)], { backend: "gloo" });
+  expect(await analyzeDumps([...dumps, memorySource("slurm-123.out", "step 1\n")])).toEqual(await analyzeDumps(dumps));
+});
+
 test("a damaged log gives a verdict or a DiagError", () =>
   fc.assert(
     fc.asyncProperty(fc.oneof(...[CRASH + STALL, STRAGGLER].map(mutatedTokens)), async (text) => {

@@ -5,16 +5,17 @@ import { type Measurement, measureRun, withSpools } from "./analyse/capture/meas
 import { splitByCause } from "./analyse/hotspots/causes.ts";
 import { describeInstructions, describeUnmatched } from "./analyse/hotspots/instructions.ts";
 import { findLoops } from "./analyse/hotspots/loops.ts";
-import { byCategory, byLoop, bySourceLine, costOf, rankedInstructions } from "./analyse/hotspots/roll-ups.ts";
+import { byCategory, byLoop, bySourceLine, costOf, endsLast, ranked } from "./analyse/hotspots/roll-ups.ts";
 import { shiftsByEngine } from "./analyse/shape/clocks.ts";
 import { describeShape } from "./analyse/shape/kernel-shape.ts";
-import { describeResources } from "./analyse/shape/occupancy-limit.ts";
+import { asLaunched, describeResources } from "./analyse/shape/occupancy-limit.ts";
 import { buildTimeline } from "./analyse/shape/timeline.ts";
 import { ratio, sumOf } from "./analyse/statistics.ts";
+import { findLaunch } from "./formats/csv/dispatch-files.ts";
 import { demangled } from "./formats/kernel-names.ts";
 import type { Reading } from "./formats/reading.ts";
 import { rowsOfActiveFunctions } from "./model/kernel-rows.ts";
-import type { AnalysedRun, RunReport } from "./model/report.ts";
+import type { AnalysedRun, Cost, RunReport } from "./model/report.ts";
 import type { Capture, Run } from "./model/run.ts";
 import { type FrameChoice, mentionedSources } from "./model/source-chain.ts";
 import { Category } from "./model/wave.ts";
@@ -68,15 +69,21 @@ async function describeRun(run: Run, capture: Capture, measurement: Measurement,
   const { log } = measurement;
   const isSampled = capture.viewer?.isSampled === true;
   const { byRow, waits } = describeInstructions(measurement, isSampled);
+  const rankedBy: RunReport["rankedBy"] = isSampled ? "samples" : capture.hasOnlyTotals ? "latency" : "exposed";
+  const inOrder = <T extends Cost>(entries: T[]): T[] => entries.sort((a, b) => b[rankedBy] - a[rankedBy]);
   const ran = new Set(byRow.keys());
   await pace();
   const loops = byLoop(findLoops(capture.code, log.counters, ran), byRow, measurement, frame);
   await pace();
-  const instructions = rankedInstructions([...byRow.values()]);
-  const kernels = isSampled ? capture.code.labelledKernels() : log.kernelNames();
+  const instructions = endsLast(inOrder(ranked([...byRow.values()])));
+  const kernels = rankedBy === "exposed" ? log.kernelNames() : capture.code.labelledKernels();
+  const demangledKernels = await demangled(kernels, capture.code, reading);
+  const found =
+    kernels.length === 1 && findLaunch(run, [...kernels, ...demangledKernels], (warning) => log.warn(warning));
+  const launch = found ? { launch: found } : {};
   const [entry] = log.launches.entryPoints();
   const metadata = entry && (run.metadataOf ?? run.twin?.metadataOf)?.(entry, capture.code.symbolAt(entry));
-  const target = capture.target ?? metadata?.target ?? `gfx${log.gfxip}`;
+  const target = capture.target ?? metadata?.target ?? (capture.hasOnlyTotals ? "an unknown GPU" : `gfx${log.gfxip}`);
   const shape = describeShape(measurement, byRow, target);
   const { rows } = capture.code;
   const listed = rowsOfActiveFunctions(rows, (row) => ran.has(row)).flatMap((row) => rows[row] ?? []);
@@ -85,7 +92,7 @@ async function describeRun(run: Run, capture: Capture, measurement: Measurement,
       resources: describeResources(
         measurement,
         target,
-        metadata?.needs,
+        metadata?.needs && asLaunched(metadata.needs, launch.launch),
         listed.map(({ isa }) => isa),
       ),
     };
@@ -100,7 +107,6 @@ async function describeRun(run: Run, capture: Capture, measurement: Measurement,
       message: `${kernels.length} kernels ran in this trace, and the report sums them up.`,
     });
   }
-  const rankedBy = isSampled ? ("samples" as const) : ("exposed" as const);
   const evidence = { totals: log.totals, warnings: log.warnings, rankedBy, cost: costOf(instructions) };
   const unmatchedCategories = describeUnmatched(measurement);
   const unmatchedExposed = sumOf(unmatchedCategories, ({ exposed }) => exposed);
@@ -125,28 +131,30 @@ async function describeRun(run: Run, capture: Capture, measurement: Measurement,
   const report: RunReport = {
     name: run.name,
     kernels,
-    demangledKernels: await demangled(kernels, capture.code, reading),
+    demangledKernels,
     target,
     decoder: isNewDecoder ? "AMD's decoder 0.1.7 or later" : (capture.decoder ?? null),
     verdict: judgeRun({
       ...evidence,
       ...missing,
       ...resources,
+      ...launch,
       shape,
       target,
       instructions,
-      causes: splitByCause(instructions, measurement.exposure.charges, !isSampled),
+      causes: splitByCause(instructions, measurement.exposure.charges, rankedBy === "exposed"),
     }),
     ...evidence,
     frame,
     instructions,
-    sourceLines: bySourceLine(instructions, frame),
-    loops,
-    categories: byCategory(instructions),
+    sourceLines: inOrder(bySourceLine(instructions, frame)),
+    loops: inOrder(loops),
+    categories: inOrder(byCategory(instructions)),
     unmatchedCategories,
     waits,
     shape,
     ...resources,
+    ...launch,
   };
   return { report, listed };
 }

@@ -28,8 +28,9 @@ export async function reportTrace(input: Input, options: ReportOptions = {}): Pr
 }
 
 export async function reportRequest(request: Request, settings: AnalysisSettings): Promise<Report> {
-  const { runs, warnings } = await eachRun(await findRuns({ ...request, onlyCodeThatRan: true }), async (run) =>
-    (await reportKernels(run, request, settings)).map(({ report }) => report),
+  const { runs, warnings } = await eachRun(
+    await findRuns({ ...request, onlyCodeThatRan: true, takesTotals: true }),
+    async (run) => (await reportKernels(run, request, settings)).map(({ report }) => report),
   );
   return { schema: { name: "diag.att.report", version: 1 }, runs: runs.flat(), warnings };
 }

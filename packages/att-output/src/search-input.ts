@@ -25,7 +25,7 @@ export async function searchInput(input: Input, reading: Reading): Promise<Searc
     wants: firstOfBulk(),
     enters({ folder, parent, entries }) {
       parentOf.set(folder, parent);
-      const here = runsInFolder(contentsOf(folder, entries), reading);
+      const here = runsInFolder(contentsOf(folder, entries), reading).map((run) => ({ ...run, parent }));
       // What lies below a trace was made from it, unless rocprofv3 wrote it.
       found.push({ folder, here: here.filter((run) => run.isOriginal || !atOrBelowRuns.has(parent)) });
       if (here.length > 0 || atOrBelowRuns.has(parent)) atOrBelowRuns.add(folder);

@@ -34,6 +34,8 @@ export interface Reading extends TaskOptions {
   readonly prefersRaw: boolean;
   /** Lets a reader leave out the functions of a large code object that did not run. */
   readonly onlyCodeThatRan?: boolean;
+  /** True when totals without waves are of use. */
+  readonly takesTotals?: boolean;
   readonly host: Host;
 }
 

@@ -2,7 +2,7 @@ import { schemaName, warningSchema } from "@diag/calls";
 import * as z from "zod";
 import { ISA_CLASSES } from "./isa.ts";
 import { type ListedInstruction, picturesSchema } from "./pictures.ts";
-import { resourcesSchema } from "./resources.ts";
+import { launchSchema, resourcesSchema } from "./resources.ts";
 import { shapeSchema } from "./shape.ts";
 import { totalsSchema } from "./totals.ts";
 
@@ -135,7 +135,7 @@ export const runReportSchema = z.object({
   totals: totalsSchema,
   verdict: verdictSchema,
   warnings: z.array(warningSchema),
-  rankedBy: z.enum(["exposed", "samples"]),
+  rankedBy: z.enum(["exposed", "samples", "latency"]),
   /** The frame of an inlined chain that `sourceLines` goes by. */
   frame: z.enum(["innermost", "outermost"]),
   /** The sum of each of the four lists below, which are in order of rank. */
@@ -152,6 +152,8 @@ export const runReportSchema = z.object({
   shape: shapeSchema,
   /** What the kernel needs, and what limits its occupancy. Only for one kernel with traced waves. */
   resources: resourcesSchema.optional(),
+  /** From rocprofv3's kernel-trace and counter CSVs, where they lie beside the trace. */
+  launch: launchSchema.optional(),
   pictures: picturesSchema.optional(),
 });
 

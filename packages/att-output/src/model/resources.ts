@@ -4,13 +4,13 @@ const needsSchema = z.object({
   /** The accumulation registers included. */
   vgprs: z.int(),
   sgprs: z.int(),
-  /** For each workgroup, without what a launch adds. */
+  /** For each workgroup, without what a launch adds unless the `launch` is known. */
   ldsBytes: z.int(),
   /** For each lane. */
   scratchBytes: z.int(),
   spilledVgprs: z.int(),
   spilledSgprs: z.int(),
-  /** The largest that the kernel was compiled for, unless it requires one. */
+  /** The largest that the kernel was compiled for, unless it requires one or the `launch` is known. */
   workgroupSize: z.int(),
   lanes: z.int(),
 });
@@ -30,5 +30,16 @@ export const resourcesSchema = z.object({
   sentence: z.string(),
 });
 
+export const launchSchema = z.object({
+  nanoseconds: z.number().nullable(),
+  /** In work-items. */
+  gridSize: z.number().nullable(),
+  workgroupSize: z.number().nullable(),
+  /** For each workgroup. */
+  ldsBytes: z.number().nullable(),
+  counters: z.record(z.string(), z.number()),
+});
+
+export type Launch = z.infer<typeof launchSchema>;
 export type KernelNeeds = z.infer<typeof needsSchema>;
 export type Resources = z.infer<typeof resourcesSchema>;

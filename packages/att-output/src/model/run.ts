@@ -8,11 +8,13 @@ import type { KernelNeeds } from "./resources.ts";
 /** One traced dispatch, found but not yet read. */
 export interface Run {
   readonly name: string;
-  readonly kind: "raw" | "records" | "viewer";
+  readonly kind: "raw" | "records" | "viewer" | "stats";
   /** The file or folder that holds it. */
   readonly path: string;
   /** The folder that holds its files, where that is known. */
   readonly folder: Folder | undefined;
+  /** The folder above that, where it was searched. */
+  readonly parent?: Folder | undefined;
   /** True when a profiler wrote it, so it was not made from a trace in a folder above. */
   readonly isOriginal?: boolean;
   readonly dispatch: number;
@@ -52,6 +54,8 @@ export interface Capture {
   readonly target?: string | undefined;
   /** True when the code was disassembled here, so its source paths come from debug information. */
   readonly isDisassembled?: boolean;
+  /** True when the code has the totals of its instructions, and there are no waves. */
+  readonly hasOnlyTotals?: boolean;
   readonly viewer?: ViewerExtras;
   read(sink: Sink, options: ReadOptions): Promise<void>;
 }

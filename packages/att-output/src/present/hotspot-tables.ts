@@ -21,7 +21,7 @@ export function hotspotTable(run: RunReport, by: Grouping, top: number): TextTab
   const { rankedBy } = run;
   const rankColumns = [numberColumn(rankedBy), numberColumn("share")];
   const rank = (cost: Cost): string[] => [whole(cost[rankedBy]), percent(cost[rankedBy], run.cost[rankedBy])];
-  const isTimed = rankedBy === "exposed";
+  const isTimed = rankedBy !== "samples";
   const timed = <T>(...cells: T[]): T[] => (isTimed ? cells : []);
   if (by === "instruction") {
     const shown = run.instructions.filter(({ category }) => category !== "end").slice(0, top);

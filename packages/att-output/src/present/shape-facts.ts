@@ -1,9 +1,9 @@
-import { count } from "@diag/terminal";
+import { count, inert, listSome } from "@diag/terminal";
 import { percent, whole } from "../model/number-text.ts";
 import type { RunReport } from "../model/report.ts";
 
 /** The kernel's shape in a few labelled sentences. */
-export function shapeFacts({ shape, loops, totals, resources }: RunReport): [label: string, text: string][] {
+export function shapeFacts({ shape, loops, totals, resources, launch }: RunReport): [label: string, text: string][] {
   const { occupancy, lifetime, stragglers, states, pipes, traced, branches, barriers, clock } = shape;
   if (lifetime.count === 0) return [];
   const shares = (parts: Record<string, number>): string =>
@@ -31,8 +31,23 @@ export function shapeFacts({ shape, loops, totals, resources }: RunReport): [lab
     ["States", `${shares(states)}; ${traced.wavesPerSimd.toFixed(1)} waves per SIMD`],
     ["Pipes", shares(pipes)],
     ...resourceFacts(resources),
+    ...launchFacts(launch),
   ];
   return totals.unmatched === totals.instructions ? facts : [...facts, ["Flow", flow.join("; ")]];
+}
+
+function launchFacts(launch: RunReport["launch"]): [label: string, text: string][] {
+  if (!launch) return [];
+  const { nanoseconds, gridSize, workgroupSize, counters } = launch;
+  const parts = [
+    nanoseconds && `${(nanoseconds / 1000).toFixed(1)} µs`,
+    gridSize && workgroupSize && `${count(Math.ceil(gridSize / workgroupSize), "workgroup")} of ${workgroupSize}`,
+    listSome(
+      Object.entries(counters).map(([name, value]) => `${inert(name)} ${Number(value.toFixed(2))}`),
+      3,
+    ),
+  ];
+  return [["Launch", parts.filter(Boolean).join("; ")]];
 }
 
 function resourceFacts(resources: RunReport["resources"]): [label: string, text: string][] {

@@ -21,6 +21,7 @@ export function judgeRun(evidence: Evidence): Verdict {
 
 function describeCoverage({ totals, rankedBy, cost, shape: { occupancy, traced } }: Evidence): string {
   if (rankedBy === "samples") return `This rests on ${count(cost.samples, "PC sample")}, which carry no timing.`;
+  if (rankedBy === "latency") return `This rests on the totals of ${count(cost.hits, "instruction")}.`;
   const waves = `${whole(totals.waves)} of ${count(Math.max(occupancy.launchedWaves, totals.waves), "wave")}`;
   const units = `${traced.computeUnits} of ${count(Math.max(occupancy.computeUnits, traced.computeUnits), "compute unit")}`;
   return `Traced ${waves} on ${units} seen; the rest of the GPU was not traced.`;

@@ -19,7 +19,7 @@ export interface CaptureRule {
 export interface Evidence
   extends Pick<
     RunReport,
-    "totals" | "warnings" | "rankedBy" | "cost" | "shape" | "target" | "instructions" | "resources"
+    "totals" | "warnings" | "rankedBy" | "cost" | "shape" | "target" | "instructions" | "resources" | "launch"
   > {
   readonly causes: Verdict["causes"];
   readonly gaps: string[];

@@ -11,6 +11,7 @@ import { launchesDiffer } from "./diff/launches-differ.ts";
 import { targetsDiffer } from "./diff/targets-differ.ts";
 import type { CaptureRule, ComparisonRule, VerdictRule } from "./rule.ts";
 import { leadingCause } from "./verdict/leading-cause.ts";
+import { onlyTotals } from "./verdict/only-totals.ts";
 import { saturatedPipe } from "./verdict/saturated-pipe.ts";
 import { tooLittleEvidence } from "./verdict/too-little-evidence.ts";
 
@@ -25,6 +26,6 @@ interface Rules {
 
 export const RULES: Rules = {
   capture: [noWaves, noInstructions, noSamples, truncated, unmatched, earlyExit, noSourceLines, coarseLines],
-  verdict: [tooLittleEvidence, saturatedPipe, leadingCause],
+  verdict: [onlyTotals, tooLittleEvidence, saturatedPipe, leadingCause],
   comparison: [targetsDiffer, decodersDiffer, kernelsDiffer, launchesDiffer],
 };

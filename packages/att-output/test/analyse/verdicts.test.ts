@@ -84,6 +84,12 @@ test("no share is above 100%", () => {
   return fc.assert(property, { numRuns: 50 });
 });
 
+test("vector instructions that overlap count once", async () => {
+  const code = codeOf([ADD, WAIT]);
+  const waves = [0, 1].map((slot) => straightWave(code, { 2: 92 }, { wave_id: slot }));
+  expect((await reportOf(streamOf(code, waves))).shape.pipes.vector).toBe(0.04);
+});
+
 test("a joint wait is split by the latencies of other waits, or not at all", async () => {
   const joint = [LOAD, LDS, LDS, LDS, "s_waitcnt vmcnt(0) lgkmcnt(0)"];
   const [unsplit] = (await reportOf(captureOf(joint, { 5: 796 }))).waits;
@@ -128,7 +134,7 @@ test("the edits by bits keep a longest common subsequence", () => {
     expect(kept(before, "added", "removed")).toEqual(kept(after, "removed", "added"));
     expect(kept(before, "added", "removed")).toHaveLength(lengths.at(-1));
   });
-  fc.assert(property);
+  return fc.assert(property);
 });
 
 describeWith(["clang"], "the metadata note", () => {

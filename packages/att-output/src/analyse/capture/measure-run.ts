@@ -49,8 +49,9 @@ export class Measurement {
   readonly #options: MeasureOptions;
   #exposure: Exposure | undefined;
 
-  constructor({ code }: Capture, { instructions, lasting }: Spools, options: MeasureOptions) {
+  constructor({ code, hasOnlyTotals }: Capture, { instructions, lasting }: Spools, options: MeasureOptions) {
     this.log = new CaptureLog(code);
+    if (hasOnlyTotals) this.log.counters.takeTotals(code.rows);
     this.lines = new LineNumbers(code);
     this.tables = new EngineTables(lasting);
     this.store = new WaveStore(instructions, options.keepsStates ? lasting : undefined);
@@ -84,6 +85,7 @@ export class Measurement {
     const inOrder = store.waves.slice(exposedByWave.length).sort((a, b) => a.header.begin - b.header.begin);
     for (const waves of groupBy(inOrder, ({ se, header }) => se * 2 ** 16 + header.simd).values()) {
       hiding.clear();
+      exposure.vectorCycles.endSimd();
       for (const records of this.tables.get(at(waves, 0).se, "other_simd")) hiding.addOtherSimd(records);
       for (const wave of waves) {
         hiding.addWave(store.loadInstructions(wave));

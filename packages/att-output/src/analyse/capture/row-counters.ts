@@ -1,3 +1,4 @@
+import { Cell, type CodeRow } from "../../model/code-index.ts";
 import { Table } from "../../model/table.ts";
 import { Category, UNMATCHED, type Wave } from "../../model/wave.ts";
 
@@ -42,6 +43,15 @@ export class RowCounters {
       if (start + cycles > busyUntil) busyUntil = start + cycles;
     }
     return counted;
+  }
+
+  /** For code that has its totals and no waves. */
+  takeTotals(rows: readonly CodeRow[]): void {
+    this.#table.reserve(rows.length);
+    for (const [row, { kind, cells }] of rows.entries()) {
+      if (kind === "instruction")
+        this.#table.cells.set(cells.slice(Cell.hits, Cell.afterIdle).map(Number), WIDTH * row);
+    }
   }
 
   of(row: number): Counters {

@@ -26,8 +26,8 @@ export function ranked<T extends Cost>(entries: readonly T[]): T[] {
 }
 
 /** `s_endpgm` comes last: nothing about it can be made faster. */
-export function rankedInstructions(instructions: readonly InstructionReport[]): InstructionReport[] {
-  return ranked(instructions).sort((a, b) => Number(a.category === "end") - Number(b.category === "end"));
+export function endsLast(instructions: readonly InstructionReport[]): InstructionReport[] {
+  return instructions.toSorted((a, b) => Number(a.category === "end") - Number(b.category === "end"));
 }
 
 export function bySourceLine(instructions: readonly InstructionReport[], frame: FrameChoice): RunReport["sourceLines"] {

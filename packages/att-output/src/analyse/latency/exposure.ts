@@ -4,10 +4,12 @@ import { WaitCharges } from "../waits/wait-charges.ts";
 import type { WaitRules } from "../waits/wait-rules.ts";
 import { HiddenLatency } from "./hidden-latency.ts";
 import { CHUNK } from "./pipes.ts";
+import { VectorCycles } from "./vector-cycles.ts";
 
 /** Sums up, for each row of code, the cycles that other waves hid and those that they left exposed. */
 export class Exposure {
   readonly hiding: HiddenLatency;
+  readonly vectorCycles: VectorCycles;
   readonly charges: WaitCharges;
   /** For each row: its hidden idle, stall and issue cycles. */
   readonly hidden: Float64Array;
@@ -22,6 +24,7 @@ export class Exposure {
   constructor(code: CodeIndex, gfxip: number, rules: WaitRules) {
     const { length } = code.rows;
     this.hiding = new HiddenLatency(code);
+    this.vectorCycles = new VectorCycles(code);
     this.charges = new WaitCharges(code, gfxip, rules);
     this.hidden = new Float64Array(3 * length);
     this.exposedSquares = new Float64Array(length);
@@ -32,6 +35,7 @@ export class Exposure {
   addWave(wave: Wave): number {
     this.#busyUntil = wave.header.begin;
     this.charges.startWave();
+    this.vectorCycles.addWave(wave);
     for (let first = 0; first < wave.length; first += CHUNK)
       this.#addChunk(wave, first, this.hiding.measure(wave, first));
     return this.#closeWave(wave);

@@ -31,7 +31,7 @@ export function describeShape(
   const stateCycles = sumOf([State.idle, State.exec, State.wait, State.stall], (state) => at(cyclesByState, state));
   const stateShare = (state: number): number => ratio(at(cyclesByState, state), stateCycles);
   const pipeShare = (pipe: number): number => ratio(at(busyCycles, pipe), residentCycles);
-  const traced = [...byRow].filter(([, { hits }]) => hits > 0);
+  const traced = [...byRow].filter(([, { hits }]) => hits > 0 && store.waves.length > 0);
   // The last MFMA of a wave may outlast it.
   const mfmaCycles = sumOf(traced, ([, { category, isa, hits }]) =>
     category === "matrix" ? hits * matrixCycles(isa, target) : 0,
@@ -65,7 +65,7 @@ export function describeShape(
     },
     pipes: {
       matrix: Math.max(pipeShare(Pipe.matrix), ratio(Math.min(mfmaCycles, residentCycles), residentCycles)),
-      vector: pipeShare(Pipe.valu),
+      vector: ratio(measurement.exposure.vectorCycles.total, residentCycles),
       memory: pipeShare(Pipe.memory),
       scalar: pipeShare(Pipe.scalar),
     },

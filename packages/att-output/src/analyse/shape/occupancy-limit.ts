@@ -2,7 +2,7 @@ import { groupBy } from "@diag/stats";
 import { count } from "@diag/terminal";
 import { type Architecture, architectureOf, SIMDS_PER_UNIT } from "../../model/architectures.ts";
 import { whole } from "../../model/number-text.ts";
-import type { KernelNeeds, Resources } from "../../model/resources.ts";
+import type { KernelNeeds, Launch, Resources } from "../../model/resources.ts";
 import type { Measurement } from "../capture/measure-run.ts";
 import { launchedWaves } from "./occupancy.ts";
 
@@ -49,6 +49,11 @@ export function describeResources(
       ? "the metadata does not show why, so look at the launch's LDS and workgroup size"
       : "without the code object's metadata, nothing shows why",
   );
+}
+
+export function asLaunched(needs: KernelNeeds, launch: Launch | undefined): KernelNeeds {
+  const ldsBytes = Math.max(needs.ldsBytes, launch?.ldsBytes ?? 0);
+  return { ...needs, ldsBytes, workgroupSize: launch?.workgroupSize || needs.workgroupSize };
 }
 
 function limitsOf(gpu: Architecture, needs: KernelNeeds | undefined, listing: readonly string[]): Limit[] {

@@ -19,6 +19,7 @@ interface Advice {
 const FEW_WAVES = 3;
 // Spills that cost this share rule out advice that needs more registers, or fewer.
 const COSTLY_SPILLS = 0.05;
+const COSTLY_CONFLICTS = 0.1;
 // Half of the widest access.
 const NARROW_BYTES = 8;
 
@@ -50,6 +51,14 @@ const isLdsRefusing = (evidence: Evidence): boolean =>
     (i) => i.exposed + i.samples,
   ) > 0.5;
 
+function onConflicts(counters: Readonly<Record<string, number>> = {}): string {
+  const { SQ_LDS_BANK_CONFLICT: conflicts, SQ_LDS_IDX_ACTIVE: active } = counters;
+  if (conflicts === undefined || !active)
+    return "The counters SQ_LDS_BANK_CONFLICT and SQ_LDS_IDX_ACTIVE would show bank conflicts.";
+  const cure = conflicts >= COSTLY_CONFLICTS * active ? ": pad or swizzle the layout" : "";
+  return `Bank conflicts take ${percent(Math.min(conflicts, active), active)} of its cycles${cure}.`;
+}
+
 const ADVICE: readonly Advice[] = [
   {
     when: spills,
@@ -73,7 +82,8 @@ const ADVICE: readonly Advice[] = [
   {
     cures: ["lds"],
     when: isLdsRefusing,
-    text: "LDS instructions queue to issue: use fewer and wider ones, spread them out, and check for bank conflicts (SQ_LDS_BANK_CONFLICT).",
+    text: ({ launch }) =>
+      `LDS instructions queue to issue: use fewer and wider ones, and spread them out. ${onConflicts(launch?.counters)}`,
   },
   {
     cures: ["lds"],

@@ -1,0 +1,54 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { scratchDir } from "@diag/testing";
+import { expect, test } from "vitest";
+import { convertTrace, formatReport, renderReport, reportSchema, reportTrace } from "../../src/index.ts";
+import { codeOf, codesOf, launchesOf, reportOf, straightWave, streamOf } from "../captures.ts";
+
+const STATS = `"CodeObj","Vaddr","Instruction","Hitcount","Latency","Stall","Idle","Source"
+2,5632,"; row_scale",0,0,0,0,"row_scale"
+2,5632,"global_load_dword v2, v0, s[6:7]",96,400,16,9000,"a.hip:4"
+2,5640,"s_waitcnt vmcnt(0)",96,4800,4800,0,"a.hip:5"
+`;
+
+function statsFile(text) {
+  const path = join(scratchDir(), "stats_ui_output_agent_1_dispatch_3.csv");
+  writeFileSync(path, text);
+  return path;
+}
+
+test.for([STATS, `\ufeff${STATS.replaceAll("\n", "\r\n")}`])("a stats CSV is ranked by latency (%#)", async (text) => {
+  const report = reportSchema.parse(await reportTrace(statsFile(text), { kernel: "row_scale", pictures: true }));
+  expect(report.runs[0]).toMatchObject({
+    kernels: ["row_scale"],
+    verdict: { bound: "undecided" },
+    instructions: [{ isa: "s_waitcnt vmcnt(0)", hits: 96, latency: 4800 }, { idle: 9000 }],
+  });
+  for (const present of [formatReport, renderReport]) expect(present(report)).toContain("4,800");
+});
+
+test("a cut stats CSV is named, and convert refuses a whole one", async () => {
+  await expect(reportTrace(statsFile(STATS.slice(0, -20)))).rejects.toThrow(/dispatch_3\.csv: /);
+  await expect(convertTrace(statsFile(STATS), { out: scratchDir() })).rejects.toThrow(/holds no waves/);
+});
+
+test("counters beside a trace are used if their dispatch and kernel are its own", async () => {
+  const code = codeOf(["ds_read_b32 v1, v0", ...Array(60).fill("s_nop 0")]);
+  const waves = [0, 1, 2, 3].map((simd) => straightWave(code, { 1: 900 }, { simd }));
+  const dir = join(scratchDir(), "capture");
+  mkdirSync(dir);
+  streamOf(code, [launchesOf(waves), ...waves], { dir });
+  const rows = [
+    "Dispatch_Id,Kernel_Name,Grid_Size,Workgroup_Size,Counter_Name,Counter_Value,Start_Timestamp,End_Timestamp",
+    "1,kernel,512,256,SQ_LDS_BANK_CONFLICT,30.0,1000,3500",
+    "1,kernel,512,256,SQ_LDS_IDX_ACTIVE,1.0e+02,1000,3500",
+    "1,another,64,64,SQ_LDS_BANK_CONFLICT,7,0,1",
+    "2,kernel,64,64,SQ_LDS_BANK_CONFLICT,7,0,1",
+  ];
+  writeFileSync(join(dir, "7_counter_collection.csv"), rows.join("\n"));
+  writeFileSync(join(dir, "7_kernel_trace.csv"), 'Dispatch_Id\n"');
+  const run = await reportOf(dir);
+  expect(run.launch).toMatchObject({ nanoseconds: 2500, gridSize: 512, workgroupSize: 256 });
+  expect(run.verdict.advice.join()).toContain("Bank conflicts take 30% of its cycles: pad");
+  expect(codesOf(run)).toContain("csv_unused");
+});

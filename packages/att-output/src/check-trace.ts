@@ -72,7 +72,7 @@ async function readWhole(run: Run, task: TaskOptions) {
     log.add(batch);
     if (batch.kind === "wave") longStalls += countLongStalls(batch.wave);
   }, task);
-  const uselessCodes = judgeCapture(log, capture.viewer?.isSampled === true);
+  const uselessCodes = judgeCapture(log, capture.isSampled === true);
   for (const warning of wrappedStalls(longStalls)) log.warn(warning);
   return { totals: log.totals, warnings: log.warnings, gaps: gapsOf(log), uselessCodes };
 }

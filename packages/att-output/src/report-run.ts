@@ -51,7 +51,7 @@ export async function reportRun(run: Run, reading: Reading, settings: AnalysisSe
       waitRules: settings.waitRules,
       keepsStates: settings.pictures,
     });
-    judgeCapture(measurement.log, capture.viewer?.isSampled === true);
+    judgeCapture(measurement.log, capture.isSampled === true);
     await pace();
     const { report, listed } = await describeRun(run, capture, measurement, settings.frame, reading);
     await pace();
@@ -67,7 +67,7 @@ export async function reportRun(run: Run, reading: Reading, settings: AnalysisSe
 async function describeRun(run: Run, capture: Capture, measurement: Measurement, frame: FrameChoice, reading: Reading) {
   const pace = createPacer(reading.signal);
   const { log } = measurement;
-  const isSampled = capture.viewer?.isSampled === true;
+  const isSampled = capture.isSampled === true;
   const { byRow, waits } = describeInstructions(measurement, isSampled);
   const rankedBy: RunReport["rankedBy"] = isSampled ? "samples" : capture.hasOnlyTotals ? "latency" : "exposed";
   const inOrder = <T extends Cost>(entries: T[]): T[] => entries.sort((a, b) => b[rankedBy] - a[rankedBy]);
@@ -83,7 +83,7 @@ async function describeRun(run: Run, capture: Capture, measurement: Measurement,
   const launch = found ? { launch: found } : {};
   const [entry] = log.launches.entryPoints();
   const metadata = entry && (run.metadataOf ?? run.twin?.metadataOf)?.(entry, capture.code.symbolAt(entry));
-  const target = capture.target ?? metadata?.target ?? (capture.hasOnlyTotals ? "an unknown GPU" : `gfx${log.gfxip}`);
+  const target = capture.target ?? metadata?.target ?? `gfx${log.gfxip}`;
   const shape = describeShape(measurement, byRow, target);
   const { rows } = capture.code;
   const listed = rowsOfActiveFunctions(rows, (row) => ran.has(row)).flatMap((row) => rows[row] ?? []);

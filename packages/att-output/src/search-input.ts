@@ -34,7 +34,11 @@ export async function searchInput(input: Input, reading: Reading): Promise<Searc
   });
   const placeOf = ({ folder }: { folder: Folder }): string =>
     folder === input ? "" : folder.path.replaceAll("/", "\0");
-  const runs = inNumberOrder(found, placeOf).flatMap(({ here }) => here);
+  const all = inNumberOrder(found, placeOf).flatMap(({ here }) => here);
+  // A CSV stands in only for a dispatch of which there is nothing better.
+  const isCsv = ({ kind }: Run): boolean => kind === "stats" || kind === "samples";
+  const better = new Set(all.flatMap((run) => (isCsv(run) ? [] : run.dispatch)));
+  const runs = all.filter((run) => !isCsv(run) || !better.has(run.dispatch));
   const noted = (code: string) => (place: Skipped) => ({ code, message: `${place.message}.` });
   const warnings = [...skipped.map(noted(PATH_SKIPPED)), ...archives.map(noted(ARCHIVE_SKIPPED))];
   if (runs.length > 0) return { runs, skipped: warnings, parentOf };

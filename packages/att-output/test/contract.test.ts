@@ -81,12 +81,31 @@ describeCall("writeViewerFiles, with a code index", {
   essence: withoutOutput,
 });
 
+function csvSample(name, header, row, last = row) {
+  const input = join(scratchDir(), name);
+  writeFileSync(input, `${[header, row, row, last].join("\n")}\n`);
+  return { input };
+}
+
 describeFormats({
   table: core.FORMATS,
   samples: {
     "a raw thread trace (.att)": () => ({ input: rawFolder(), file: RAW_NAME }),
     "a viewer directory (filenames.json)": async () => ({ input: await viewerDir(), file: "filenames.json" }),
     "a record stream": () => ({ input: stream(), file: "records.ndjson.gz" }),
+    "a stats CSV of rocprofv3": () =>
+      csvSample(
+        "stats_1.csv",
+        "CodeObj,Vaddr,Instruction,Hitcount,Latency",
+        '2,4,"v_add_f32_e32 v0, v0, v0",1,4',
+        "2,8,s_endpgm,1,4",
+      ),
+    "a PC sampling CSV of rocprofv3": () =>
+      csvSample(
+        "1_pc_sampling_host_trap.csv",
+        "Sample_Timestamp,Dispatch_Id,Instruction,Instruction_Comment",
+        '1,1,"v_add_f32_e32 v0, v0, v0","k.hip:1"',
+      ),
   },
   rowOf: (path) => formatOf(core.FORMATS, diskInput(path))?.name,
   async call(path) {

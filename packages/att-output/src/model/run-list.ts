@@ -7,7 +7,7 @@ export const runListSchema = z.object({
   runs: z.array(
     z.object({
       name: z.string(),
-      kind: z.enum(["raw", "records", "viewer", "stats"]),
+      kind: z.enum(["raw", "records", "viewer", "stats", "samples"]),
       path: z.string(),
       dispatch: z.int(),
       kernels: z.array(z.string()),

@@ -8,7 +8,7 @@ import type { KernelNeeds } from "./resources.ts";
 /** One traced dispatch, found but not yet read. */
 export interface Run {
   readonly name: string;
-  readonly kind: "raw" | "records" | "viewer" | "stats";
+  readonly kind: "raw" | "records" | "viewer" | "stats" | "samples";
   /** The file or folder that holds it. */
   readonly path: string;
   /** The folder that holds its files, where that is known. */
@@ -56,6 +56,8 @@ export interface Capture {
   readonly isDisassembled?: boolean;
   /** True when the code has the totals of its instructions, and there are no waves. */
   readonly hasOnlyTotals?: boolean;
+  /** True when its counters are PC samples, with no waves behind them. */
+  readonly isSampled?: boolean;
   readonly viewer?: ViewerExtras;
   read(sink: Sink, options: ReadOptions): Promise<void>;
 }
@@ -66,6 +68,4 @@ export interface ViewerExtras {
   readonly counterNames: readonly string[];
   /** Its flags about PC sampling, from `filenames.json`. */
   readonly samplingFlags: JsonObject;
-  /** True when its counters are PC samples, with no waves behind them. */
-  readonly isSampled: boolean;
 }

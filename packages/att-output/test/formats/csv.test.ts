@@ -52,3 +52,19 @@ test("counters beside a trace are used if their dispatch and kernel are its own"
   expect(run.verdict.advice.join()).toContain("Bank conflicts take 30% of its cycles: pad");
   expect(codesOf(run)).toContain("csv_unused");
 });
+
+test("PC samples give a run for each dispatch", async () => {
+  const rows = (times, dispatch, isa) => Array(times).fill(`1,65535,${dispatch},"${isa}","k.hip:4",1`);
+  const lines = [
+    '"Sample_Timestamp","Exec_Mask","Dispatch_Id","Instruction","Instruction_Comment","Correlation_Id"',
+    ...rows(30, 1, "v_add_f32_e32 v0, v0, v0"),
+    ...rows(270, 1, "s_waitcnt vmcnt(0)"),
+    ...rows(5, 2, "s_barrier"),
+  ];
+  const dir = scratchDir();
+  writeFileSync(join(dir, "7_pc_sampling_host_trap.csv"), lines.join("\n"));
+  expect((await reportTrace(dir)).runs).toMatchObject([
+    { verdict: { bound: "memory" }, instructions: [{ isa: "s_waitcnt vmcnt(0)", samples: 270 }, { samples: 30 }] },
+    { verdict: { bound: "undecided" }, cost: { samples: 5 } },
+  ]);
+});

@@ -4,6 +4,7 @@ import { DiagError } from "@diag/calls";
 import type { Source } from "@diag/io";
 import * as z from "zod";
 import { CodeIndex } from "../../model/code-index.ts";
+import { classify } from "../../model/isa.ts";
 import { warningBatch } from "../../model/records.ts";
 import type { Capture, Run } from "../../model/run.ts";
 import { int64Schema, toCodeDocument } from "../code/code-document.ts";
@@ -55,7 +56,12 @@ function open(file: Source): Capture {
   const message = `${file.path} holds only totals. Give the ui_output directory or the raw traces for a verdict.`;
   return {
     code: new CodeIndex(toCodeDocument(new Map([["code", code]]), file.path)),
+    target: "an unknown GPU",
     hasOnlyTotals: true,
-    read: async (sink) => sink(warningBatch("no_waves", message)),
+    async read(sink) {
+      sink(warningBatch("no_waves", message));
+      if (code.some(([isa]) => classify(String(isa)) === "end")) return;
+      sink(warningBatch("truncated", `${file.path} has no s_endpgm, so it lists only part of the kernel.`));
+    },
   };
 }

@@ -75,7 +75,8 @@ function open(dir: Folder, codeIndex: Source | undefined): Capture {
     code,
     decoder: notes.isOurs ? notes.decoder : version && `the one behind viewer format ${version}`,
     target: notes.target,
-    viewer: { dir, counterNames, samplingFlags, isSampled },
+    isSampled,
+    viewer: { dir, counterNames, samplingFlags },
     read(sink, options) {
       for (const warning of notes.warnings) sink({ kind: "warning", warning });
       return new DirectoryReader(dir, manifest, code, sink).read(options);

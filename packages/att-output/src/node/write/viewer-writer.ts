@@ -72,9 +72,8 @@ export class ViewerWriter {
   /** Writes the remaining files, and returns the text of the statistics CSV. */
   async finish(pace: () => Promise<void>): Promise<string> {
     const { log } = this;
-    const { code, viewer, decoder, target } = this.#capture;
+    const { code, isSampled = false, decoder, target } = this.#capture;
     const { compat, writesJson, findSource } = this.#settings;
-    const isSampled = viewer?.isSampled === true;
     const counted: CountedCode = { code, counters: log.counters, lines: this.#lines, keepsCounters: isSampled };
     if (writesJson) await this.#writeIndexes(pace);
     this.#write("code.json", codeDocument(counted));

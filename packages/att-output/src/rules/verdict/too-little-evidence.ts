@@ -1,4 +1,5 @@
 import { count } from "@diag/terminal";
+import { sumOf } from "../../analyse/statistics.ts";
 import { percent } from "../../model/number-text.ts";
 import { type Answer, type Evidence, MAX_MISSING_SHARE } from "../rule.ts";
 
@@ -15,11 +16,15 @@ function reasonToHoldBack({
   warnings,
   rankedBy,
   cost,
+  instructions: listed,
   withoutCode,
   filesRead,
   cutShare,
 }: Evidence): string | undefined {
   if (rankedBy === "samples") {
+    const unknown = sumOf(listed, ({ isa, samples }) => (isa === "" ? samples : 0));
+    if (unknown > MAX_MISSING_SHARE * cost.samples)
+      return `${percent(unknown, cost.samples)} of the samples have no instruction`;
     return cost.samples < ENOUGH.samples ? `${count(cost.samples, "sample")} are too few to judge by` : undefined;
   }
   const { waves, instructions } = totals;

@@ -82,7 +82,7 @@ describe("the CLI accepts every command", () => {
 test.each(PAGES.flatMap((page) => blocks(page, "console").map((block) => [page, block])))(
   "%s shows what its command prints on the demo's files",
   async (_, block) => {
-    const [, line, shown] = /^\$ (.*)\n([\s\S]*)/.exec(block);
+    const [, line, shown] = /^\$ (diag .*)\n([\s\S]*)/.exec(block);
     const cwd = scratchDir();
     cpSync(join(ROOT, "packages/cli/assets/demo"), cwd, { recursive: true });
     const { stdout } = await runDiag(argumentsOf(line), { cwd });

@@ -18,6 +18,8 @@ const needsSchema = z.object({
 export const resourcesSchema = z.object({
   /** From the code object's metadata note. `null` without it. */
   needs: needsSchema.nullable(),
+  /** The vector registers that the code names, which the kernel has at least. */
+  namedVgprs: z.int(),
   /** The most waves that one SIMD held at once. */
   peakWaves: z.int(),
   /** Whether a wave started only after another had ended. `null` with no occupancy records. */
@@ -25,7 +27,7 @@ export const resourcesSchema = z.object({
   /** The most compute units that got waves on one shader engine. */
   unitsPerEngine: z.int(),
   limit: z.enum(["vgprs", "sgprs", "lds", "wave_slots", "grid", "unknown"]),
-  /** How many registers or bytes of LDS would have to go for one more wave on each SIMD. */
+  /** How many registers or bytes of LDS would have to go for one more wave on each SIMD, or workgroup if that has more. */
   excess: z.int().nullable(),
   sentence: z.string(),
 });

@@ -4,6 +4,7 @@ import { describeWith, scratchDir, sharedPath } from "@diag/testing";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { editsByBits } from "../../src/analyse/diff/common-subsequence.ts";
+import { describeResources } from "../../src/analyse/shape/occupancy-limit.ts";
 import { parseElf } from "../../src/formats/code/elf.ts";
 import { needsOf } from "../../src/formats/code/metadata.ts";
 import { diffTraces, formatReport, reportTrace } from "../../src/index.ts";
@@ -48,6 +49,20 @@ test.for([
 test("a grid whose waves all start at once is too small, and no register need go", async () => {
   const { verdict, resources } = await reportOf(captureOf([LOAD, WAIT], { 2: 900 }));
   expect([verdict.finding, resources.limit, resources.excess]).toEqual(["small_grid", "grid", null]);
+});
+
+test.for([
+  [{ vgprs: 130 }, 3, "vgprs", 2],
+  [{ vgprs: 160, workgroupSize: 512 }, 2, "vgprs", 32],
+  [{ ldsBytes: 32_768 }, 2, "lds", 10_923],
+  [{ sgprs: 108 }, 7, "sgprs", 8],
+  [{}, 8, "wave_slots", null],
+  [{}, 2, "unknown", null],
+])("on gfx942, a kernel with %j at %d waves is limited by %s", ([own, peak, limit, excess]) => {
+  const needs = { vgprs: 8, sgprs: 16, ldsBytes: 0, workgroupSize: 256, lanes: 64, ...own };
+  const waves = Array(peak).fill({ se: 0, header: { cu: 0, simd: 0, begin: 0, end: 9 } });
+  const measurement = { store: { waves }, log: { launches: { starts: 0 } }, tables: { engines: [] } };
+  expect(describeResources(measurement, "gfx942", needs, [])).toMatchObject({ limit, excess });
 });
 
 test("back-to-back MFMAs are near the limit, and the pipe caps what a cure saves", async () => {

@@ -13,6 +13,8 @@ interface Limit {
   roomFor(waves: number): number;
 }
 
+// What HIP compiles for without launch bounds, which says nothing of the launch.
+const DEFAULT_WORKGROUP_BOUND = 1024;
 const UNITS = { vgprs: "VGPRs", sgprs: "SGPRs", lds: "bytes of LDS" };
 const roundDown = (value: number, granule: number): number => granule * Math.floor(value / granule);
 
@@ -24,22 +26,24 @@ export function describeResources(
   listing: readonly string[],
 ): Resources {
   const peakWaves = peakWavesOf(measurement);
+  const namedVgprs = countVgprs(listing);
   const { wavesQueued, unitsPerEngine } = describeLaunches(measurement);
   const answer = (limit: Resources["limit"], reason: string, excess: number | null = null): Resources => {
     const sentence = `A SIMD holds up to ${count(peakWaves, "wave")}: ${reason}.`;
-    return { needs: needs ?? null, peakWaves, wavesQueued, unitsPerEngine, limit, excess, sentence };
+    return { needs: needs ?? null, namedVgprs, peakWaves, wavesQueued, unitsPerEngine, limit, excess, sentence };
   };
   const architecture = architectureOf(target);
   if (peakWaves >= (architecture?.waveSlots ?? Infinity)) return answer("wave_slots", "all wave slots are taken");
-  const reached = (architecture ? limitsOf(architecture, needs, listing) : []).filter(
-    ({ used, roomFor }) => used <= roomFor(peakWaves) && used > roomFor(peakWaves + 1),
+  const step = wavesPerStep(needs, peakWaves);
+  const reached = (architecture ? limitsOf(architecture, needs, namedVgprs) : []).filter(
+    ({ used, roomFor }) => used <= roomFor(peakWaves) && used > roomFor(peakWaves + step),
   );
   const [first] = reached;
   if (first) {
-    const excessOf = ({ used, roomFor }: Limit): number => used - roomFor(peakWaves + 1);
+    const excessOf = ({ used, roomFor }: Limit): number => used - roomFor(peakWaves + step);
     const uses = reached.map(({ limit, used }) => `${whole(used)} ${UNITS[limit]}`).join(" and ");
     const cuts = reached.map((limit) => `${whole(excessOf(limit))} ${UNITS[limit.limit]}`).join(" and ");
-    const reason = `${needs ? "its" : "the code's"} ${uses} allow no more. For one more, ${needs ? "" : "at least "}${cuts} must go`;
+    const reason = `${needs ? "its" : "the code's"} ${uses} allow no more. For one more${step > 1 ? " workgroup" : ""}, ${needs ? "" : "at least "}${cuts} must go`;
     return answer(first.limit, reason, excessOf(first));
   }
   if (wavesQueued === false) return answer("grid", "the grid has no more, and no wave waited for a place");
@@ -51,16 +55,23 @@ export function describeResources(
   );
 }
 
+/** A large workgroup puts several waves on each SIMD, and they come together or not at all. */
+function wavesPerStep(needs: KernelNeeds | undefined, peakWaves: number): number {
+  if (!needs || needs.workgroupSize >= DEFAULT_WORKGROUP_BOUND) return 1;
+  const step = needs.workgroupSize / needs.lanes / SIMDS_PER_UNIT;
+  return Number.isInteger(step) && peakWaves % step === 0 ? step : 1;
+}
+
 export function asLaunched(needs: KernelNeeds, launch: Launch | undefined): KernelNeeds {
   const ldsBytes = Math.max(needs.ldsBytes, launch?.ldsBytes ?? 0);
   return { ...needs, ldsBytes, workgroupSize: launch?.workgroupSize || needs.workgroupSize };
 }
 
-function limitsOf(gpu: Architecture, needs: KernelNeeds | undefined, listing: readonly string[]): Limit[] {
+function limitsOf(gpu: Architecture, needs: KernelNeeds | undefined, namedVgprs: number): Limit[] {
   const scale = gpu.lanes / (needs?.lanes ?? gpu.lanes);
   const vgprs: Limit = {
     limit: "vgprs",
-    used: needs?.vgprs ?? namedVgprs(listing),
+    used: needs?.vgprs ?? namedVgprs,
     roomFor: (waves) => roundDown((scale * gpu.vgprs) / waves, scale * gpu.vgprGranule),
   };
   if (!needs) return [vgprs];
@@ -75,7 +86,7 @@ function limitsOf(gpu: Architecture, needs: KernelNeeds | undefined, listing: re
 }
 
 /** The kernel has at least the registers that its code names. */
-function namedVgprs(listing: readonly string[]): number {
+function countVgprs(listing: readonly string[]): number {
   const highest = { v: 0, a: 0 };
   for (const isa of listing) {
     for (const [, file, last] of isa.matchAll(/\b([va])(?:\[\d+:)?(\d+)\b/g)) {

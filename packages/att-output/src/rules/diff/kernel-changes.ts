@@ -4,6 +4,7 @@ import type { RunReport } from "../../model/report.ts";
 const FACTS: Readonly<Record<string, (run: RunReport) => string | number | undefined>> = {
   bound: ({ verdict }) => (verdict.finding ?? verdict.bound).replace("_", " "),
   VGPRs: ({ resources }) => resources?.needs?.vgprs,
+  "VGPRs in the code": ({ resources }) => (resources?.needs ? undefined : resources?.namedVgprs || undefined),
   SGPRs: ({ resources }) => resources?.needs?.sgprs,
   "spilled VGPRs": ({ resources }) => resources?.needs?.spilledVgprs,
   "bytes of LDS": ({ resources }) => resources?.needs?.ldsBytes,

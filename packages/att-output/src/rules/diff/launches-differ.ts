@@ -9,6 +9,6 @@ export const launchesDiffer: ComparisonRule = {
   check([baseline, candidate]) {
     const [a, b] = [baseline.shape.occupancy.launchedWaves, candidate.shape.occupancy.launchedWaves];
     if (Math.max(a, b) <= LAUNCH_TOLERANCE * Math.min(a, b)) return undefined;
-    return `The runs launched ${whole(a)} and ${whole(b)} waves, so figures per wave may not compare. Is the problem the same size?`;
+    return `The runs launched ${whole(a)} and ${whole(b)} waves, so figures per wave may not compare.`;
   },
 };

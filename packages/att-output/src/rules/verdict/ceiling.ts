@@ -25,8 +25,13 @@ export function withCeilings({ finding }: Answer, evidence: Evidence): Pick<Verd
   const busy = pipes[pipe];
   const floorCycles = Math.round(busy * (traced.span ?? 0));
   const isNearLimit = busy >= SATURATED;
-  const floor = `${pipe === "hbm" ? "HBM" : `the ${pipe} pipe`} has work for ${whole(floorCycles)} of ${whole(traced.span ?? 0)} cycles`;
-  const sentence = `${isNearLimit ? "Near its limit" : "Ceiling"}: ${floor}, so ending every stall saves at most ${percent(1 - busy)}.`;
+  const floor = `the ${pipe} pipe has work for ${whole(floorCycles)} of ${whole(traced.span ?? 0)} cycles`;
+  // Traffic is an estimate, and earns no figure.
+  const gain =
+    pipe === "hbm"
+      ? "the traffic is about what HBM can carry, so only moving fewer bytes can gain much"
+      : `${floor}, so ending every stall saves at most ${percent(1 - busy)}`;
+  const sentence = `${isNearLimit ? "Near its limit" : "Ceiling"}: ${gain}.`;
   const residentCycles = ratio(traced.lifetime.mean * traced.lifetime.count, traced.wavesPerSimd);
   return {
     ceiling: { pipe, floorCycles, isNearLimit, sentence },

@@ -63,7 +63,7 @@ show("gfx1200-gemm-large: decoding (CPU)", rate(decode));
 show("  writing with --compat", rate(both - decode));
 show("  both", rate(both));
 show("  Python's json.dumps(indent=2) of the waves", rate(dumps));
-show("  both, over json.dumps", (both / dumps).toFixed(2), { text: "at most 0.67", isMet: both / dumps <= 2 / 3 });
+show("  both, over json.dumps", (both / dumps).toFixed(2), { text: "at most 0.5", isMet: both / dumps <= 0.5 });
 show("  the same, without V8's compiling", (typical("warm") / dumps).toFixed(2));
 show(
   `  both, over only writing ${Math.round(typical("bytes") / 1e6)} MB (${plain.toFixed(2)} s)`,

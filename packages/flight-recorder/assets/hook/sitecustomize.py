@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import atexit
 import contextlib
+import functools
 import glob
 import importlib.machinery
 import importlib.util
@@ -25,7 +26,8 @@ POLL_SECONDS = 1.0
 GRACE_SECONDS = 2.5
 # A thread that is blocked uses less CPU time than this between two looks.
 IDLE_SECONDS = 0.001
-RECORDERS = {"trace": "_dump_fr_trace", "nccl_trace": "_dump_nccl_trace"}
+# `diag flight run` takes a rank's last file as the sign that it has answered.
+RECORDERS = {"nccl_trace": "_dump_nccl_trace", "trace": "_dump_fr_trace"}
 
 
 class Watcher:
@@ -114,7 +116,11 @@ def main_thread() -> int:
 
 def recorders(suffix: str) -> dict[str, Callable]:
     c10d = sys.modules["torch"]._C._distributed_c10d
-    return {name: getattr(c10d, call + suffix) for name, call in RECORDERS.items() if hasattr(c10d, call + suffix)}
+    found = {name: getattr(c10d, call + suffix) for name, call in RECORDERS.items() if hasattr(c10d, call + suffix)}
+    # After 2.14, NCCL records into a buffer that is chosen by this argument.
+    if "backend" in (getattr(found.get("trace"), "__doc__", None) or "").partition("->")[0]:
+        return {"nccl2_trace": functools.partial(found["trace"], backend="nccl2"), **found}
+    return found
 
 
 def add_older_names() -> None:

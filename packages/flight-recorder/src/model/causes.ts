@@ -35,6 +35,7 @@ export const QUESTIONS = [
   "ends_before_transfers",
   "all_failed",
   "logged_tie",
+  "unequal_messages",
   "odd_rank_out",
   "no_rank_stands_out",
   "nothing_logged",

@@ -46,6 +46,8 @@ export type Columns = Readonly<Record<(typeof COLUMN_NAMES)[number], Column>>;
 export interface GroupStatus {
   readonly enqueued: number;
   readonly completed: number;
+  /** Tells none from a first operation that is numbered 0. */
+  readonly hasCompleted: boolean;
 }
 
 /** A row of `pg_config`. */

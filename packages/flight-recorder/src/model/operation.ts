@@ -50,6 +50,15 @@ const UNKNOWN_RULE = { equal: "neither", synchronises: false } as const;
 /** The entries of `FlightRecorderHook`, which repeat those of the backend beneath it. */
 export const HOOK_BACKEND = "c10d";
 
+/**
+ * Whether PyTorch's hook records for this backend, in a buffer of its own. Its `pg_status` counts a group's operations
+ * from 0, and it retires a batch of transfers at once, without learning whether it finishes.
+ * Source: https://github.com/pytorch/pytorch/blob/main/torch/csrc/distributed/c10d/hooks/FlightRecorderHook.cpp
+ */
+export function isHooked(backend: string): boolean {
+  return backend === "nccl2" || backend === "nccl-lazy";
+}
+
 /** Whether a backend runs on an accelerator, and so reports `completed`. The others only retire their entries. */
 export function runsOnDevice(backend: string): boolean {
   return !["gloo", "mpi", HOOK_BACKEND].includes(backend);

@@ -46,7 +46,7 @@ export interface Progress {
 }
 
 /** `own` is about the rank's own work. The others are what a fault elsewhere does to it. */
-export type ErrorKind = "own" | "timed_out" | "peer_lost" | "communication" | "stopped";
+export type ErrorKind = "own" | "timed_out" | "peer_lost" | "unequal_messages" | "communication" | "stopped";
 
 export interface RaisedError {
   readonly kind: "error";
@@ -78,6 +78,15 @@ export interface Accusation {
   readonly operation: string;
 }
 
+/** A rank's own call, which `TORCH_DISTRIBUTED_DEBUG=DETAIL` has found to differ from a peer's. */
+export interface CheckedCall {
+  readonly kind: "checked_call";
+  readonly groupRank: number;
+  readonly operation: string;
+  readonly shapes: string;
+  readonly dtypes: string;
+}
+
 /** One process in one of NCCL's communicators. */
 export interface Launches {
   readonly kind: "launches";
@@ -96,6 +105,7 @@ export type Fact =
   | Exit
   | Stack
   | Accusation
+  | CheckedCall
   | Launches
   /** The launcher stops a process. */
   | { readonly kind: "closing"; readonly pid: number }
@@ -106,7 +116,9 @@ export type Fact =
   /** The kernel's word on a host: an Xid, or an out-of-memory kill. */
   | { readonly kind: "kernel" }
   /** `diag flight run` has seen the job stand still. */
-  | { readonly kind: "stall" };
+  | { readonly kind: "stall" }
+  /** `diag flight run` has seen its launcher exit with 0. */
+  | { readonly kind: "finished" };
 
 export type Statement<Said extends Fact = Fact> = Said & {
   readonly speaker: Speaker;
@@ -133,6 +145,7 @@ export interface Account {
   error?: Statement<RaisedError>;
   exit?: Statement<Exit> & { readonly isByLauncher: boolean };
   stack?: Statement<Stack>;
+  checkedCall?: Statement<CheckedCall>;
   host?: string | undefined;
 }
 
@@ -149,6 +162,7 @@ export interface Testimony {
   readonly isWhole: boolean;
   /** Whether the job is known to have stood still when its stacks were taken. */
   readonly hasStalled: boolean;
+  readonly hasFinished: boolean;
   readonly paths: readonly string[];
 }
 

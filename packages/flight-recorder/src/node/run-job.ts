@@ -106,7 +106,7 @@ export async function runJob(command: readonly string[], options: RunOptions = {
   options.signal?.removeEventListener("abort", stop);
   await Promise.all([following, Promise.race([closed, setTimeout(LAST_OUTPUT_MS, undefined, { ref: false })])]);
   for (const stream of [child.stdout, child.stderr]) stream.destroy();
-  await new Promise((resolve) => log.end(resolve));
+  await new Promise<void>((resolve) => log.end(code === 0 ? "\ndiag: the job has finished\n" : "", resolve));
   options.signal?.throwIfAborted();
   const exitCode = code ?? 128 + constants.signals[signal ?? "SIGKILL"];
   const analysis = exitCode !== 0 && isReady ? await analyzeDumps(await evidence.endPaths()).catch(warn) : undefined;

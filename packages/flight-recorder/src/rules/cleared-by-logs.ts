@@ -13,7 +13,11 @@ export const CLEARED_BY_LOGS: Rule = {
       const account = testimony.accounts.get(rank);
       return account !== undefined && (hasTimedOut(account) || blockingCall(account.stack?.frames ?? []) !== undefined);
     };
-    const isAbsence = ({ cause }: Blame): boolean => ["not_issued", "p2p_not_sent", "unresponsive"].includes(cause);
+    // Where Gloo counts a group's transfers, the dumps have shown that the peers made all of theirs.
+    const isAlone = ({ cause, place: { group } }: Blame): boolean =>
+      cause === "not_issued" && group?.onDevice === false && group.hasTransfers;
+    const isAbsence = (blame: Blame): boolean =>
+      ["not_issued", "p2p_not_sent", "unresponsive"].includes(blame.cause) && !isAlone(blame);
     const cleared = inquiry.blames.filter((blame) => isAbsence(blame) && blame.culprits.every(hasWaited));
     const blames = inquiry.blames.flatMap((blame) =>
       cleared.includes(blame)

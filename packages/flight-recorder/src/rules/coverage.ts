@@ -67,7 +67,8 @@ function coverageDoubts(situation: Situation): Doubt[] {
   if (!job.worldSizeKnown && situation.hidden.showsUnseenRank()) return doubt("unseen_ranks", [job.ranks.length]);
   if (!job.ranks.some(hasRecorded)) return doubt("nothing_recorded", oddRanks(job));
   if (job.skippedPaths.length > 0 && !showsWorldSize(job)) return doubt("unread_input", []);
-  if (!job.sighting && job.ranks.some(({ lanes }) => lanes.some(endsBeforeTransfers)))
+  const mayGoOn = !job.sighting && !job.testimony?.hasFinished;
+  if (mayGoOn && job.ranks.some(({ lanes }) => lanes.some(endsBeforeTransfers)))
     return doubt("ends_before_transfers", []);
   return job.sighting && !anyMoved && !isAtRest(job, job.sighting.stillForMs)
     ? doubt("no_progress", oddRanks(job))

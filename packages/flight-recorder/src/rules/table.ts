@@ -3,6 +3,7 @@ import { CAUTION } from "./caution.ts";
 import { CLEARED_BY_LOGS } from "./cleared-by-logs.ts";
 import { COVERAGE } from "./coverage.ts";
 import { DEADLOCKS } from "./deadlocks.ts";
+import { GONE_RANKS } from "./gone-ranks.ts";
 import { GPU_FAULTS } from "./gpu-faults.ts";
 import { IDLE_RANKS } from "./idle-ranks.ts";
 import { LOGGED_ABSENCES } from "./logged-absences.ts";
@@ -24,6 +25,7 @@ export const RULES = [
   IDLE_RANKS,
   UNSEEN_RANKS,
   LOOSE_ENDS,
+  GONE_RANKS,
   // What logs and stacks add.
   CLEARED_BY_LOGS,
   OWN_FAILURES,

@@ -10,8 +10,8 @@ import { adding, faultyRanks, type Rule } from "./rule.ts";
 export const UNSEEN_RANKS: Rule<"unresponsive" | "missing_dumps"> = {
   explanations: {
     unresponsive: {
-      summary: ({ who, what, ranks }) =>
-        `${capitalize(who)} ${agree(ranks, "gives", "give")} no sign of life, and ${what} waits for ${agree(ranks, "it", "them")}.`,
+      summary: ({ who, what, ranks, detail }) =>
+        `${capitalize(who)} ${detail ?? `${agree(ranks, "gives", "give")} no sign of life, and ${what} waits for ${agree(ranks, "it", "them")}`}.`,
       advice:
         "The process is frozen or dead. Look at its log, and at its host for an out-of-memory kill or a failed device.",
     },

@@ -127,6 +127,29 @@ describe("timeouts", () => {
   });
 });
 
+describe("calls that differ on Gloo", () => {
+  const call = (rank, shape) =>
+    `Rank ${rank} is running collective: CollectiveFingerPrint(SequenceNumber=1, OpType=ALLREDUCE, TensorShape=[${shape}], TensorDtypes=Float, TensorDeviceTypes=TensorOptions(dtype=float (default)))`;
+  const checked = (rank, shape) =>
+    traceback(
+      rank,
+      `RuntimeError: Detected mismatch between collectives on ranks. ${call(rank, shape)}, but ${call(7, 0)}`,
+    );
+
+  test("are decided by TORCH_DISTRIBUTED_DEBUG=DETAIL", async () => {
+    expect(await judged(checked(0, 4) + checked(1, 9) + checked(2, 4))).toEqual(["fault", "size_mismatch", [1], []]);
+    expect(await judged(checked(0, 4) + checked(1, 9))).toEqual(["undecided", undefined, [], [0, 1]]);
+  });
+
+  test("do not make a suspect of the rank that Gloo aborts", async () => {
+    const abort = "  what():  [enforce fail at pair.cc:464] op.preamble.length <= op.nbytes. 456 vs 4\n";
+    const { suspectRanks, openQuestions } = await judge(
+      abort + traceback(0, CLOSED) + launcherEnd({ 0: -15, 1: -6 }, { first: 1 }),
+    );
+    expect([suspectRanks, openQuestions]).toMatchObject([[], [{ code: "unequal_messages" }]]);
+  });
+});
+
 describe("the same verdict comes", () => {
   test.each([
     ["under srun and --tee", (text) => prefixed(text.replace(/^\[rank(\d)\]/gm, "[default$1]:$&"), " 0: ")],
@@ -136,6 +159,7 @@ describe("the same verdict comes", () => {
     ["under Kubernetes", (text) => prefixed(text, "[pod/train-0/main] 2026-11-02T03:14:07.123456789Z ")],
     ["after progress bars", (text) => text.replace(/^(?=\[rank)/gm, "\r 3%|▎ | 3/100 [00:01<00:40]\r 4%|▍ | 4/100")],
     ["with CRLF, in UTF-16", (text) => Buffer.from(`\ufeff${text.replaceAll("\n", "\r\n")}`, "utf16le")],
+    ["when a terminal has wrapped it", (text) => text.replace(/.{80}(?=.)/g, "$&\n")],
     ["after a line of three megabytes", (text) => "x".repeat(3e6) + text],
     [
       "with the ranks' lines mixed",

@@ -1,5 +1,5 @@
 import type { ServerResponse } from "node:http";
-import { expect, test, vi } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { diagnoseJob } from "../../src/index.ts";
 import { askWorkers } from "../../src/node/live/ask-workers.ts";
 import { JobConnection } from "../../src/node/live/job-connection.ts";
@@ -7,7 +7,7 @@ import { finished, makeDump, makeJob, range, stragglerJob } from "../support/dum
 import { toJson } from "../support/encode-dump.ts";
 import { NEVER, startStore, startWorker } from "../support/mock-job.ts";
 import { PY_SPY_TEXT, tracebackText } from "../support/stack-texts.ts";
-import { startStuckWorkers, untilTestEnds } from "../support/until-test-ends.ts";
+import { serve, startStuckWorkers, untilTestEnds } from "../support/until-test-ends.ts";
 
 const urlsOf = (workers) => workers.map(({ url }) => url);
 const diagnose = (workers) => diagnoseJob({ workers: urlsOf(workers), observeMs: 50 });
@@ -48,6 +48,53 @@ test("silent ranks are told apart", async () => {
     { cause: "unresponsive", culpritRanks: [2] },
   ]);
   expect(workers[2].requests).not.toContain("dump_traceback");
+});
+
+test.each(["nccl", "gloo"])("on %s, the addresses of an earlier, larger attempt accuse nobody", async (backend) => {
+  const dumps = stragglerJob(3, 1, { backend });
+  const workers = await startStuckWorkers(
+    (rank) => ({ dump_nccl_trace_json: toJson((dumps[rank] ?? dumps[0]).data) }),
+    5,
+  );
+  for (const worker of workers.slice(3)) await worker.stop();
+  expect(await diagnose(workers)).toMatchObject({
+    worldSize: 3,
+    culpritRanks: [1],
+    suspectRanks: [],
+    warnings: [{ code: "stale_store_keys" }],
+  });
+});
+
+describe("nccl2", () => {
+  // As its hook writes them: no finished entries, and operations counted from 0.
+  const startHooked = (unfinished) =>
+    Promise.all(
+      unfinished.map((entries) => {
+        const status = { 0: [entries.length > 0 ? 3 : 2, 2] };
+        const dump = toJson(makeDump({ backend: "nccl2", groups: { 0: range(3) }, status }, entries));
+        const fr_trace_json = (response) =>
+          response.end(response.req.url.endsWith("backend=nccl2") ? dump : '{"version":"2.10"}');
+        return untilTestEnds(startWorker({ fr_trace_json }));
+      }),
+    );
+  const waits = [{ seq: 4, record_id: 3, op_id: 3, done: false }];
+
+  test("is asked for its own buffer, whose status counts from 0", async () => {
+    const workers = await startHooked([waits, [], waits]);
+    const { findings, suspectRanks } = await diagnose(workers);
+    expect([findings, suspectRanks]).toMatchObject([
+      [{ cause: "not_issued", culpritRanks: [1], collectiveSeqId: 4 }],
+      [],
+    ]);
+    const page = await fetch(`${await serve({ workers: urlsOf(workers) })}/fr_trace_nccl`);
+    expect(await page.text()).toContain("nccl2:all_reduce");
+  });
+
+  test("retires a batch of transfers at once, so those are no wait", async () => {
+    const sent = (peer) => [{ op: `send 0->${peer}`, record_id: 3, done: false, retired: true }];
+    const workers = await startHooked([sent(1), [], []]);
+    expect((await diagnose(workers)).culpritRanks).toEqual([]);
+  });
 });
 
 test("a job that moves is healthy, whatever each snapshot looks like", async () => {

@@ -34,6 +34,16 @@ describeWith(["torch", "py-spy"], "real PyTorch jobs", () => {
     expect(await diagnoseJob({ store })).toMatchObject(VERDICTS[name]);
   });
 
+  test.each([
+    ["killed", 1],
+    ["killed_in_groups", 3],
+  ])("%s names the rank whose process is gone", async (name, rank) => {
+    const { store } = await start(name);
+    const verdict = fault("unresponsive", rank, [{ reason: "gone", ranks: [rank] }]);
+    expect(await diagnoseJob({ store })).toMatchObject(verdict);
+    expect(await (await fetch(`${await serve({ store })}/index.json`)).json()).toMatchObject(verdict);
+  });
+
   test("a main thread that faulthandler leaves out is read by py-spy, or else its rank is not blamed", async () => {
     const { store } = await start("many_threads");
     expect(await diagnoseJob({ store })).toMatchObject(fault("p2p_not_sent", 1));

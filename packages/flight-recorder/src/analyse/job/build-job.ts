@@ -9,7 +9,7 @@ import type { Group, Job, Lane, Rank, Recording } from "../../model/job.ts";
 import { HOOK_BACKEND, runsOnDevice } from "../../model/operation.ts";
 import { splitIntoLanes } from "./lanes.ts";
 import { type DeclaredGroup, isDefaultGroup, Memberships } from "./memberships.ts";
-import { chooseRecordings } from "./recordings.ts";
+import { chooseRecordings, countingFromOne } from "./recordings.ts";
 import { ranksOf, separateRuns } from "./runs.ts";
 
 type GroupDraft = { -readonly [Field in keyof Group]: Group[Field] } & { lanes: Map<number, Lane> };
@@ -18,7 +18,7 @@ type GroupDraft = { -readonly [Field in keyof Group]: Group[Field] } & { lanes: 
 export async function buildJob(gathered: Evidence, pace: () => Promise<void>): Promise<Job> {
   // A running job has answered for itself.
   const runs = gathered.sighting ? undefined : await separateRuns(gathered, pace);
-  const evidence = { ...gathered, dumps: runs?.current ?? gathered.dumps };
+  const evidence = { ...gathered, dumps: countingFromOne(runs?.current ?? gathered.dumps) };
   const earlier = runs?.earlier.flatMap(({ dumps }) => dumps) ?? [];
   const earlierRanks = new Set(ranksOf(earlier));
   const memberships = new Memberships(evidence);

@@ -5,6 +5,7 @@ import { at } from "@diag/stats";
 import { valueAt } from "../../model/column.ts";
 import { callAt, Flag, type GroupStatus, hasFlag, seqAt } from "../../model/dump.ts";
 import type { Recording } from "../../model/job.ts";
+import { isHooked } from "../../model/operation.ts";
 
 /** Entries under one sequence number, as the positions `from` up to `to` in a lane. */
 export interface Run {
@@ -46,8 +47,10 @@ function unfinishedOnDevice(lane: LaneDraft): Run[] {
     runs.findLast((run) => !run.isTransfer && runHas(lane, run, Flag.Completed))?.seq ?? -1,
     status && !hasTransfers && status.completed > 0 ? status.completed : -1,
   );
-  const open = runs.filter((run) => (run.isTransfer ? !runHas(lane, run, Flag.Completed) : run.seq > completedSeq));
-  if (open.length === 0) return open;
+  const hooked = [...lane.recording.backends].some(isHooked);
+  const isOver = hooked ? Flag.Completed | Flag.Retired : Flag.Completed;
+  const open = runs.filter((run) => (run.isTransfer ? !runHas(lane, run, isOver) : run.seq > completedSeq));
+  if (open.length === 0 || hooked) return open;
   const batched = usesBatches(lane);
   return open.filter((run) => run.closer !== undefined || !isLeftOver(lane, run, batched));
 }

@@ -2,7 +2,7 @@ import { valueAt } from "../../model/column.ts";
 import { createdAtMs, type Dump, Flag, hasFlag, isBlank } from "../../model/dump.ts";
 import type { RankDump } from "../../model/evidence.ts";
 import type { Recording } from "../../model/job.ts";
-import { HOOK_BACKEND, runsOnDevice } from "../../model/operation.ts";
+import { HOOK_BACKEND, isHooked, runsOnDevice } from "../../model/operation.ts";
 
 export interface ChosenRecordings {
   readonly kept: readonly Recording[];
@@ -27,6 +27,21 @@ export function chooseRecordings(dumps: readonly RankDump[]): ChosenRecordings {
     }
   }
   return { kept, superseded, hasRival };
+}
+
+/** Gives a hooked backend's `pg_status` the numbers that the others have. A dump without entries goes by its peers'. */
+export function countingFromOne(dumps: readonly RankDump[]): readonly RankDump[] {
+  const hasHooked = ({ calls }: Dump): boolean => calls.some(({ operation }) => isHooked(operation.backend));
+  if (!dumps.some(({ dump }) => hasHooked(dump))) return dumps;
+  return dumps.map((one) => {
+    const { dump } = one;
+    if (!dump.statuses || !(dump.length > 0 ? hasHooked(dump) : namesDeviceGroups(dump))) return one;
+    const rows = [...dump.statuses].map(([pgId, row]) => {
+      const completed = row.hasCompleted ? row.completed + 1 : 0;
+      return [pgId, { ...row, enqueued: row.enqueued + 1, completed }] as const;
+    });
+    return { ...one, dump: { ...dump, statuses: new Map(rows) } };
+  });
 }
 
 /** Whether `other` is a later dump that was cut, or another process's: one that made the same record at another time. */

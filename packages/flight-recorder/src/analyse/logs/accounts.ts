@@ -47,12 +47,14 @@ export function toTestimony(
     hasGlobalRanks,
     isWhole: !isCut && !statements.some(({ kind }) => kind === "folded"),
     hasStalled: statements.some(({ kind }) => kind === "stall"),
+    hasFinished: statements.some(({ kind }) => kind === "finished"),
     paths,
   };
 }
 
 function enter(account: Account, statement: Statement): void {
   if (statement.kind === "stack") account.stack = statement;
+  if (statement.kind === "checked_call") account.checkedCall = statement;
   if (statement.kind === "launches") account.launches.push(statement);
   // Of a chain of exceptions, one about communication explains the rest.
   if (statement.kind === "error" && (!account.error || ["own", "stopped"].includes(account.error.about)))

@@ -61,6 +61,7 @@ function splitFile({ statements, lineCount }: LogFile): Statement[][] {
     const key = onceKey(statement);
     const [earlier = -1, boundary] = [seen.get(key ?? ""), statement.kind === "exit" ? endedBefore : ended];
     if (earlier >= (starts.at(-1) ?? 0) && earlier < boundary) starts.push(boundary);
+    if (statement.kind === "finished" && ended > (starts.at(-1) ?? 0)) starts.push(ended);
     if (key !== undefined) seen.set(key, index);
     if (statement.kind === "ending") endedBefore = ended;
     if (statement.kind === "ending" || statement.kind === "exit") ended = index + 1;

@@ -2,9 +2,9 @@
 // in its own code. They show only in `op_id`, or in a hook's entries, which name no peer and are retired at once.
 import { at } from "@diag/stats";
 import { valueAt } from "../../model/column.ts";
-import { callAt, seqAt } from "../../model/dump.ts";
+import { callAt, Flag, hasFlag, seqAt } from "../../model/dump.ts";
 import { type Lane, lastEntries, type Rank } from "../../model/job.ts";
-import { HOOK_BACKEND } from "../../model/operation.ts";
+import { HOOK_BACKEND, isHooked } from "../../model/operation.ts";
 import type { RollCall } from "./roll-call.ts";
 
 /** Whether a rank with nothing unfinished may be blocked in a send or receive. */
@@ -18,7 +18,9 @@ export function mayBeInTransfer(rollCall: RollCall, rank: Rank): boolean {
   const onDevice = new Set(groups.filter((group) => group.onDevice && group.lanes.size > 0).map(({ name }) => name));
   const endsInHookedTransfer = lastEntries(rank).some(({ dump, index }) => {
     const { operation, groupName } = callAt(dump, index);
-    return operation.backend === HOOK_BACKEND && operation.role !== "collective" && !onDevice.has(groupName);
+    if (operation.role === "collective") return false;
+    if (isHooked(operation.backend)) return !hasFlag(dump, index, Flag.Completed);
+    return operation.backend === HOOK_BACKEND && !onDevice.has(groupName);
   });
   const calls = rank.recordings.flatMap(({ dump }) => dump.calls);
   const recorded = new Set(

@@ -52,7 +52,8 @@ export function readHeader(fields: Readonly<Record<string, unknown>>, subject: s
   const header = validate(headerSchema, fields, subject);
   const statuses = Object.entries(header.pg_status ?? {}).map(([pgId, row]) => {
     const enqueued = Math.max(0, row.last_enqueued_collective);
-    return [Number(pgId), { enqueued, completed: Math.max(0, row.last_completed_collective) }] as const;
+    const last = row.last_completed_collective;
+    return [Number(pgId), { enqueued, completed: Math.max(0, last), hasCompleted: last >= 0 }] as const;
   });
   return {
     libraryVersion: header.comm_lib_version ?? header.nccl_version ?? "",

@@ -1,8 +1,11 @@
 import { createPacer, type TaskOptions } from "@diag/calls";
 import { type Source, textStreamOf } from "@diag/io";
+import { unwrap } from "./unwrap.ts";
 
 // No line that we know is half as long. A progress bar can make one of any length, which is then read in parts.
 const MAX_LINE_LENGTH = 2 ** 14;
+// Nobody pastes more than this from a terminal.
+const MAX_PASTED_LENGTH = 2 ** 18;
 
 export interface LineReader {
   /** Matches somewhere in every line that can begin a statement. It must have the `g` flag. */
@@ -34,8 +37,7 @@ export async function scanLines(
       if (stop === end) line++;
     }
   };
-  for await (const piece of textStreamOf(source)) {
-    await pace();
+  const scanPiece = (piece: string): void => {
     const whole = piece.lastIndexOf("\n") + 1;
     const first = piece.indexOf("\n") + 1;
     // Joining only the broken line spares a copy of the whole piece.
@@ -45,6 +47,22 @@ export async function scanLines(
       scan(rest);
       rest = rest.slice(-MAX_LINE_LENGTH);
     }
+  };
+  let [held, length] = ["", 0];
+  try {
+    for await (const piece of textStreamOf(source)) {
+      await pace();
+      [held, length] = [held + piece, length + piece.length];
+      if (length <= MAX_PASTED_LENGTH) continue;
+      scanPiece(held);
+      held = "";
+    }
+  } finally {
+    // What came before a damaged part is still read.
+    const unwrapped = unwrap(held);
+    for (const [text, number] of unwrapped ?? []) reader.read(text, number);
+    if (unwrapped) line = held.split("\n").length;
+    else scanPiece(held);
   }
   scan(rest);
   return { lineCount: rest === "" ? line - 1 : line, endsMidLine: rest !== "" };

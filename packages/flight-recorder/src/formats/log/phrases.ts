@@ -60,7 +60,20 @@ export const PHRASES: readonly Phrase[] = [
     // Gloo's thread aborts, so there is no traceback.
     trigger: "op\\.preamble",
     pattern: /what\(\):.*op\.preamble\.length/,
-    fact: () => ({ kind: "error", about: "communication", frames: [] }),
+    fact: () => ({ kind: "error", about: "unequal_messages", frames: [] }),
+  },
+  {
+    // Source: https://github.com/pytorch/pytorch/blob/main/torch/csrc/distributed/c10d/ProcessGroupWrapper.cpp
+    trigger: "Detected mismatch",
+    pattern:
+      /Detected mismatch between collectives on ranks\. Rank (\d+) is running.*?OpType=(\w+)(?:, TensorShape=(.*?), TensorDtypes=(.*?), TensorDeviceTypes)?/,
+    fact: ([groupRank, operation = "", shapes = "", dtypes = ""]) => ({
+      kind: "checked_call",
+      groupRank: Number(groupRank),
+      operation,
+      shapes,
+      dtypes,
+    }),
   },
   {
     trigger: "closing signal|Killing subprocess",
@@ -73,6 +86,7 @@ export const PHRASES: readonly Phrase[] = [
     fact: ([launcher = "", code, pid]) => ({ kind: "ending", launcher, code: Number(code), pid: Number(pid) }),
   },
   { trigger: "diag: nothing has moved", pattern: /^diag: nothing has moved for /, fact: () => ({ kind: "stall" }) },
+  { trigger: "diag: the job has", pattern: /^diag: the job has finished$/, fact: () => ({ kind: "finished" }) },
   { trigger: "across cluster", pattern: /\[repeated \d+x across cluster\]/, fact: () => ({ kind: "folded" }) },
   {
     trigger: "NVRM: Xid|oom.kill|Killed process",

@@ -50,6 +50,10 @@ export function utterancesOf(line: string, known: Speaker): Utterance[] {
     });
 }
 
+export function hasPrefix(line: string): boolean {
+  return PREFIXES.some(([pattern]) => pattern.test(line));
+}
+
 function parsePrefixes(line: string, known: Speaker): Utterance {
   let [speaker, text] = [known, line];
   // PyTorch's own prefix is the innermost.

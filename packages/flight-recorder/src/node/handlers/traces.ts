@@ -5,6 +5,7 @@ import type { Tables } from "../../model/tables-schema.ts";
 import { tableCells } from "../../present/table-cells.ts";
 import { formatTables } from "../../present/tables-text.ts";
 import { tabulateDumps } from "../../tabulate-dumps.ts";
+import { NCCL2 } from "../live/recorders.ts";
 import type { WorkerReply } from "../live/worker-reply.ts";
 import type { Handler, LiveJob, Route } from "./handler.ts";
 import {
@@ -75,12 +76,13 @@ function pagesOf(recorders: readonly Recorder[]): Handler {
   };
 }
 
-function tablesRoute({ title, tablesPath: path, handler, query }: Recorder): Route {
+function tablesRoute(recorder: Recorder): Route {
+  const { title, tablesPath: path, handler } = recorder;
   return {
     path,
     readOnly: true,
     async handle({ job }) {
-      const replies = await job.ask(handler, { query });
+      const replies = await askFor(job, recorder);
       const tables = await tabulate(replies);
       const content =
         typeof tables === "string"
@@ -95,15 +97,13 @@ function tablesRoute({ title, tablesPath: path, handler, query }: Recorder): Rou
   };
 }
 
-function rawRoute({ title, jsonPath: path, handler, query: fixedQuery }: Recorder): Route {
+function rawRoute(recorder: Recorder): Route {
+  const { title, jsonPath: path, handler } = recorder;
   return {
     path,
     readOnly: true,
     async handle({ job, query }) {
-      const replies = await job.ask(handler, {
-        query: fixedQuery,
-        ranks: chosenRanks(query, (await job.workers()).length),
-      });
+      const replies = await askFor(job, recorder, chosenRanks(query, (await job.workers()).length));
       return {
         title: `${title}, raw`,
         body: html`<h1>${title}, raw</h1>${optionsForm(query)}${problemNotice(handler, replies)}${rankSections(replies, indentJson)}`,
@@ -111,6 +111,14 @@ function rawRoute({ title, jsonPath: path, handler, query: fixedQuery }: Recorde
       };
     },
   };
+}
+
+/** NCCL's trace is nccl2's where that has entries and the older recorder none. */
+async function askFor(job: LiveJob, recorder: Recorder, ranks?: readonly number[]): Promise<WorkerReply[]> {
+  const replies = await job.ask(recorder.handler, { query: recorder.query, ranks });
+  if (recorder !== NCCL || replies.some(({ text }) => text.includes('"nccl:'))) return replies;
+  const newer = await job.ask(NCCL2.handler, { query: NCCL2.query(true), ranks });
+  return newer.some(({ text }) => text.includes('"nccl2:')) ? newer : replies;
 }
 
 /** The tables of the ranks that answered, or why there are none. */
@@ -125,8 +133,9 @@ async function tabulate(replies: readonly WorkerReply[]): Promise<Tables | strin
   }
 }
 
-async function traceText(job: LiveJob, { handler, query }: Recorder, heading: string): Promise<string> {
-  const replies = await job.ask(handler, { query });
+async function traceText(job: LiveJob, recorder: Recorder, heading: string): Promise<string> {
+  const { handler } = recorder;
+  const replies = await askFor(job, recorder);
   if (lacksHandler(replies)) return `=== ${heading} ===\n${explainAbsence(handler)}\n`;
   const tables = await tabulate(replies);
   return [

@@ -1,11 +1,11 @@
-import { DiagError } from "@diag/calls";
+import { DiagError, type Warning } from "@diag/calls";
 import { groupBy } from "@diag/stats";
 import { listSome } from "@diag/terminal";
 import { buildJob } from "../../analyse/job/build-job.ts";
 import { Memberships } from "../../analyse/job/memberships.ts";
 import { parseStacks } from "../../formats/stack-text.ts";
 import { isBlank } from "../../model/dump.ts";
-import type { Evidence, Observation } from "../../model/evidence.ts";
+import type { Evidence, Observation, RankDump } from "../../model/evidence.ts";
 import { nameRanks } from "../../model/wording.ts";
 import { judge } from "../../rules/judge.ts";
 import { type StackReply, stackText } from "./fetch-stacks.ts";
@@ -27,15 +27,18 @@ export interface Sightings {
 }
 
 /** Throws when no worker gave anything to judge by. */
-export function toEvidence({ roster, samples, moved, stillForMs, stacks }: Sightings): Evidence {
-  const dumps = samples.flatMap((sample) => sample.dumps);
-  if (dumps.length === 0) throw roster.storeError ?? noAnswer(samples);
+export function toEvidence({ roster, samples: all, moved, stillForMs, stacks }: Sightings): Evidence {
+  const dumps = all.flatMap((sample) => sample.dumps);
+  if (dumps.length === 0) throw roster.storeError ?? noAnswer(all);
   if (dumps.every(({ dump }) => isBlank(dump))) {
     throw new DiagError(
       "no_usable_dump",
       "the job's flight recorder is empty: it has not begun, or must be started with TORCH_FR_BUFFER_SIZE=2000",
     );
   }
+  const memberships = new Memberships({ dumps, unusable: [] });
+  const stale = staleRanks(all, memberships);
+  const samples = all.slice(0, all.length - stale.length);
   const stackOf = new Map(stacks.map((reply) => [reply.rank, reply]));
   const observations = samples.map(({ rank, silence }): [number, Observation] => {
     const reply = stackOf.get(rank);
@@ -51,10 +54,26 @@ export function toEvidence({ roster, samples, moved, stillForMs, stacks }: Sight
     dumps,
     unusable,
     hosts: new Map(samples.flatMap(({ rank, url }) => [hostOf(url) ?? []].flat().map((host) => [rank, host] as const))),
-    worldSize: Math.max(samples.length, new Memberships({ dumps, unusable }).leastWorldSize),
+    worldSize: Math.max(samples.length, memberships.leastWorldSize),
     sighting: { stillForMs, ranks: new Map(observations) },
-    warnings: storeWarnings(roster),
+    warnings: [...storeWarnings(roster), ...staleWarnings(stale)],
   };
+}
+
+/** A store outlives a restart, and keeps the addresses of ranks that the job no longer has. Only the dumps tell. */
+function staleRanks(samples: readonly RankSample[], { listsWorld, leastWorldSize }: Memberships): number[] {
+  // Gloo states the size of the last group that a rank joined, which is the world if no other has been used.
+  const isWorld = ({ dump: { configs, statuses } }: RankDump): boolean =>
+    statuses?.size === 1 && statuses.has(0) && configs[0]?.ranks.split(",").length === leastWorldSize;
+  const dumps = samples.flatMap((sample) => sample.dumps).filter(({ dump }) => !isBlank(dump));
+  const beyond = listsWorld || dumps.every(isWorld) ? samples.slice(leastWorldSize) : [];
+  const areAbsent = beyond.every(({ silence }) => silence === "gone" || silence === "unreachable");
+  return areAbsent ? beyond.map(({ rank }) => rank) : [];
+}
+
+function staleWarnings(ranks: readonly number[]): Warning[] {
+  const message = `The store also lists ${nameRanks(ranks)}, of an earlier attempt: by the dumps, the job has ${ranks[0]} ranks.`;
+  return ranks.length > 0 ? [{ code: "stale_store_keys", message }] : [];
 }
 
 /** The answering ranks whose movement and stacks decide the verdict: those it points to, and a few that wait. */

@@ -1,7 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import type { TaskOptions } from "@diag/calls";
 import { shorten } from "@diag/terminal";
-import { progressMark } from "../../analyse/job/recordings.ts";
+import { progressMark, toRecording } from "../../analyse/job/recordings.ts";
 import { Interner } from "../../formats/dump/interner.ts";
 import { attemptRead, type ReadResult } from "../../formats/dump-file.ts";
 import { parseDump } from "../../formats/parse-dump.ts";
@@ -9,7 +9,7 @@ import { type Dump, isBlank } from "../../model/dump.ts";
 import type { RankDump, Silence } from "../../model/evidence.ts";
 import { FAN_OUT_BYTES } from "./ask-workers.ts";
 import { fanOut, type JobConnection } from "./job-connection.ts";
-import { DUMP_HANDLERS } from "./worker-client.ts";
+import { RECORDERS } from "./recorders.ts";
 import { silenceOf, type Worker } from "./worker-reply.ts";
 
 // A whole NCCL buffer has a megabyte, so larger jobs give only their unfinished entries.
@@ -28,7 +28,7 @@ export interface RankSample extends Worker {
 }
 
 /** Sees each dump's bytes, which are dropped once they are parsed. */
-export type DumpSink = (rank: number, handler: string, body: Buffer) => Promise<void>;
+export type DumpSink = (rank: number, recorder: string, body: Buffer) => Promise<void>;
 
 /** One missed ping may be a busy host, so a rank that seems frozen is asked again once the others have answered. */
 export async function sampleDumps(
@@ -56,8 +56,7 @@ export async function sampleOnce(
   const parse = replyParser();
   const { signal } = task;
   const budget = { left: FAN_OUT_BYTES };
-  const tally = DUMP_HANDLERS.map((handler) => ({ handler, refusals: 0, answered: false }));
-  const deviceQuery = { onlyactive: String(worldSize > MAX_RANKS_FOR_WHOLE_DUMPS) };
+  const tally = RECORDERS.map((recorder) => ({ ...recorder, refusals: 0, answered: false }));
 
   return fanOut(workers, task, "Reading the recorders", async (worker) => {
     const { rank } = worker;
@@ -65,11 +64,10 @@ export async function sampleOnce(
     let error: string | undefined;
     const wanted = tally.filter(({ answered, refusals }) => answered || refusals < REFUSALS_TO_GIVE_UP);
     for (const seen of wanted) {
-      const { handler } = seen;
-      const query = handler === "fr_trace_json" ? undefined : deviceQuery;
+      const { name, handler } = seen;
       const reply = await connection.client.ask(worker, {
         handler,
-        query,
+        query: seen.query(worldSize > MAX_RANKS_FOR_WHOLE_DUMPS),
         timeoutMs: connection.timeoutMs,
         budget,
         keepAlive: seen !== wanted.at(-1),
@@ -77,17 +75,21 @@ export async function sampleOnce(
       });
       const { body, problem } = reply;
       budget.left += body.length;
-      const source = `${handler} of rank ${rank}`;
+      const source = `${name} of rank ${rank}`;
       const silence = silenceOf(reply);
       if (silence) return { ...worker, dumps, mark: undefined, silence, error: body.toString() };
       if (problem === "no_handler") seen.refusals++;
       else if (problem) error = `${source}: ${shorten(body.toString("utf8", 0, 1000), 200)}`;
       else {
-        seen.answered = true;
         const result = await parse(body, source);
+        if (seen.fallsBackToGloo && !("dump" in result && toRecording({ rank, source, dump: result.dump }).onDevice)) {
+          seen.refusals++;
+          continue;
+        }
+        seen.answered = true;
         if ("dump" in result) dumps.push({ rank, source, dump: result.dump });
         else error = result.message;
-        await sink?.(rank, handler, body);
+        await sink?.(rank, name, body);
       }
       // One handler that hangs is enough to wait for.
       if (problem === "timeout") break;

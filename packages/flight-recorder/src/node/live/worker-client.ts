@@ -8,6 +8,7 @@ import { attemptRead } from "../../formats/dump-file.ts";
 import { parseDump } from "../../formats/parse-dump.ts";
 import { type ByteBudget, Exchange, MAX_REPLY_BYTES, type Outcome } from "./exchange.ts";
 import { takeTurn } from "./lock-ledger.ts";
+import { RECORDERS } from "./recorders.ts";
 import { Slots, TIMED_OUT, within, withinAttended } from "./timing.ts";
 import { type Resolver, resolveTarget, type Target } from "./worker-address.ts";
 import type { RawReply, Worker } from "./worker-reply.ts";
@@ -22,12 +23,9 @@ const BACKLOG_MS_PER_REQUEST = 4;
 const LOOKUP_LIMIT_MS = 3000;
 const LOOKUP_LIFETIME_MS = 60_000;
 
-/** The handlers that give a recorder's buffer as JSON. */
-export const DUMP_HANDLERS = ["fr_trace_json", "dump_nccl_trace_json", "torchcomms_fr_trace_json"] as const;
-
 // These are written in C++. Any other may have been registered from Python.
 const LOCK_FREE_HANDLERS: ReadonlySet<string> = new Set([
-  ...DUMP_HANDLERS,
+  ...RECORDERS.map(({ handler }) => handler),
   "ping",
   "wait_counter_values",
   "pyspy_dump",
@@ -81,8 +79,7 @@ export class WorkerClient {
       if (!isDiagError(error)) throw error;
       return failure("unreachable", 503, error.message);
     }
-    const query = new URLSearchParams(request.query).toString();
-    const path = `/handler/${encodeURIComponent(request.handler)}${query && `?${query}`}`;
+    const path = pathOf(request.handler, request.query);
     const needsLock = request.needsLock ?? !LOCK_FREE_HANDLERS.has(request.handler);
     return needsLock ? this.askWithLock(url, target, path, request) : this.askFreely(url, target, path, request);
   }
@@ -169,8 +166,8 @@ export class WorkerClient {
 
   /** Empty when the worker shows none. */
   private async progressOf(target: Target): Promise<string> {
-    const marks = DUMP_HANDLERS.map(async (handler) => {
-      const exchange = new Exchange(target, `/handler/${handler}`, { left: MAX_REPLY_BYTES });
+    const marks = RECORDERS.map(async ({ handler, query }) => {
+      const exchange = new Exchange(target, pathOf(handler, query(false)), { left: MAX_REPLY_BYTES });
       const outcome = await withinAttended(exchange.outcome, PING_LIMIT_MS);
       exchange.cancel();
       if (outcome === TIMED_OUT || outcome.kind !== "reply") return undefined;
@@ -197,6 +194,11 @@ export class WorkerClient {
       return addresses;
     });
   }
+}
+
+function pathOf(handler: string, query: WorkerRequest["query"]): string {
+  const text = new URLSearchParams(query).toString();
+  return `/handler/${encodeURIComponent(handler)}${text && `?${text}`}`;
 }
 
 function toAnswer(outcome: Outcome): Answer {

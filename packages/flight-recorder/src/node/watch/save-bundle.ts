@@ -31,7 +31,7 @@ export function saveBundle(
       roster.workers,
       roster.workers.length,
       { signal },
-      (rank, handler, body) => writeFile(join(draft, BUNDLE_DUMPS, `${handler}_rank_${rank}.json`), body),
+      (rank, recorder, body) => writeFile(join(draft, BUNDLE_DUMPS, `${recorder}_rank_${rank}.json`), body),
     );
     const justMoved = samples
       .filter(({ rank, mark }) => hasMoved(stall.samples[rank]?.mark, mark))

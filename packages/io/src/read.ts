@@ -1,7 +1,7 @@
 // The ways to read a source. All of them see through gzip, whatever the file's name.
 
 import { DiagError, validate } from "@diag/calls";
-import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
+import { getBOMEncoding, TextDecoder } from "@exodus/bytes/encoding-lite.js";
 import type * as z from "zod";
 import { concatBytes, type OpenBytes, piecesOf, readRange } from "./bytes.ts";
 import { gunzipPieces, isGzip, unpacksTooLarge } from "./gzip.ts";
@@ -73,10 +73,21 @@ export function textOf(source: Source, maxBytes: number = MAX_TEXT_BYTES): strin
   return decodeText(bytesOf(source, maxBytes));
 }
 
-/** As {@link textOf}, in pieces, for a text of any size. */
-export async function* textStreamOf(source: Source): AsyncGenerator<string> {
+/**
+ * As {@link textOf}, in pieces, for a text of any size. `passesOver` is shown runs of whole lines in UTF-8, and those
+ * for which it is true are left out, which spares decoding them.
+ */
+export async function* textStreamOf(
+  source: Source,
+  passesOver: (lines: Uint8Array) => boolean = () => false,
+): AsyncGenerator<string> {
   const decoder = new TextDecoder(getBOMEncoding(headOf(source, 3)) ?? "utf-8");
-  for await (const piece of streamOf(source)) yield decoder.decode(piece, { stream: true });
+  const decode = (bytes: Uint8Array): string => decoder.decode(bytes, { stream: true });
+  for await (const piece of streamOf(source)) {
+    const [from, to] = decoder.encoding === "utf-8" ? [piece.indexOf(10) + 1, piece.lastIndexOf(10) + 1] : [0, 0];
+    yield decode(piece.subarray(0, from));
+    yield decode(piece.subarray(from < to && passesOver(piece.subarray(from, to)) ? to : from));
+  }
 }
 
 /** JSON, checked against `schema`. */

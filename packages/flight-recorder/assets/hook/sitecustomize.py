@@ -75,6 +75,12 @@ class Watcher:
             self.write(".attempt", self.attempt.encode())
         return self.rank is not None
 
+    def has_left(self) -> bool:
+        """A short job may make its group and destroy it between two looks."""
+        if any(json.loads(dump(False, True)).get("pg_status") for dump in recorders("_json").values()):
+            self.rank = int(os.environ["RANK"])
+        return self.rank is not None
+
     def finish(self) -> None:
         with contextlib.suppress(Exception):
             if os.getpid() != self.pid:
@@ -82,7 +88,7 @@ class Watcher:
             # A thread that is inside PyTorch when Python shuts down would abort the process.
             self.stopped.set()
             self.thread.join(GRACE_SECONDS)
-            if not self.has_joined():
+            if not self.has_joined() and not self.has_left():
                 return
             event = f"attempt_{self.attempt}_end"
             has_failed = isinstance(getattr(sys, "last_value", None), Exception)

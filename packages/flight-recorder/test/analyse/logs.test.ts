@@ -5,6 +5,8 @@ import { mutatedTokens, scratchDir } from "@diag/testing";
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { analysisSchema, analyzeDumps, formatAnalysis } from "../../src/core.ts";
+import { countNewlines } from "../../src/formats/log/lines.ts";
+import { WordSieve } from "../../src/formats/log/word-sieve.ts";
 import * as library from "../../src/index.ts";
 import { finished, makeJob, stragglerJob } from "../support/dumps.ts";
 import { toJson } from "../support/encode-dump.ts";
@@ -263,6 +265,21 @@ test("a log without a known line is never an all-clear", async () => {
 test("a quiet log beside healthy dumps changes nothing, whatever number is in its name", async () => {
   const dumps = makeJob([finished(3), finished(3)], { backend: "gloo" });
   expect(await analyzeDumps([...dumps, memorySource("slurm-123.out", "step 1\n")])).toEqual(await analyzeDumps(dumps));
+});
+
+test("bytes are sieved and counted as their text would be", () =>
+  fc.assert(
+    fc.property(fc.array(fc.constantFrom("Failures:", "Fail", "ures:", "Process ", "Ê", "\n", "\v")), (parts) => {
+      const [text, words] = [parts.join(""), ["Failures:", "Process "]];
+      const bytes = Buffer.from(text);
+      expect(new WordSieve(words).findsAny(bytes)).toBe(words.some((word) => text.includes(word)));
+      expect(countNewlines(bytes)).toBe(text.split("\n").length - 1);
+    }),
+  ));
+
+test("a line far into a long log keeps its number", async () => {
+  const { findings } = await judge("step 7 loss 0.35 ▎\n".repeat(50_000) + CRASH + "waiting\n".repeat(100_000));
+  expect(findings[0].evidence[0]).toContain("job.log:50012:");
 });
 
 test("a damaged log gives a verdict or a DiagError", () =>

@@ -14,7 +14,7 @@ export interface Block {
 }
 
 export interface BlockKind {
-  readonly trigger: string;
+  readonly triggers: readonly string[];
   readonly opening: RegExp;
   /** The block is then offered the opening line too. */
   open(say: Say): Block;
@@ -24,7 +24,7 @@ const TRACEBACK_FRAME = /^[\s|]+File "(.*)", line (\d+), in (.*)$/;
 const EXCEPTION = /^(?:\s*\| )?([A-Za-z_][\w.]*(?:: .*|:)?)$/;
 
 const traceback: BlockKind = {
-  trigger: "Traceback \\(most",
+  triggers: ["Traceback (most"],
   opening: /Traceback \(most recent call last\):/,
   open(say) {
     let [frames, isOver]: [Frame[], boolean] = [[], false];
@@ -44,7 +44,7 @@ const traceback: BlockKind = {
 
 // Source: https://github.com/pytorch/pytorch/blob/main/torch/distributed/elastic/multiprocessing/errors/__init__.py
 const launcherSummary: BlockKind = {
-  trigger: "Failures:|Root Cause \\(",
+  triggers: ["Failures:", "Root Cause ("],
   opening: /^Failures:$|^Root Cause \(first observed failure\)/,
   open(say) {
     let [isRootCause, subject]: [boolean, Partial<Speaker>] = [false, {}];
@@ -74,7 +74,7 @@ const STACK_LINE = /^(?:$|Python v|Current thread|Thread |Stack \(|\.\.\.| {2})/
 const RANK_IN_TITLE = /\[rank (\d+)(?: on (\S+))?\]$|scheduler_TP(\d+)\s*$/;
 
 const stacks: BlockKind = {
-  trigger: "Process \\d+: |most recent call first|Thread \\w+ \\((?:idle|active)",
+  triggers: ["Process ", "most recent call first", " (idle): ", " (active"],
   opening: /^Process \d+: |^(?:Current thread|Thread|Stack) .*\((?:most recent call first|idle|active)/,
   open(say) {
     const lines: [text: string, line: number][] = [];
@@ -106,7 +106,7 @@ const RAS_SET = /^ {2}(?:(\d+) ranks have|Rank \d+ has) (?:launched up to operat
 const RAS_RANK = /^ {2,}Rank (\d+) .*?-- GPU \d+ managed by process (\d+) on node (\S+)/;
 
 const rasBlock: BlockKind = {
-  trigger: "\\) (?:MISMATCH|INCOMPLETE)",
+  triggers: [") MISMATCH", ") INCOMPLETE"],
   opening: /^#\d+-\d+ \((\w+)\) (?:MISMATCH|INCOMPLETE)/,
   open(say) {
     let [title, size, launched, most] = ["", 0, Number.NaN, 0];
@@ -127,7 +127,7 @@ const rasBlock: BlockKind = {
     };
     return {
       take(text, line) {
-        if (title !== "" && !text.startsWith("  ")) return false;
+        if (title !== "" && text !== "" && !text.startsWith("  ")) return false;
         title ||= text;
         if (text.includes("Communicator ranks have different")) flush();
         const [set, ranks = 1, operation = 0] = RAS_SET.exec(text) ?? [];

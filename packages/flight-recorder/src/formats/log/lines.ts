@@ -1,16 +1,18 @@
 import { createPacer, type TaskOptions } from "@diag/calls";
 import { type Source, textStreamOf } from "@diag/io";
 import { unwrap } from "./unwrap.ts";
+import { WordSieve } from "./word-sieve.ts";
 
 // No line that we know is half as long. A progress bar can make one of any length, which is then read in parts.
 const MAX_LINE_LENGTH = 2 ** 14;
 // Nobody pastes more than this from a terminal.
 const MAX_PASTED_LENGTH = 2 ** 18;
+const NEWLINE = 10;
 
 export interface LineReader {
-  /** Matches somewhere in every line that can begin a statement. It must have the `g` flag. */
-  readonly trigger: RegExp;
-  /** Whether a block is open, whose lines need not match. */
+  /** Every line that can begin a statement has one of these. */
+  readonly triggers: readonly string[];
+  /** Whether a block is open, whose lines need not have one. */
   readonly wantsEveryLine: boolean;
   read(text: string, line: number): void;
 }
@@ -21,49 +23,82 @@ export async function scanLines(
   reader: LineReader,
   { signal }: TaskOptions,
 ): Promise<{ lineCount: number; endsMidLine: boolean }> {
-  const pace = createPacer(signal);
-  let [line, rest] = [1, ""];
-  const scan = (text: string): void => {
-    for (let at = 0; at < text.length; ) {
-      reader.trigger.lastIndex = at;
-      const wanted = reader.wantsEveryLine ? at : (reader.trigger.exec(text)?.index ?? text.length);
-      let end = text.indexOf("\n", at);
-      for (; end >= 0 && end < wanted; end = text.indexOf("\n", at)) [at, line] = [end + 1, line + 1];
-      if (wanted === text.length) return;
-      const start = Math.max(at, wanted - MAX_LINE_LENGTH);
-      const stop = Math.min(end < 0 ? text.length : end, wanted + MAX_LINE_LENGTH);
-      reader.read(text.slice(start, stop), line);
-      at = stop === end ? stop + 1 : stop;
-      if (stop === end) line++;
-    }
-  };
-  const scanPiece = (piece: string): void => {
-    const whole = piece.lastIndexOf("\n") + 1;
-    const first = piece.indexOf("\n") + 1;
-    // Joining only the broken line spares a copy of the whole piece.
-    if (whole > 0) for (const text of [rest + piece.slice(0, first), piece.slice(first, whole)]) scan(text);
-    rest = whole > 0 ? piece.slice(whole) : rest + piece;
-    if (rest.length > 4 * MAX_LINE_LENGTH) {
-      scan(rest);
-      rest = rest.slice(-MAX_LINE_LENGTH);
-    }
-  };
-  let [held, length] = ["", 0];
+  const [pace, scanner] = [createPacer(signal), new Scanner(reader)];
+  // The start is held back until it is known whether that is all.
+  let start: string | undefined = "";
   try {
-    for await (const piece of textStreamOf(source)) {
+    for await (const piece of textStreamOf(source, (lines) => start === undefined && scanner.passesOver(lines))) {
       await pace();
-      [held, length] = [held + piece, length + piece.length];
-      if (length <= MAX_PASTED_LENGTH) continue;
-      scanPiece(held);
-      held = "";
+      const text: string = (start ?? "") + piece;
+      start = start !== undefined && text.length <= MAX_PASTED_LENGTH ? text : undefined;
+      if (start === undefined) scanner.addPiece(text);
     }
   } finally {
     // What came before a damaged part is still read.
-    const unwrapped = unwrap(held);
-    for (const [text, number] of unwrapped ?? []) reader.read(text, number);
-    if (unwrapped) line = held.split("\n").length;
-    else scanPiece(held);
+    scanner.addPiece(start === undefined ? "" : unwrap(start));
+    scanner.scan(scanner.rest);
   }
-  scan(rest);
-  return { lineCount: rest === "" ? line - 1 : line, endsMidLine: rest !== "" };
+  const endsMidLine = scanner.rest !== "";
+  return { lineCount: endsMidLine ? scanner.line : scanner.line - 1, endsMidLine };
+}
+
+class Scanner {
+  line = 1;
+  /** The line that the last piece broke off in. */
+  rest = "";
+  private readonly reader: LineReader;
+  private readonly trigger: RegExp;
+  private readonly sieve: WordSieve;
+
+  constructor(reader: LineReader) {
+    this.reader = reader;
+    this.trigger = new RegExp(reader.triggers.map((word) => word.replace(/[.()]/g, "\\$&")).join("|"), "g");
+    this.sieve = new WordSieve(reader.triggers);
+  }
+
+  passesOver(lines: Uint8Array): boolean {
+    if (this.reader.wantsEveryLine || this.sieve.findsAny(lines)) return false;
+    this.line += countNewlines(lines);
+    return true;
+  }
+
+  addPiece(piece: string): void {
+    const whole = piece.lastIndexOf("\n") + 1;
+    const first = piece.indexOf("\n") + 1;
+    // Joining only the broken line spares a copy of the whole piece.
+    if (whole > 0) for (const text of [this.rest + piece.slice(0, first), piece.slice(first, whole)]) this.scan(text);
+    this.rest = whole > 0 ? piece.slice(whole) : this.rest + piece;
+    if (this.rest.length <= 4 * MAX_LINE_LENGTH) return;
+    this.scan(this.rest);
+    this.rest = this.rest.slice(-MAX_LINE_LENGTH);
+  }
+
+  scan(text: string): void {
+    const { reader, trigger } = this;
+    for (let at = 0; at < text.length; ) {
+      trigger.lastIndex = at;
+      const wanted = reader.wantsEveryLine ? at : (trigger.exec(text)?.index ?? text.length);
+      let end = text.indexOf("\n", at);
+      for (; end >= 0 && end < wanted; end = text.indexOf("\n", at)) [at, this.line] = [end + 1, this.line + 1];
+      if (wanted === text.length) return;
+      const start = Math.max(at, wanted - MAX_LINE_LENGTH);
+      const stop = Math.min(end < 0 ? text.length : end, wanted + MAX_LINE_LENGTH);
+      reader.read(text.slice(start, stop), this.line);
+      at = stop === end ? stop + 1 : stop;
+      if (stop === end) this.line++;
+    }
+  }
+}
+
+/** Four bytes at a time: each newline becomes a zero byte, each zero byte a high bit, and a product adds those up. */
+export function countNewlines(bytes: Uint8Array): number {
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  const end = bytes.length & ~3;
+  let count = bytes.subarray(end).filter((byte) => byte === NEWLINE).length;
+  for (let at = 0; at < end; at += 4) {
+    const word = view.getInt32(at, true) ^ 0x0a0a0a0a;
+    const zeros = ~(((word & 0x7f7f7f7f) + 0x7f7f7f7f) | word | 0x7f7f7f7f);
+    count = (count + (Math.imul(zeros >>> 7, 0x01010101) >>> 24)) | 0;
+  }
+  return count;
 }

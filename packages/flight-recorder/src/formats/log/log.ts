@@ -16,7 +16,6 @@ const MAX_BLOCK_GAP = 5000;
 const MAX_BLOCK_LINES = 20_000;
 const MAX_QUOTE_LENGTH = 240;
 
-const TRIGGER = [...PHRASES, ...BLOCK_KINDS].map(({ trigger }) => trigger).join("|");
 const SURE_SIGN =
   /Watchdog caught|\[rank\d+\]: Traceback|closing signal SIG|^Process \d+: .*\r?\nPython v|\(most recent call first\)|\) (MISMATCH|INCOMPLETE)/m;
 const LOG_NAME = /\.(log|out|err|txt|[oe]\d+)(\.\d+)?$|^(std(out|err)|output|log)$/i;
@@ -43,7 +42,7 @@ async function readLog(source: Source, task: TaskOptions): Promise<LogFile> {
 }
 
 class StatementReader implements LineReader {
-  readonly trigger = new RegExp(TRIGGER, "g");
+  readonly triggers = [...PHRASES, ...BLOCK_KINDS].flatMap(({ triggers }) => triggers);
   private readonly path: string;
   private readonly known: Speaker;
   private readonly open = new Map<string, { block: Block; firstLine: number; lastLine: number }>();

@@ -3,8 +3,8 @@
 import type { ErrorKind, Fact, GroupName } from "../../model/testimony.ts";
 
 interface Phrase {
-  /** Words of the line, by which it is found among millions. */
-  readonly trigger: string;
+  /** Words of the line, by which it is found among millions. The shortest of all sets the speed. */
+  readonly triggers: readonly string[];
   readonly pattern: RegExp;
   fact(found: readonly (string | undefined)[], text: string): Fact | undefined;
 }
@@ -14,7 +14,7 @@ const numbersIn = (list = ""): number[] => Array.from(list.matchAll(RANK_LIST), 
 
 export const PHRASES: readonly Phrase[] = [
   {
-    trigger: "Watchdog caught",
+    triggers: ["Watchdog caught"],
     pattern:
       /\[Rank (\d+)\] Watchdog caught collective operation timeout: WorkNCCL\(SeqNum=(\d+), OpType=(\w+),(?: NumelIn=(\d+), NumelOut=(\d+),)? Timeout\(ms\)=(\d+)/,
     fact: ([groupRank, seq, operation = "", input, output, timeoutMs], text) => ({
@@ -25,7 +25,7 @@ export const PHRASES: readonly Phrase[] = [
     }),
   },
   {
-    trigger: "ast enqueued",
+    triggers: ["ast enqueued"],
     pattern:
       /Rank (\d+)\].*?(?:(?:sequence id|work): (\d+),? (?:PG status: )?)?[Ll]ast enqueued (?:NCCL )?work: (-?\d+), last completed (?:NCCL )?work: (-?\d+)/,
     fact: ([groupRank, failedSeq, enqueued, completed], text) => ({
@@ -36,7 +36,7 @@ export const PHRASES: readonly Phrase[] = [
     }),
   },
   {
-    trigger: "monitoredBarrier",
+    triggers: ["monitoredBarrier"],
     pattern: /\[Rank (\d+)\]: Ranks? ([\d, ]+) failed to pass monitoredBarrier/,
     fact: ([groupRank, ranks]) => ({
       kind: "accusation",
@@ -47,7 +47,7 @@ export const PHRASES: readonly Phrase[] = [
   },
   {
     // TORCH_NCCL_DESYNC_DEBUG=1
-    trigger: "but didn't join",
+    triggers: ["but didn't join"],
     pattern: /\[([\d, ]+)\] finished collective #\d+, but didn't join collective #(\d+)/,
     fact: ([ranks, seq]) => ({
       kind: "accusation",
@@ -58,13 +58,13 @@ export const PHRASES: readonly Phrase[] = [
   },
   {
     // Gloo's thread aborts, so there is no traceback.
-    trigger: "op\\.preamble",
+    triggers: ["op.preamble"],
     pattern: /what\(\):.*op\.preamble\.length/,
     fact: () => ({ kind: "error", about: "unequal_messages", frames: [] }),
   },
   {
     // Source: https://github.com/pytorch/pytorch/blob/main/torch/csrc/distributed/c10d/ProcessGroupWrapper.cpp
-    trigger: "Detected mismatch",
+    triggers: ["Detected mismatch"],
     pattern:
       /Detected mismatch between collectives on ranks\. Rank (\d+) is running.*?OpType=(\w+)(?:, TensorShape=(.*?), TensorDtypes=(.*?), TensorDeviceTypes)?/,
     fact: ([groupRank, operation = "", shapes = "", dtypes = ""]) => ({
@@ -76,20 +76,20 @@ export const PHRASES: readonly Phrase[] = [
     }),
   },
   {
-    trigger: "closing signal|Killing subprocess",
+    triggers: ["closing signal", "Killing subprocess"],
     pattern: /Sending process (\d+) closing signal|Killing subprocess (\d+)/,
     fact: ([torchrun, deepspeed]) => ({ kind: "closing", pid: Number(torchrun ?? deepspeed) }),
   },
   {
-    trigger: "failed \\(exitcode",
+    triggers: ["failed (exitcode"],
     pattern: /(?:[EW]\d{4} [\d:.]+ (\d+) .*)?failed \(exitcode: (-?\d+)\) local_rank: \d+ \(pid: (\d+)\)/,
     fact: ([launcher = "", code, pid]) => ({ kind: "ending", launcher, code: Number(code), pid: Number(pid) }),
   },
-  { trigger: "diag: nothing has moved", pattern: /^diag: nothing has moved for /, fact: () => ({ kind: "stall" }) },
-  { trigger: "diag: the job has", pattern: /^diag: the job has finished$/, fact: () => ({ kind: "finished" }) },
-  { trigger: "across cluster", pattern: /\[repeated \d+x across cluster\]/, fact: () => ({ kind: "folded" }) },
+  { triggers: ["diag: nothing has moved"], pattern: /^diag: nothing has moved for /, fact: () => ({ kind: "stall" }) },
+  { triggers: ["diag: the job has"], pattern: /^diag: the job has finished$/, fact: () => ({ kind: "finished" }) },
+  { triggers: ["across cluster"], pattern: /\[repeated \d+x across cluster\]/, fact: () => ({ kind: "folded" }) },
   {
-    trigger: "NVRM: Xid|oom.kill|Killed process",
+    triggers: ["NVRM: Xid", "oom-kill event", "oom_kill event", "Killed process"],
     pattern: /NVRM: Xid|Detected \d+ oom.kill event|[Oo]ut of memory: Killed process/,
     fact: () => ({ kind: "kernel" }),
   },

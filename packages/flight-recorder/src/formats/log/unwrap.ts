@@ -6,17 +6,14 @@ import { hasPrefix } from "./speaker.ts";
 const [MIN_WIDTH, MAX_WIDTH] = [72, 320];
 const MIN_FULL_LINES = 2;
 
-/** The text's lines, each joined with its continuations and with its number, or undefined if it was not wrapped. */
-export function unwrap(text: string): [text: string, line: number][] | undefined {
+/** Joins each line with its continuations. Empty lines after it take their places, so that all keep their numbers. */
+export function unwrap(text: string): string {
   const lines = text.split(/\r?\n/);
   const width = lines.reduce((most, { length }) => Math.max(most, length), 0);
   const continues = lines.map((line, index) => lines[index - 1]?.length === width && line !== "" && !hasPrefix(line));
-  if (width < MIN_WIDTH || width > MAX_WIDTH || continues.filter(Boolean).length < MIN_FULL_LINES) return undefined;
-  const joined: [text: string, line: number][] = [];
-  for (const [index, line] of lines.entries()) {
-    const last = joined.at(-1);
-    if (last && continues[index]) last[0] += line;
-    else joined.push([line, index + 1]);
+  if (width < MIN_WIDTH || width > MAX_WIDTH || continues.filter(Boolean).length < MIN_FULL_LINES) return text;
+  for (let index = lines.length - 1; index > 0; index--) {
+    if (continues[index]) [lines[index - 1], lines[index]] = [`${lines[index - 1]}${lines[index]}`, ""];
   }
-  return joined;
+  return lines.join("\n");
 }

@@ -39,7 +39,7 @@ export async function diagnose(job: Job, pace: () => Promise<void>): Promise<Ana
   return {
     schema: { name: "diag.flight.analysis", version: 1 },
     status,
-    summary: [summarise(job, parts, live), ...describeGaps(verdict.situation)].join(" "),
+    summary: describeGaps(verdict.situation).reduce(addSentence, summarise(job, parts, live)),
     culpritRanks,
     suspectRanks,
     findings,
@@ -58,6 +58,11 @@ export async function diagnose(job: Job, pace: () => Promise<void>): Promise<Ana
     timeline: buildTimeline(verdict, [culpritRanks, suspectRanks, lateRanks.map(({ rank }) => rank), ...chains]),
     ...(live && { live }),
   };
+}
+
+/** The text may end in a quote, which has no full stop. */
+function addSentence(text: string, sentence: string): string {
+  return `${text.replace(/\.?$/, ".")} ${sentence}`;
 }
 
 function summarise(

@@ -28,6 +28,14 @@ export function packColumn(values: Float64Array): Column {
   return { base: least, offsets };
 }
 
+export function areEqual(a: Column, b: Column): boolean {
+  if (a.base !== b.base || a.offsets.length !== b.offsets.length) return false;
+  for (let index = 0; index < a.offsets.length; index++) {
+    if (a.offsets[index] !== b.offsets[index]) return false;
+  }
+  return true;
+}
+
 export function valueAt({ base, offsets }: Column, index: number): number {
   return offsets.length === 0 ? base : base + (offsets[index] ?? 0);
 }

@@ -1,5 +1,5 @@
 import { groupBy } from "@diag/stats";
-import { framesOf, placeOfStack, ranksAtWork } from "../analyse/logs/places.ts";
+import { framesOf, looksWaiting, placeOfStack, ranksAtWork } from "../analyse/logs/places.ts";
 import { quotesOf, victimsIn } from "../analyse/logs/quotes.ts";
 import type { Blame, Doubt, Inquiry, Logged, Place } from "../analyse/verdict/verdict.ts";
 import { hasDumps } from "../model/job.ts";
@@ -71,7 +71,8 @@ export const LOGGED_ABSENCES: Rule<"odd_rank_out" | "no_rank_stands_out" | "noth
       victims.length > 0 || testimony.unplaced.some(({ kind }) => kind !== "stack" && kind !== "launches");
     // A stack or a count from a job that runs well must not cost it the all-clear of its dumps.
     if (hasDumps(job) && !isFailure && inquiry.doubts.length === 0 && !lead) return inquiry;
-    const suspects = lead?.ranks ?? (victims.length > 0 && testimony.isWhole ? others : []);
+    const unexplained = others.filter((rank) => !looksWaiting(testimony.accounts.get(rank)?.stack?.frames ?? []));
+    const suspects = lead?.ranks ?? (victims.length > 0 && testimony.isWhole ? unexplained : []);
     const doubt = (question: Doubt["question"], detail: string): Inquiry => {
       const own = { question, suspects, place: lead?.place, logged: logged(detail, suspects) };
       return { ...inquiry, doubts: suspects.length > 0 ? [own] : [...inquiry.doubts, own] };

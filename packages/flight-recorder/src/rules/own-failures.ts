@@ -76,7 +76,7 @@ export const OWN_FAILURES: Rule<"crashed" | "killed" | "all_failed"> = {
 
 function failureOf(
   account: Account,
-  { accounts }: Testimony,
+  { accounts, unplaced }: Testimony,
 ): { cause: "crashed" | "killed"; detail: string } | undefined {
   const { error, exit } = account;
   if (isVictim(account)) return undefined;
@@ -88,6 +88,8 @@ function failureOf(
   const hasLeftPeers =
     exit.code > 0 &&
     exit.isRootCause &&
+    // An error without a rank may be its own, and show it to be a victim.
+    !unplaced.some((one) => one.kind === "error" && one.about !== "own") &&
     [...accounts.values()].some((other) => other.error?.about === "peer_lost") &&
     ![...accounts.values()].some(hasTimedOut);
   return CRASHING_SIGNALS.includes(-exit.code) || hasLeftPeers

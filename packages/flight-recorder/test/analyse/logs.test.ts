@@ -193,8 +193,8 @@ describe("attempts", () => {
     expect(await judged(restarted)).toEqual(["undecided", undefined, [], []]);
   });
 
-  test("two nodes' endings in one file are one attempt", async () => {
-    const second = traceback(3, CLOSED) + launcherEnd({ 3: 1 }, { first: 3, host: "node8", launcher: 77 });
+  test.each(["node8", "node7"])("a second launcher's ending, on %s, is of the same attempt", async (host) => {
+    const second = traceback(3, CLOSED) + launcherEnd({ 3: 1 }, { first: 3, host, launcher: 77 });
     expect(await judged(CRASH + second)).toEqual(await judged(CRASH));
   });
 

@@ -73,9 +73,10 @@ function splitFile({ statements, lineCount }: LogFile): Statement[][] {
 
 /** Equal for two statements that cannot both be of one attempt, once a launcher has ended between them. */
 function onceKey(statement: Statement): string | undefined {
-  const { rank, node, host } = statement.speaker;
+  const { rank, localRank = 0, node } = statement.speaker;
   if (statement.kind === "ending") return statement.launcher && `launcher ${node} ${statement.launcher}`;
-  if (statement.kind === "exit") return statement.isRootCause ? `summary ${host}` : `exit ${rank}`;
+  // Launchers may share a host, but not their first rank.
+  if (statement.kind === "exit") return statement.isRootCause ? `summary ${(rank ?? 0) - localRank}` : `exit ${rank}`;
   const isFirstTimeout = statement.kind === "timeout" && statement.quote.text.startsWith("[Rank");
   return rank !== undefined && (statement.kind === "error" || isFirstTimeout) ? `${statement.kind} ${rank}` : undefined;
 }

@@ -1,4 +1,5 @@
-import type { Call, Dump, Frame, GroupConfig } from "../../model/dump.ts";
+import { areEqual } from "../../model/column.ts";
+import { type Call, COLUMN_NAMES, type Columns, type Dump, type Frame, type GroupConfig } from "../../model/dump.ts";
 import { describeOperation, type Operation, type RecordedOperation } from "../../model/operation.ts";
 import type { RecordedCall } from "./decode-entry.ts";
 import { SharedEntries } from "./shared-entries.ts";
@@ -20,6 +21,7 @@ export class Interner {
   private readonly operations = new Map<string, Numbered<Operation>>();
   private readonly calls = new Map<string, Numbered<Call>>();
   private readonly texts = new Map<string, Numbered<string>>();
+  private lastColumns: Columns | undefined;
 
   call(call: RecordedCall): Call {
     const [operation, stack] = [this.operation(call.operation), this.stack(call.frames, new Map())];
@@ -48,7 +50,13 @@ export class Interner {
       operation: this.operation(call.operation).value,
       frames: this.stack(call.frames, known).value,
     }));
-    return { ...dump, configs: this.configs(dump.configs), calls };
+    // Ranks that run one program differ in little but their times.
+    const [columns, last = dump.columns] = [{ ...dump.columns }, this.lastColumns];
+    for (const name of COLUMN_NAMES) {
+      if (areEqual(columns[name], last[name])) columns[name] = last[name];
+    }
+    this.lastColumns = columns;
+    return { ...dump, configs: this.configs(dump.configs), calls, columns };
   }
 
   /** `known` saves looking up again the frames that stacks share. */

@@ -88,7 +88,9 @@ export async function gatherDumps(
     .map((path) => ({
       path,
       code: "wrong_format" as const,
-      message: `${path}: has no line that is known from a PyTorch job's log, and a dump's name must end in its rank`,
+      message:
+        logs.find((log) => log.path === path)?.damage ??
+        `${path}: has no line that is known from a PyTorch job's log, and a dump's name must end in its rank`,
     }));
   const unsearched = skipped.map((own) => ({ ...own, code: "not_found" as const }));
   const isEmpty = dumps.every(({ dump }) => isBlank(dump));

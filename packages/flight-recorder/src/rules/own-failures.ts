@@ -11,6 +11,8 @@ import { adding, type Rule } from "./rule.ts";
 // SIGKILL and SIGTERM come from outside. SIGABRT is left out: it is also how NCCL's watchdog and Gloo end a victim.
 const KILLING_SIGNALS = [9, 15];
 const CRASHING_SIGNALS = [4, 7, 8, 11];
+// vLLM's and SGLang's workers log an exception that has reached their outermost loop, and do not recover.
+const WORKER_LOOPS = ["worker_busy_loop", "_run_worker_process", "run_scheduler_process"];
 
 /** A rank that died of something other than waiting. What the dumps show of the others is then only its wake. */
 export const OWN_FAILURES: Rule<"crashed" | "killed" | "all_failed"> = {
@@ -81,7 +83,10 @@ function failureOf(
   const { error, exit } = account;
   if (isVictim(account)) return undefined;
   // PyTorch puts the rank only before an exception that nothing caught. Any other may have been logged and survived.
-  const isFatal = error?.speaker.isPrefixed === true || (exit !== undefined && exit.code > 0);
+  const isFatal =
+    error?.speaker.isPrefixed === true ||
+    WORKER_LOOPS.includes(error?.frames.at(-1)?.name ?? "") ||
+    (exit !== undefined && exit.code > 0);
   if (error?.about === "own" && isFatal) return { cause: "crashed", detail: error.quote.text };
   if (!exit || exit.isByLauncher) return undefined;
   if (KILLING_SIGNALS.includes(-exit.code) && exit.isRootCause) return { cause: "killed", detail: exit.quote.text };

@@ -66,6 +66,24 @@ describe("a rank's own failure", () => {
     expect([alike.status, alike.openQuestions[0].code]).toEqual(["undecided", "all_failed"]);
   });
 
+  const inWorker = (loop) =>
+    `Traceback (most recent call last):\n  File "w.py", line 4, in ${loop}\n    run()\n${OOM}\n`;
+  test.each([
+    ["vLLM", prefixed(inWorker("worker_busy_loop"), "(Worker_TP2 pid=103) ERROR 05-01 10:20:00 [executor.py:470] ")],
+    ["SGLang", `[2026-01-29 13:12:37 TP2] Scheduler hit an exception: ${inWorker("run_scheduler_process")}`],
+    [
+      "NCCL's watchdog",
+      "[rank2]:[E501 10:20:00.1 ProcessGroupNCCL.cpp:1895] [PG ID 0 PG GUID 0(default_pg) Rank 2] Process group watchdog thread terminated with exception: CUDA error: an illegal memory access was encountered\n",
+    ],
+  ])("is found where %s logs it", async (_, failure) => {
+    expect(await judged(failure + watchdog(0) + watchdog(1))).toEqual(["fault", "crashed", [2], []]);
+  });
+
+  test("under spawn has only a local rank", async () => {
+    const killed = "torch.multiprocessing.spawn.ProcessExitedException: process 2 terminated with signal SIGKILL";
+    expect(await judged(traceback(undefined, killed))).toEqual(["undecided", undefined, [], [2]]);
+  });
+
   test("is not an error raised while handling a lost connection", async () => {
     const chained = `${traceback(0, CLOSED)}[rank0]: During handling of the above exception, another exception occurred:\n${traceback(0, "ValueError: cleanup")}`;
     expect((await judge(chained + traceback(1, OOM))).culpritRanks).toEqual([1]);
@@ -162,6 +180,8 @@ describe("the same verdict comes", () => {
     ["after progress bars", (text) => text.replace(/^(?=\[rank)/gm, "\r 3%|▎ | 3/100 [00:01<00:40]\r 4%|▍ | 4/100")],
     ["with CRLF, in UTF-16", (text) => Buffer.from(`\ufeff${text.replaceAll("\n", "\r\n")}`, "utf16le")],
     ["when a terminal has wrapped it", (text) => text.replace(/.{80}(?=.)/g, "$&\n")],
+    ["after a bar that returns the cursor", (text) => text.replace(/^(?=\[rank)/gm, " 3%|▎ | 3/100\r")],
+    ["with a hole of zeros", (text) => "\0".repeat(500) + text],
     ["after a line of three megabytes", (text) => "x".repeat(3e6) + text],
     [
       "with the ranks' lines mixed",
@@ -256,6 +276,9 @@ test("the text of ncclras gives the rank that is behind, and not one that is ahe
   });
   expect(await judged(report(641))).toEqual(["undecided", undefined, [], []]);
 });
+
+test("a RAS report that is cut gives its own error", () =>
+  expect(analyzeDumps(memorySource("ras.json", '{"communicators": ['))).rejects.toThrow("ras.json: not valid JSON"));
 
 test("a log without a known line is never an all-clear", async () => {
   expect(await judged("[default0]:step 1 loss 0.35\n")).toEqual(["undecided", undefined, [], []]);

@@ -16,6 +16,7 @@ export function toTestimony(
     statement.kind === "timeout" ||
     statement.kind === "stack" ||
     statement.kind === "launches" ||
+    (statement.kind === "exit" && statement.speaker.rank === undefined) ||
     (statement.kind === "error" && statement.about !== "stopped");
   const telling = statements.filter(isTelling);
   const hasGlobalRanks = hasDumps || telling.length === 0 || telling.some((statement) => sure(statement) !== undefined);

@@ -23,7 +23,7 @@ const LOG_NAME = /\.(log|out|err|txt|[oe]\d+)(\.\d+)?$|^(std(out|err)|output|log
 export const LOG: LogFormat = {
   name: "a job's log, its stacks, or the text of `ncclras`",
   recognise: ({ text }) => SURE_SIGN.test(text),
-  mayBe: (glimpse, isNamed) => (isNamed || LOG_NAME.test(glimpse.name)) && !glimpse.text.includes("\0"),
+  mayBe: (glimpse, isNamed) => LOG_NAME.test(glimpse.name) || (isNamed && !glimpse.text.includes("\0")),
   read: readLog,
 };
 
@@ -85,10 +85,10 @@ class StatementReader implements LineReader {
       if (this.statements.length <= MAX_STATEMENTS) return;
       [this.statements, this.isCapped] = [this.statements.slice(MAX_STATEMENTS / 2), true];
     };
-    for (const { pattern, fact } of PHRASES) {
+    for (const { pattern, fact, about } of PHRASES) {
       const found = pattern.exec(text);
       const said = found && fact(found.slice(1), text);
-      if (said) say(said, text, line);
+      if (said) say(said, text, line, about?.(found.slice(1)));
     }
     const current = this.open.get(voice);
     if (current?.block.take(text, line)) {

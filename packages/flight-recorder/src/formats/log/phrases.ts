@@ -1,12 +1,14 @@
 // The single lines that say something. They are matched by wording, which outlasts versions better than their places.
 // Source: https://github.com/pytorch/pytorch/blob/main/torch/csrc/distributed/c10d/ProcessGroupNCCL.cpp
-import type { ErrorKind, Fact, GroupName } from "../../model/testimony.ts";
+import type { ErrorKind, Fact, GroupName, Speaker } from "../../model/testimony.ts";
 
 interface Phrase {
   /** Words of the line, by which it is found among millions. The shortest of all sets the speed. */
   readonly triggers: readonly string[];
   readonly pattern: RegExp;
   fact(found: readonly (string | undefined)[], text: string): Fact | undefined;
+  /** Whom the line is about, where that is not its writer. */
+  about?(found: readonly (string | undefined)[]): Partial<Speaker>;
 }
 
 const RANK_LIST = /\d+/g;
@@ -76,6 +78,19 @@ export const PHRASES: readonly Phrase[] = [
     }),
   },
   {
+    // The rank's own GPU has failed, and NCCL's watchdog is the first to notice.
+    triggers: ["thread terminated with exception"],
+    pattern: /^\[E.*watchdog thread terminated with exception: (?:CUDA|HIP) error/,
+    fact: () => ({ kind: "error", about: "own", frames: [] }),
+  },
+  {
+    // torch.multiprocessing.spawn
+    triggers: ["terminated with signal"],
+    pattern: /ProcessExitedException: process (\d+) terminated with signal (SIGKILL|SIGSEGV)/,
+    fact: ([, signal]) => ({ kind: "exit", code: signal === "SIGKILL" ? -9 : -11, pid: 0, isRootCause: true }),
+    about: ([localRank]) => ({ localRank: Number(localRank) }),
+  },
+  {
     triggers: ["closing signal", "Killing subprocess"],
     pattern: /Sending process (\d+) closing signal|Killing subprocess (\d+)/,
     fact: ([torchrun, deepspeed]) => ({ kind: "closing", pid: Number(torchrun ?? deepspeed) }),
@@ -89,8 +104,9 @@ export const PHRASES: readonly Phrase[] = [
   { triggers: ["diag: the job has"], pattern: /^diag: the job has finished$/, fact: () => ({ kind: "finished" }) },
   { triggers: ["across cluster"], pattern: /\[repeated \d+x across cluster\]/, fact: () => ({ kind: "folded" }) },
   {
-    triggers: ["NVRM: Xid", "oom-kill event", "oom_kill event", "Killed process"],
-    pattern: /NVRM: Xid|Detected \d+ oom.kill event|[Oo]ut of memory: Killed process/,
+    triggers: ["NVRM: Xid", "oom-kill event", "oom_kill event", "Killed process", "srun: error"],
+    pattern:
+      /NVRM: Xid|Detected \d+ oom.kill event|[Oo]ut of memory: Killed process|srun: error: .*: (Out Of Memory|Segmentation fault)/,
     fact: () => ({ kind: "kernel" }),
   },
 ];
@@ -104,7 +120,10 @@ function groupIn(text: string): GroupName | undefined {
 
 // The first that matches an exception's line says what it is about. Any other is the rank's own.
 const ERROR_KINDS: readonly (readonly [ErrorKind, RegExp])[] = [
-  ["stopped", /^KeyboardInterrupt|SignalException|ChildFailedError|killed by signal: (Terminated|Interrupt|Hangup)/],
+  [
+    "stopped",
+    /^KeyboardInterrupt|SignalException|ChildFailedError|ProcessExitedException|killed by signal: (Terminated|Interrupt|Hangup)/,
+  ],
   [
     "timed_out",
     /Timed out waiting \d+ms for|Timed out after \d+ seconds waiting for clients|wait timeout after|monitoredBarrier|Watchdog caught|Application timeout caused pair closure/,

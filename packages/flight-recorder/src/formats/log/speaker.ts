@@ -22,9 +22,13 @@ const PREFIXES: readonly Prefix[] = [
   [/^ *(\d{1,6}): ?/, (task) => ({ node: task })],
   // Ray, for a worker on another host; then Ray and vLLM.
   [/^\([^()]*pid=\d+, ip=([^()]+)\) ?/, (host) => ({ host, node: host })],
+  [/^\((?:VllmWorker rank=|Worker_TP)(\d{1,6})(?:_EP\d+)? pid=\d+\) ?/, (rank) => ({ rank: Number(rank) })],
   [/^\([^()]*pid=\d+\)() ?/, () => ({})],
-  // SGLang's coordinates in its mesh.
-  [/^\[\d{4}-\d\d-\d\d [\d:.,]+((?: [A-Z]+\d+)*)\] ?/, () => ({})],
+  // vLLM's logger repeats this on each line of a traceback.
+  [/^(?:ERROR|WARNING|INFO) \d\d-\d\d [\d:.]+ \[?[\w/]+\.py:\d+\]() ?/, () => ({})],
+  // SGLang's coordinates in its mesh, which are the rank where tensors alone are split.
+  [/^\[\d{4}-\d\d-\d\d [\d:.,]+ TP(\d{1,6})(?: EP\d+)?\] ?/, (rank) => ({ rank: Number(rank) })],
+  [/^\[\d{4}-\d\d-\d\d [\d:.,]+((?: [A-Z_]+\d+)*)\] ?/, () => ({})],
   // kubectl logs --timestamps, a container's own log file, and --prefix.
   [/^\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-][\d:]+)(?: std(?:out|err) [FP])?() ?/, () => ({})],
   [/^\[pod\/([^/\]]+)\/[^\]]*\] ?/, (host) => ({ host, node: host })],
@@ -33,13 +37,16 @@ const PREFIXES: readonly Prefix[] = [
 ];
 // A rank may begin to write after a progress bar, or in the middle of the line of another.
 const GLOBAL_RANK = /(?=\[rank\d{1,6}\]:)/;
-const COLOUR_CODES = /\p{Cc}\[[\d;?]*[A-Za-z]/gu;
-const TIMES = /\d{4}-\d\d-\d\d[T ][\d:.,]+/g;
+// Colour codes, and the holes that a shared file system leaves where two nodes wrote at once.
+// biome-ignore lint/suspicious/noControlCharactersInRegex: they are what is sought
+const INVISIBLE = /\x1b\[[\d;?]*[A-Za-z]|\0/g;
+// These differ between the lines of one writer, or stand only before the first line of a message.
+const PASSING = /\[\d{4}-\d\d-\d\d [^\]]*\]|(?:\d{4}-)?\d\d-\d\d[T ][\d:.,]+/g;
 
 /** The parts of a line, each with its writer. `known` is what the file's path says. */
 export function utterancesOf(line: string, known: Speaker): Utterance[] {
   return line
-    .replace(COLOUR_CODES, "")
+    .replace(INVISIBLE, "")
     .split("\r")
     .filter((part, index) => part !== "" || index === 0)
     .flatMap((part) => {
@@ -62,10 +69,10 @@ function parsePrefixes(line: string, known: Speaker): Utterance {
     const [whole, found = ""] = pattern?.exec(text) ?? [];
     if (whole === undefined || !meaning) break;
     const said = meaning(found);
-    [speaker, text, isOuter] = [{ ...speaker, ...said }, text.slice(whole.length), said.rank === undefined];
+    [speaker, text, isOuter] = [{ ...speaker, ...said }, text.slice(whole.length), !said.isPrefixed];
   }
-  const prefixes = line.slice(0, line.length - text.length).replace(TIMES, "");
-  return { speaker, text, voice: speaker.rank === undefined ? prefixes.trim() : `rank ${speaker.rank}` };
+  const prefixes = line.slice(0, line.length - text.length).replace(PASSING, "");
+  return { speaker, text, voice: speaker.isPrefixed ? `rank ${speaker.rank}` : prefixes.trim() };
 }
 
 /** torchrun --log-dir writes RUN/attempt_0/LOCAL_RANK/stderr.log. Other digits in a path may be a job's or a node's. */

@@ -51,7 +51,9 @@ export async function kernelNamesOf(run: Run, reading: Reading): Promise<string[
 
 async function symbolsIn(capture: Capture, reading: Reading): Promise<string[]> {
   const names = new Set((await entryPointsOf(capture, reading)).map((pc) => capture.code.symbolAt(pc)));
-  return names.size === 0 && (capture.viewer || capture.hasOnlyTotals) ? capture.code.labelledKernels() : [...names];
+  return names.size === 0 && (capture.viewer || capture.hasOnlyTotals || capture.isSampled)
+    ? capture.code.labelledKernels()
+    : [...names];
 }
 
 async function withKernel(runs: readonly Run[], pattern: RegExp, request: Request): Promise<Run[]> {

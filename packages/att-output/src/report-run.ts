@@ -5,7 +5,16 @@ import { type Measurement, measureRun, withSpools } from "./analyse/capture/meas
 import { splitByCause } from "./analyse/hotspots/causes.ts";
 import { describeInstructions, describeUnmatched } from "./analyse/hotspots/instructions.ts";
 import { findLoops } from "./analyse/hotspots/loops.ts";
-import { byCategory, byLoop, bySourceLine, costOf, endsLast, ranked } from "./analyse/hotspots/roll-ups.ts";
+import {
+  byCategory,
+  byLoop,
+  bySourceLine,
+  costOf,
+  endsLast,
+  ranked,
+  withEndsMoved,
+} from "./analyse/hotspots/roll-ups.ts";
+import { whileMatrixIdles } from "./analyse/hotspots/while-matrix-idles.ts";
 import { shiftsByEngine } from "./analyse/shape/clocks.ts";
 import { describeShape } from "./analyse/shape/kernel-shape.ts";
 import { asLaunched, describeResources } from "./analyse/shape/occupancy-limit.ts";
@@ -128,28 +137,32 @@ async function describeRun(run: Run, capture: Capture, measurement: Measurement,
     [...byRow].some(
       ([row, { category }]) => category === "barrier" && log.counters.of(row).category === Category.message,
     );
+  const rolledUp = withEndsMoved([...byRow.values()]);
   const report: RunReport = {
     name: run.name,
     kernels,
     demangledKernels,
     target,
     decoder: isNewDecoder ? "AMD's decoder 0.1.7 or later" : (capture.decoder ?? null),
-    verdict: judgeRun({
-      ...evidence,
-      ...missing,
-      ...resources,
-      ...launch,
-      shape,
-      target,
-      instructions,
-      causes: splitByCause(instructions, measurement.exposure.charges, rankedBy === "exposed"),
-    }),
+    verdict: judgeRun(
+      {
+        ...evidence,
+        ...missing,
+        ...resources,
+        ...launch,
+        shape,
+        target,
+        instructions,
+        causes: splitByCause(instructions, measurement.exposure.charges, rankedBy === "exposed"),
+      },
+      whileMatrixIdles(measurement, byRow, waits, shape),
+    ),
     ...evidence,
     frame,
     instructions,
-    sourceLines: inOrder(bySourceLine(instructions, frame)),
+    sourceLines: inOrder(bySourceLine(rolledUp, frame)),
     loops: inOrder(loops),
-    categories: inOrder(byCategory(instructions)),
+    categories: inOrder(byCategory(rolledUp)),
     unmatchedCategories,
     waits,
     shape,

@@ -1,8 +1,10 @@
 // What each GPU has, and what its matrix instructions cost.
-// Limits: https://rocm.docs.amd.com/en/latest/reference/gpu-arch-specs.html
-// Granules: https://llvm.org/docs/AMDGPUUsage.html#amdgpu-amdhsa-compute-pgm-rsrc1-gfx6-gfx12-table
-// Matrix cycles: https://github.com/ROCm/amd_matrix_instruction_calculator and
-// https://rocm.blogs.amd.com/software-tools-optimization/matrix-cores-cdna/README.html
+// Register files and LDS: https://rocm.docs.amd.com/en/7.13.0-preview/reference/gpu-specs.html
+// Wave slots and granules: https://github.com/llvm/llvm-project/blob/main/llvm/lib/Target/AMDGPU/Utils/AMDGPUBaseInfo.cpp,
+// and AMDGPU.td above it for the GPUs with 1.5 times the registers
+// HBM of gfx90a and gfx942: https://github.com/ROCm/ROCm/tree/develop/docs/conceptual/gpu-arch
+// Matrix cycles: https://github.com/ROCm/amd_matrix_instruction_calculator, and for gfx950, at 4 cycles a pass,
+// https://github.com/llvm/llvm-project/blob/main/llvm/lib/Target/AMDGPU/SISchedule.td
 
 export interface Architecture {
   /** Of one SIMD. */
@@ -15,7 +17,7 @@ export interface Architecture {
   readonly sgprs?: number;
   /** Of the four SIMDs of a compute unit, or of a workgroup processor. */
   readonly ldsBytes: number;
-  /** One compute unit's share of the peak bandwidth of HBM, at the peak clock. */
+  /** One compute unit's share of the peak bandwidth of HBM, at the peak clock: an estimate, as models differ. */
   readonly bytesPerCycle?: number;
   /** The fewest compute units that a shader engine of the family's full-size GPUs has. */
   readonly unitsPerEngine?: number;
@@ -41,7 +43,7 @@ const ARCHITECTURES: readonly (readonly [RegExp, Architecture])[] = [
 // The first match decides. The spelling tells the generation: from gfx940 on, "_" comes before the input type.
 const MATRIX_CYCLES: readonly (readonly [instruction: RegExp, cycles: number, onGfx950?: number])[] = [
   [/^v_mfma_f64_16x16/, 32, 64],
-  [/^v_mfma_f64_4x4/, 16, 32],
+  [/^v_mfma_f64_4x4/, 16],
   [/^v_mfma\w*_4x4x/, 8],
   // Formats 2 to 4 have 6 or 4 bits, and run at twice the rate if both operands have one.
   [/_16x16x128_f8f6f4 .*cbsz:[234] blgp:[234]/, 16],

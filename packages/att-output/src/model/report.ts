@@ -36,6 +36,8 @@ const instructionSchema = z.object({
   hiddenIssue: z.number(),
   /** The exposed cycles of the waits for this operation. */
   charged: z.number(),
+  /** With the verdict's `matrixIdle`: the part of those cycles that it is blamed for. */
+  matrixIdle: z.number().optional(),
   /** The standard deviation between waves of its exposed cycles. */
   exposedSpread: z.number(),
   /** The first line of the innermost loop that holds it. */
@@ -122,6 +124,8 @@ const verdictSchema = z.object({
   causes: z.array(
     z.object({ cause: causeSchema, amount: z.number(), share: z.number(), maxSaving: z.number().optional() }),
   ),
+  /** Where the MFMA pipe is the busiest: its idle cycles by cause. The verdict then rests on these. */
+  matrixIdle: z.array(z.object({ cause: causeSchema, amount: z.number(), share: z.number() })).optional(),
 });
 
 export const runReportSchema = z.object({

@@ -1,5 +1,5 @@
 // The tables of a report as plain cells, for the terminal and the page alike.
-import { groupBy } from "@diag/stats";
+import { at, groupBy } from "@diag/stats";
 import type { Column } from "@diag/terminal";
 import { percent, whole } from "../model/number-text.ts";
 import type { Cost, InstructionReport, RunReport } from "../model/report.ts";
@@ -73,7 +73,10 @@ export function hotspotTable(run: RunReport, by: Grouping, top: number): TextTab
   return {
     title: "By category",
     columns: [...rankColumns, ...timed(numberColumn("hits"), numberColumn("stall")), { title: "category" }],
-    rows: run.categories.slice(0, top).map((c) => [...rank(c), ...timed(whole(c.hits), whole(c.stall)), c.category]),
+    rows: run.categories
+      .filter(({ category }) => category !== "end")
+      .slice(0, top)
+      .map((c) => [...rank(c), ...timed(whole(c.hits), whole(c.stall)), c.category]),
   };
 }
 
@@ -81,19 +84,17 @@ export function hotspotTable(run: RunReport, by: Grouping, top: number): TextTab
 export function blameTable(run: RunReport, top: number): TextTable {
   const hasLines =
     run.sourceLines.length > 1 && !run.warnings.some(({ code }) => /^(coarse|no_source)_lines$/.test(code));
-  const worst = run.instructions.filter(({ category }) => category !== "end").sort((a, b) => b.blamed - a.blamed);
+  const costOf = ({ matrixIdle, blamed }: InstructionReport): number => matrixIdle ?? blamed;
+  const totalOf = (group: readonly InstructionReport[]): number => group.reduce((sum, i) => sum + costOf(i), 0);
+  const worst = run.instructions.filter(({ category }) => category !== "end").sort((a, b) => costOf(b) - costOf(a));
   const placeOf = ({ source }: InstructionReport): string => pickFrame(source, run.frame);
-  const bySource = hasLines ? groupBy(worst, placeOf) : undefined;
-  const count = run.rankedBy === "exposed" ? top : 0;
-  const shown = bySource
-    ? run.sourceLines
-        .filter(({ source }) => bySource.has(source))
-        .sort((a, b) => b.blamed - a.blamed)
-        .slice(0, count)
-        .map((place) => ({ ...place, instruction: bySource.get(place.source)?.[0] }))
-    : worst.slice(0, count).map((instruction) => ({ ...instruction, source: placeOf(instruction), instruction }));
+  const total = totalOf(run.instructions);
+  const shown = [...groupBy(worst, (instruction) => (hasLines ? placeOf(instruction) : instruction.line)).values()]
+    .map((group) => ({ blamed: totalOf(group), instruction: at(group, 0) }))
+    .sort((a, b) => b.blamed - a.blamed)
+    .slice(0, run.rankedBy === "exposed" ? top : 0);
   return {
-    title: "Where to look, with each wait charged to what it waits for",
+    title: `Where to look${run.verdict.matrixIdle ? " while the matrix pipe idles" : ""}, with each wait charged to what it waits for`,
     columns: [
       numberColumn("cycles"),
       numberColumn("share"),
@@ -101,14 +102,14 @@ export function blameTable(run: RunReport, top: number): TextTable {
       numberColumn("line"),
       { title: hasLines ? "its costliest instruction" : "instruction", maxWidth: 54 },
     ],
-    rows: shown.map(({ blamed, source, instruction }) => [
+    rows: shown.map(({ blamed, instruction }) => [
       whole(blamed),
-      percent(blamed, run.cost.blamed),
-      shortFrame(source),
-      String(instruction?.line),
-      instruction?.isa ?? "",
+      percent(blamed, total),
+      shortFrame(placeOf(instruction)),
+      String(instruction.line),
+      instruction.isa,
     ]),
-    lines: shown.map(({ instruction }) => instruction?.line ?? null),
+    lines: shown.map(({ instruction }) => instruction.line),
   };
 }
 

@@ -1,4 +1,5 @@
 import { count } from "@diag/terminal";
+import type { IdleMatrix } from "../analyse/hotspots/while-matrix-idles.ts";
 import { whole } from "../model/number-text.ts";
 import type { Verdict } from "../model/report.ts";
 import type { Evidence } from "./rule.ts";
@@ -7,16 +8,24 @@ import { withCeilings } from "./verdict/ceiling.ts";
 import { noSingleBound } from "./verdict/leading-cause.ts";
 import { withSmallGrid } from "./verdict/small-grid.ts";
 
-export function judgeRun(evidence: Evidence): Verdict {
+export function judgeRun(evidence: Evidence, idle?: IdleMatrix): Verdict {
   const { gaps, causes } = evidence;
+  const judged = idle ? { ...evidence, ...idle, isOfIdleMatrix: true } : evidence;
   const answer = withSmallGrid(
-    RULES.verdict.map((rule) => rule(evidence)).find(Boolean) ?? noSingleBound(evidence),
-    evidence,
+    RULES.verdict.map((rule) => rule(judged)).find(Boolean) ?? noSingleBound(judged),
+    judged,
   );
   const incomplete = gaps.length > 0 ? `Incomplete: ${gaps.join("; ")}. ` : "";
   const isTimed = answer.bound !== "undecided" && evidence.rankedBy === "exposed";
   const coverage = `${incomplete}${describeCoverage(evidence)}`;
-  return { ...answer, coverage, gaps, causes, ...(isTimed && withCeilings(answer, evidence)) };
+  return {
+    ...answer,
+    coverage,
+    gaps,
+    causes,
+    ...(idle && { matrixIdle: idle.causes }),
+    ...(isTimed && withCeilings(answer, evidence)),
+  };
 }
 
 function describeCoverage({ totals, rankedBy, cost, shape: { occupancy, traced } }: Evidence): string {

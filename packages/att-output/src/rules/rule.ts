@@ -22,6 +22,8 @@ export interface Evidence
     "totals" | "warnings" | "rankedBy" | "cost" | "shape" | "target" | "instructions" | "resources" | "launch"
   > {
   readonly causes: Verdict["causes"];
+  /** True when `causes` and the costs of `instructions` count only the cycles in which the matrix pipe idles. */
+  readonly isOfIdleMatrix?: boolean;
   readonly gaps: string[];
   /** The instructions that have no code, and their exposed cycles' share of all. */
   readonly withoutCode: { readonly hits: number; readonly exposedShare: number };

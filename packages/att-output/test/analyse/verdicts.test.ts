@@ -9,6 +9,7 @@ import { parseElf } from "../../src/formats/code/elf.ts";
 import { needsOf } from "../../src/formats/code/metadata.ts";
 import { diffTraces, formatReport, reportTrace } from "../../src/index.ts";
 import { matrixCycles } from "../../src/model/architectures.ts";
+import { describeLongPhase } from "../../src/rules/verdict/long-phase.ts";
 import { arbitraryWaves, codeOf, launchesOf, MIXED_CODE, reportOf, straightWave, streamOf } from "../captures.ts";
 import { buildCodeObject } from "../code-object.ts";
 import { unpackViewerDir } from "../shared-cases.ts";
@@ -117,6 +118,38 @@ test("s_endpgm is no hotspot: its store is", async () => {
   const report = await reportTrace(captureOf(["global_store_dword v0, v1, s[0:1]", "s_endpgm"], { 2: 900 }));
   expect(report.runs[0].instructions.at(-1)).toMatchObject({ isa: "s_endpgm", blamed: 0 });
   expect(formatReport(report)).not.toContain("s_endpgm");
+  const { categories, cost } = report.runs[0];
+  expect(categories[0].category).toBe("vmem");
+  expect(categories.at(-1)).toMatchObject({ category: "end", hits: 4, exposed: 0 });
+  expect(categories.reduce((sum, { exposed }) => sum + exposed, 0)).toBe(cost.exposed);
+});
+
+test("of waves that take turns, only what leaves the matrix pipe idle counts", async () => {
+  // A wave's MFMAs take 320 cycles, and its LDS phase 480, so the pipe idles for 160 in each turn.
+  const code = codeOf([...Array(20).fill(MFMA), "s_barrier", ...Array(10).fill(LDS), "s_barrier"]);
+  const stallOf = (line) => (line <= 20 ? 12 : line === 21 ? 156 : line <= 31 ? 44 : 0);
+  const stalls = Object.fromEntries(Array.from({ length: 32 }, (_, at) => [at + 1, stallOf(at + 1)]));
+  const waves = Array.from({ length: 16 }, (_, at) => straightWave(code, stalls, { wave_id: at % 3, begin: 480 * at }));
+  const { verdict, shape } = await reportOf(streamOf(code, waves));
+  expect(verdict.bound).toBe("lds");
+  expect(verdict.matrixIdle[0]).toMatchObject({ cause: "lds", share: expect.closeTo(0.95, 1) });
+  const idle = verdict.matrixIdle.reduce((sum, { amount }) => sum + amount, 0);
+  expect(idle / shape.traced.span).toBeCloseTo(1 - shape.pipes.matrix, 2);
+});
+
+test("a long phase without MFMAs is named", () => {
+  const listing = [
+    ["matrix", 0],
+    ["barrier", 5],
+    ["vmem", 40],
+    ["lds", 20],
+    ["lds", 20],
+    ["barrier", 10],
+    ["lds", 5],
+  ];
+  const instructions = listing.map(([category, blamed], line) => ({ category, blamed, charged: 0, line, loop: 0 }));
+  expect(describeLongPhase({ instructions, isOfIdleMatrix: true })).toMatch(/lines 2-5, .* 90% .*1 memory, 2 LDS/);
+  expect(describeLongPhase({ instructions: instructions.slice(2, 5), isOfIdleMatrix: true })).toBeUndefined();
 });
 
 test("many runs open with a line for each kernel", async () => {
@@ -168,6 +201,11 @@ describeWith(["shared"], "real captures", () => {
     ["hgemm-splitk", "small_grid"],
   ])("%s is bound by %s", async ([name, finding]) => {
     expect((await reportOf(unpackViewerDir("rocprofv3", name))).verdict.finding).toBe(finding);
+  });
+
+  test("softmax names its traffic, with the assumption, and its busy vector pipe", async () => {
+    const { verdict } = await reportOf(unpackViewerDir("rocprofv3", "softmax"));
+    expect(verdict.sentence).toMatch(/^Bound by memory: 50% .*If all lanes are active.*vector pipe is busy 65%/);
   });
 });
 

@@ -68,3 +68,51 @@ test("PC samples give a run for each dispatch", async () => {
     { verdict: { bound: "undecided" }, cost: { samples: 5 } },
   ]);
 });
+
+const STOCHASTIC =
+  "Sample_Timestamp,Exec_Mask,Dispatch_Id,Instruction,Instruction_Comment,Correlation_Id,Wave_Issued_Instruction,Instruction_Type,Stall_Reason,Wave_Count";
+const sample = (dispatch, isa, issued, reason) =>
+  `1,255,${dispatch},"${isa}","k.hip:4",1,${issued},X,ROCPROFILER_PC_SAMPLING_INSTRUCTION_NOT_ISSUED_REASON_${reason},4`;
+// As `rocpd convert` spells the columns.
+const KERNEL_TRACE =
+  "Guid,Kind,Agent_Id,Dispatch_Id,Kernel_Name,Start_Timestamp,End_Timestamp,Lds_Block_Size,Workgroup_Size_X,Workgroup_Size_Y,Workgroup_Size_Z,Grid_Size_X,Grid_Size_Y,Grid_Size_Z";
+const launch = (dispatch, name) =>
+  `g,KERNEL_DISPATCH,Agent 1,${dispatch},"${name}",91678314002982197,91678314002983198,512,64,2,1,1024,8,2`;
+
+test.for([
+  ["ARBITER_WIN_EX_STALL", 0, "memory_pipe", { pipe_stalled: 300 }],
+  ["ALU_DEPENDENCY", 0, "issue", { alu_dependency: 300 }],
+])("loads that are sampled in %s", async ([reason, issued, finding, stallReasons]) => {
+  const load = "global_load_dword v2, v[2:3], off";
+  const rows = [...Array(300).fill(sample(1, load, issued, reason)), sample(1, load, 1, "OTHER_WAIT")];
+  const run = await reportOf(statsFile([STOCHASTIC, ...rows].join("\n")));
+  expect([run.verdict.finding, run.instructions[0].stallReasons]).toEqual([finding, stallReasons]);
+});
+
+test("the samples of short dispatches are summed, by kernel where a kernel trace names them", async () => {
+  const dir = scratchDir();
+  const ids = [...Array(400).keys()];
+  const rows = ids.map((id) => sample(id, id % 2 ? "s_barrier" : "s_waitcnt vmcnt(0)", 0, "WAITCNT"));
+  writeFileSync(join(dir, "7_pc_sampling_stochastic.csv"), [STOCHASTIC, ...rows].join("\n"));
+  expect((await reportTrace(dir)).runs).toMatchObject([
+    { cost: { samples: 400 }, warnings: [{ code: "several_kernels" }] },
+  ]);
+  const launches = ids.map((id) => launch(id, id % 2 ? "sync(int, int)" : "copy"));
+  writeFileSync(join(dir, "7_kernel_trace.csv"), [KERNEL_TRACE, ...launches].join("\n"));
+  expect((await reportTrace(dir)).runs).toMatchObject([
+    { kernels: ["copy"], verdict: { bound: "memory" } },
+    { kernels: ["sync(int, int)"], verdict: { bound: "barrier" } },
+  ]);
+  expect((await reportTrace(dir, { kernel: "sync" })).runs).toHaveLength(1);
+});
+
+test.for([",", ";"])("a kernel trace with %s gives the launch", async (separator) => {
+  const code = codeOf(["s_nop 0"]);
+  const waves = [straightWave(code, {})];
+  const dir = scratchDir();
+  streamOf(code, [launchesOf(waves), ...waves], { dir });
+  const text = [KERNEL_TRACE, launch(1, "kernel")].join("\r\n").replaceAll(",", separator);
+  writeFileSync(join(dir, "7_kernel_trace.csv"), text);
+  const expected = { nanoseconds: 1001, gridSize: 16_384, workgroupSize: 128, ldsBytes: 512, counters: {} };
+  expect((await reportOf(dir)).launch).toEqual(expected);
+});

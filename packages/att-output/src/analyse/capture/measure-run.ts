@@ -47,20 +47,22 @@ export class Measurement {
   residentCycles = 0;
   tracedSimds = 0;
   readonly #options: MeasureOptions;
+  readonly #target: string | undefined;
   #exposure: Exposure | undefined;
 
-  constructor({ code, hasOnlyTotals }: Capture, { instructions, lasting }: Spools, options: MeasureOptions) {
+  constructor({ code, hasOnlyTotals, target }: Capture, { instructions, lasting }: Spools, options: MeasureOptions) {
     this.log = new CaptureLog(code);
     if (hasOnlyTotals) this.log.counters.takeTotals(code.rows);
     this.lines = new LineNumbers(code);
     this.tables = new EngineTables(lasting);
     this.store = new WaveStore(instructions, options.keepsStates ? lasting : undefined);
     this.#options = options;
+    this.#target = target;
   }
 
   /** Made on first use, when the rows of the code and the generation are known. */
   get exposure(): Exposure {
-    this.#exposure ??= new Exposure(this.log.code, this.log.gfxip, this.#options.waitRules);
+    this.#exposure ??= new Exposure(this.log.code, this.log.gfxip, this.#options.waitRules, this.#target);
     return this.#exposure;
   }
 
@@ -80,15 +82,18 @@ export class Measurement {
   /** Measures the waves that came since the last call. Their SIMDs must get no more. */
   async settle({ signal, onProgress }: TaskOptions): Promise<void> {
     const { store, exposure, exposedByWave } = this;
-    const { hiding } = exposure;
+    const { hiding, matrixIdle } = exposure;
     const pace = createPacer(signal);
     const inOrder = store.waves.slice(exposedByWave.length).sort((a, b) => a.header.begin - b.header.begin);
     for (const waves of groupBy(inOrder, ({ se, header }) => se * 2 ** 16 + header.simd).values()) {
       hiding.clear();
+      matrixIdle?.clear();
       exposure.vectorCycles.endSimd();
       for (const records of this.tables.get(at(waves, 0).se, "other_simd")) hiding.addOtherSimd(records);
-      for (const wave of waves) {
-        hiding.addWave(store.loadInstructions(wave));
+      for (const stored of waves) {
+        const wave = store.loadInstructions(stored);
+        hiding.addWave(wave);
+        matrixIdle?.addWave(wave);
         await pace();
       }
       for (const wave of waves) {

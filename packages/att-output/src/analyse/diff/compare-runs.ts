@@ -1,6 +1,7 @@
 import type { AlignedInstruction, Change, Diff } from "../../model/diff.ts";
 import type { ListedInstruction } from "../../model/pictures.ts";
 import type { AnalysedRun, RunReport } from "../../model/report.ts";
+import { heirsOfEnds } from "../hotspots/instructions.ts";
 import { ratio } from "../statistics.ts";
 import { alignListings, type Pairing } from "./align-listings.ts";
 import { compareMeans, type Estimate, MIN_OVERALL_SHARE } from "./changes.ts";
@@ -60,6 +61,11 @@ function compareInstructions(pairings: readonly Pairing[], runs: Diff["runs"]): 
 
 function measurer({ instructions, totals: { waves } }: RunReport) {
   const byLine = new Map<number | undefined, RunReport["instructions"][number]>(instructions.map((i) => [i.line, i]));
+  for (const [end, { line }] of heirsOfEnds(instructions.toSorted((a, b) => a.line - b.line))) {
+    const heir = byLine.get(line) ?? end;
+    const [exposed, exposedSpread] = [heir.exposed + end.exposed, heir.exposedSpread + end.exposedSpread];
+    byLine.set(line, { ...heir, exposed, exposedSpread }).set(end.line, { ...end, exposed: 0, exposedSpread: 0 });
+  }
   return (listed: ListedInstruction | undefined) => {
     const { hits = 0, exposed = 0, exposedSpread = 0 } = byLine.get(listed?.line) ?? {};
     const hitsPerWave = hits / waves;

@@ -23,7 +23,7 @@ const CAUSE_BY_CATEGORY: Readonly<Record<InstructionReport["category"], Cause>> 
 /** Splits the exposed cycles, or the samples, by cause. A wait counts for what it waited for. The largest is first. */
 export function splitByCause(
   instructions: readonly InstructionReport[],
-  charges: WaitCharges,
+  charges: Pick<WaitCharges, "unsplit">,
   hasOrder: boolean,
 ): Verdict["causes"] {
   const amounts = new Map<Cause, number>();
@@ -39,7 +39,11 @@ export function splitByCause(
       ? stall - hiddenStall + (stallReasons ? (stallReasons.pipe_stalled ?? 0) : samples)
       : 0;
     add("memory_pipe", refused);
-    add(cause, exposed + samples - refused);
+    // A sampled wave that had yet to fetch the instruction, or its operands, was held up before any pipe.
+    const { no_instruction = 0, alu_dependency = 0 } = stallReasons ?? {};
+    const notReady = no_instruction + (cause === "matrix" ? 0 : alu_dependency);
+    add("issue", notReady);
+    add(cause, exposed + samples - refused - notReady);
     add(category === "control" ? "memory" : cause, charged);
     add("other", -charged);
   }

@@ -59,15 +59,25 @@ export function describeInstructions(
   return { byRow, waits: waits.sort((a, b) => b.exposed - a.exposed) };
 }
 
-/** `s_endpgm` only waits for the wave's stores, and the last one before it stands for them. */
-function blameStoresForEnds(inOrder: readonly InstructionReport[]): void {
-  let store: InstructionReport | undefined;
+export function blameStoresForEnds(inOrder: readonly InstructionReport[]): void {
+  for (const [end, heir] of heirsOfEnds(inOrder)) {
+    heir.blamed += end.blamed;
+    end.blamed = 0;
+  }
+}
+
+/** `s_endpgm` only waits for the wave's stores. The last one before it stands for them, or else the last instruction. */
+export function heirsOfEnds(inOrder: readonly InstructionReport[]): Map<InstructionReport, InstructionReport> {
+  const heirs = new Map<InstructionReport, InstructionReport>();
+  let store = inOrder.findLast(({ isa }) => isStore(isa));
+  let last: InstructionReport | undefined;
   for (const instruction of inOrder) {
     if (isStore(instruction.isa)) store = instruction;
-    if (instruction.category !== "end" || !store) continue;
-    store.blamed += instruction.blamed;
-    instruction.blamed = 0;
+    const heir = store ?? last;
+    if (instruction.category !== "end") last = instruction;
+    else if (heir) heirs.set(instruction, heir);
   }
+  return heirs;
 }
 
 export function describeUnmatched({ exposure }: Measurement): RunReport["unmatchedCategories"] {

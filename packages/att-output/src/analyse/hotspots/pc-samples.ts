@@ -2,20 +2,7 @@
 
 import { Cell, type CodeDocument, type CodeRow } from "../../model/code-index.ts";
 import { isJsonArray, type JsonValue } from "../../model/json-value.ts";
-
-// rocprofiler-sdk's reasons why an instruction did not issue. Some versions leave out the first.
-const STALL_REASONS = [
-  "none",
-  "no_instruction",
-  "alu_dependency",
-  "waitcnt",
-  "internal_instruction",
-  "barrier",
-  "arbiter_lost",
-  "pipe_stalled",
-  "other_wait",
-  "sleep",
-];
+import { STALL_REASONS } from "../../model/sampling.ts";
 
 export interface RowSamples {
   readonly samples: number;
@@ -31,8 +18,9 @@ export function samplesOf({ fields }: CodeDocument, { kind, cells }: CodeRow): R
   const samples = amountOf(named("PC_Issued")) + amountOf(named("PC_Stalled")) || amountOf(cells[Cell.hits]);
   const reasons = named("Stall_Reasons");
   if (!isJsonArray(reasons)) return { samples };
+  // Some versions leave out the first.
   const names = reasons.length < STALL_REASONS.length ? STALL_REASONS.slice(1) : STALL_REASONS;
-  const counted = reasons.map((amount, index) => [names[index] ?? `reason_${index}`, amountOf(amount)] as const);
+  const counted = reasons.map((amount, index) => [names[index]?.[1] ?? `reason_${index}`, amountOf(amount)] as const);
   return { samples, stallReasons: Object.fromEntries(counted.filter(([, amount]) => amount > 0)) };
 }
 

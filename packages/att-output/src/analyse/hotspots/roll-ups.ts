@@ -1,9 +1,10 @@
-// Every instruction that ran is in exactly one entry of each roll-up, so all have the same total.
+// Every hit and cycle is in exactly one entry of each roll-up, so all have the same total.
 import { groupBy } from "@diag/stats";
 import type { Cost, InstructionReport, LoopReport, RunReport } from "../../model/report.ts";
 import { type FrameChoice, pickFrame } from "../../model/source-chain.ts";
 import type { Measurement } from "../capture/measure-run.ts";
 import { ratio, sumOf } from "../statistics.ts";
+import { heirsOfEnds } from "./instructions.ts";
 import type { Loop } from "./loops.ts";
 
 export function costOf(instructions: readonly Cost[]): Cost {
@@ -28,6 +29,19 @@ export function ranked<T extends Cost>(entries: readonly T[]): T[] {
 /** `s_endpgm` comes last: nothing about it can be made faster. */
 export function endsLast(instructions: readonly InstructionReport[]): InstructionReport[] {
   return instructions.toSorted((a, b) => Number(a.category === "end") - Number(b.category === "end"));
+}
+
+/** For the roll-ups: an `s_endpgm` keeps its hits, and its cost counts in the source line and category of its store. */
+export function withEndsMoved(inOrder: readonly InstructionReport[]): InstructionReport[] {
+  const heirs = heirsOfEnds(inOrder);
+  return inOrder.flatMap((instruction) => {
+    const heir = heirs.get(instruction);
+    if (!heir) return [instruction];
+    return [
+      { ...instruction, ...costOf([]), hits: instruction.hits },
+      { ...instruction, source: heir.source, category: heir.category, hits: 0 },
+    ];
+  });
 }
 
 export function bySourceLine(instructions: readonly InstructionReport[], frame: FrameChoice): RunReport["sourceLines"] {

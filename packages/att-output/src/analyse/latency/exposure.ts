@@ -3,6 +3,7 @@ import { UNMATCHED, type Wave } from "../../model/wave.ts";
 import { WaitCharges } from "../waits/wait-charges.ts";
 import type { WaitRules } from "../waits/wait-rules.ts";
 import { HiddenLatency } from "./hidden-latency.ts";
+import { MatrixIdle } from "./matrix-idle.ts";
 import { CHUNK } from "./pipes.ts";
 import { VectorCycles } from "./vector-cycles.ts";
 
@@ -10,6 +11,7 @@ import { VectorCycles } from "./vector-cycles.ts";
 export class Exposure {
   readonly hiding: HiddenLatency;
   readonly vectorCycles: VectorCycles;
+  readonly matrixIdle: MatrixIdle | undefined;
   readonly charges: WaitCharges;
   /** For each row: its hidden idle, stall and issue cycles. */
   readonly hidden: Float64Array;
@@ -21,21 +23,23 @@ export class Exposure {
   readonly #exposedInWave: Float64Array;
   #busyUntil = 0;
 
-  constructor(code: CodeIndex, gfxip: number, rules: WaitRules) {
+  constructor(code: CodeIndex, gfxip: number, rules: WaitRules, target = "") {
     const { length } = code.rows;
     this.hiding = new HiddenLatency(code);
     this.vectorCycles = new VectorCycles(code);
+    this.matrixIdle = MatrixIdle.of(code, target);
     this.charges = new WaitCharges(code, gfxip, rules);
     this.hidden = new Float64Array(3 * length);
     this.exposedSquares = new Float64Array(length);
     this.#exposedInWave = new Float64Array(length);
   }
 
-  /** Returns the exposed cycles of the wave's matched instructions. `hiding` must hold all waves of its SIMD. */
+  /** Returns the exposed cycles of the wave's matched instructions. `hiding` and `matrixIdle` must hold all waves of its SIMD. */
   addWave(wave: Wave): number {
     this.#busyUntil = wave.header.begin;
     this.charges.startWave();
     this.vectorCycles.addWave(wave);
+    this.matrixIdle?.measure(wave);
     for (let first = 0; first < wave.length; first += CHUNK)
       this.#addChunk(wave, first, this.hiding.measure(wave, first));
     return this.#closeWave(wave);

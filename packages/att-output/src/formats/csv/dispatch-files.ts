@@ -1,5 +1,5 @@
 // What rocprofv3's --kernel-trace and --pmc write beside a trace: a row for each dispatch, or each of its counters.
-// Source: https://rocm.docs.amd.com/projects/rocprofiler-sdk/en/latest/how-to/using-rocprofv3.html#output-file-fields
+// Source: https://github.com/ROCm/rocm-systems/blob/develop/projects/rocprofiler-sdk/source/lib/output/generateCSV.cpp
 import type { Warning } from "@diag/calls";
 import type { Folder, Source } from "@diag/io";
 import { groupBy } from "@diag/stats";
@@ -65,6 +65,21 @@ export function findLaunch(run: Run, names: readonly string[], warn: (warning: W
   return rows && describeLaunch(rows);
 }
 
+/** The names in the kernel trace of a process. One that cannot be read gives none. */
+export function kernelsByDispatch(files: readonly Source[], process: string): Map<number, string> {
+  const traces = files.filter(({ name }) => name === `${process}kernel_trace.csv`);
+  return new Map(traces.flatMap((file) => readRows(file, [])).map((row) => [row.Dispatch_Id, row.Kernel_Name]));
+}
+
+function readRows(file: Source, warnings: Warning[]): Row[] {
+  try {
+    return readCsv(file, rowSchema).map((row) => ({ ...row, process: file.name.replace(FILE_NAME, "") }));
+  } catch (error) {
+    warnings.push(asDamage(error, "It was not used", "csv_unused"));
+    return [];
+  }
+}
+
 function describeLaunch(rows: readonly Row[]): Launch | undefined {
   const row = rows.find(({ Counter_Name }) => Counter_Name === undefined) ?? rows[0];
   if (!row) return undefined;
@@ -88,16 +103,14 @@ function rowsIn(folder: Folder): DispatchRows {
   const known = rowsByFolder.get(folder);
   if (known) return known;
   const warnings: Warning[] = [];
-  const read = (file: Source): Row[] => {
-    try {
-      return readCsv(file, rowSchema).map((row) => ({ ...row, process: file.name.replace(FILE_NAME, "") }));
-    } catch (error) {
-      warnings.push(asDamage(error, "It was not used", "csv_unused"));
-      return [];
-    }
-  };
   const files = contentsOf(folder).files.filter(({ name }) => FILE_NAME.test(name));
-  const found = { rows: groupBy(files.flatMap(read), ({ Dispatch_Id }) => Dispatch_Id), warnings };
+  const found = {
+    rows: groupBy(
+      files.flatMap((file) => readRows(file, warnings)),
+      ({ Dispatch_Id }) => Dispatch_Id,
+    ),
+    warnings,
+  };
   rowsByFolder.set(folder, found);
   return found;
 }

@@ -8,12 +8,22 @@ const MAX_CSV_BYTES = 2 ** 27;
 export const numberCell = z.string().min(1).transform(Number).pipe(z.number());
 export const countCell = numberCell.pipe(z.int().min(0));
 
-/** The rows of a file whose first line names its columns. */
-export function readCsv<Row>(file: Source, rowSchema: z.ZodType<Row>): Row[] {
+/** The rows of a file whose first line names its columns. Their case is free: rocpd writes `Lds_Block_Size`. */
+export function readCsv<Row>(file: Source, rowSchema: z.ZodType<Row> & { readonly shape: object }): Row[] {
   const text = decodeText(bytesOf(file, MAX_CSV_BYTES));
+  const known = new Map(Object.keys(rowSchema.shape).map((name) => [name.toLowerCase(), name]));
+  const columns = (names: string[]) => names.map((name) => known.get(name.toLowerCase()) ?? false);
   let rows: unknown[];
   try {
-    rows = parse(text, { columns: true, skip_empty_lines: true });
+    // Spreadsheets save with the separator of their locale.
+    const delimiter = /[,;\t]/.exec(text)?.[0] ?? ",";
+    rows = parse(text, {
+      columns,
+      delimiter,
+      trim: true,
+      skip_empty_lines: true,
+      skip_records_with_empty_values: true,
+    });
   } catch (cause) {
     throw new DiagError("wrong_format", `${file.path}: ${cause instanceof Error ? cause.message : cause}`, { cause });
   }

@@ -27,7 +27,7 @@ const rowSchema = z.object({
 
 export const STATS_FILE: RunFormat = {
   name: "a stats CSV of rocprofv3",
-  recognise: ({ kind, text }) => kind === "file" && /^"?CodeObj"?,"?Vaddr"?,"?Instruction/.test(text),
+  recognise: ({ kind, text }) => kind === "file" && /^\W*CodeObj\W+Vaddr\W+Instruction/i.test(text),
   runsOf(file, { takesTotals }) {
     if (takesTotals) return [statsRun(file)];
     throw new DiagError("wrong_format", `${file.path}: a stats CSV holds no waves, so only \`report\` reads it`);

@@ -5,7 +5,7 @@ import { groupBy } from "@diag/stats";
 import { count } from "@diag/terminal";
 import { whole } from "../../model/number-text.ts";
 import type { ListedInstruction } from "../../model/pictures.ts";
-import type { RunReport } from "../../model/report.ts";
+import type { InstructionReport, RunReport } from "../../model/report.ts";
 import { parseFrame, pickFrame, shortFrame } from "../../model/source-chain.ts";
 import { heat, largest } from "./parts.ts";
 
@@ -25,7 +25,8 @@ export function renderCodeView(run: RunReport): Html | false {
   const byLine = new Map(run.instructions.map((instruction) => [instruction.line, instruction]));
   const entries = foldUnrun(listing, (line) => byLine.has(line));
   const frameIds = new Map(run.sourceLines.map(({ source }, id) => [source, id]));
-  const most = largest(run.instructions.map((instruction) => instruction[run.rankedBy]));
+  const heatOf = (i: InstructionReport | undefined): number => (!i || i.category === "end" ? 0 : i[run.rankedBy]);
+  const most = largest(run.instructions.map(heatOf));
   const mostCharged = largest(run.instructions.map(({ charged }) => charged));
 
   const rows = entries.map((entry) => {
@@ -33,7 +34,7 @@ export function renderCodeView(run: RunReport): Html | false {
       return html`<div class="row faint"><span class="fold">${count(entry.skipped, "instruction")} that did not run</span></div>`;
     const { [run.rankedBy]: cost = 0, charged = 0, hits = 0 } = byLine.get(entry.line) ?? {};
     const frame = pickFrame(entry.source, run.frame);
-    return html`<div class="row${!byLine.has(entry.line) && " faint"}" role="option" data-line="${entry.line}" data-frame="${frameIds.get(frame)}" title="${entry.source}"><span>${entry.line}</span><span class="heat" style="${heat(cost, most)}">${cost > 0 && whole(cost)}</span><span class="heat charged" style="${heat(charged, mostCharged)}">${charged > 0 && whole(charged)}</span><span>${hits > 0 && whole(hits)}</span><code>${entry.isa}</code></div>`;
+    return html`<div class="row${!byLine.has(entry.line) && " faint"}" role="option" data-line="${entry.line}" data-frame="${frameIds.get(frame)}" title="${entry.source}"><span>${entry.line}</span><span class="heat" style="${heat(heatOf(byLine.get(entry.line)), most)}">${cost > 0 && whole(cost)}</span><span class="heat charged" style="${heat(charged, mostCharged)}">${charged > 0 && whole(charged)}</span><span>${hits > 0 && whole(hits)}</span><code>${entry.isa}</code></div>`;
   });
   return html`<h2>Source and instructions</h2>
 <p class="faint">Arrows lead from a wait to what it waits for, which is charged with its cycles. Choose a row, by mouse or with the arrow keys, to see its source line and all of its arrows.</p>

@@ -1,9 +1,10 @@
 import { ratio, sumOf } from "../../analyse/statistics.ts";
-import { bytesPerLane } from "../../model/isa.ts";
+import { bytesPerLane, isStore } from "../../model/isa.ts";
 import { percent } from "../../model/number-text.ts";
 import type { InstructionReport, Verdict } from "../../model/report.ts";
 import type { Evidence } from "../rule.ts";
 import { SATURATED } from "./ceiling.ts";
+import { describeLongPhase } from "./long-phase.ts";
 import { shareOf } from "./memory-finding.ts";
 
 export type Finding = NonNullable<Verdict["finding"]>;
@@ -12,7 +13,7 @@ interface Advice {
   /** The findings that it cures. Left out for advice that its precondition alone calls for. */
   readonly cures?: readonly Finding[];
   when?(evidence: Evidence): boolean;
-  readonly text: string | ((evidence: Evidence) => string);
+  readonly text: string | ((evidence: Evidence) => string | undefined);
 }
 
 // With fewer waves on a SIMD, more of them is the first cure for latency.
@@ -22,6 +23,10 @@ const COSTLY_SPILLS = 0.05;
 const COSTLY_CONFLICTS = 0.1;
 // Half of the widest access.
 const NARROW_BYTES = 8;
+// A kernel that keeps its matrix pipe this busy gets the data that it needs, and has a large tile on purpose.
+const FED_MATRIX_PIPE = 0.5;
+// A part of the kernel is worth advice of its own with this share of the cost.
+const LARGE_PART = { outsideLoops: 1 / 3, startAndEnd: 0.2, loads: 1 / 3 };
 
 const spills = (evidence: Evidence): boolean => shareOf(evidence, "spills") >= COSTLY_SPILLS;
 const usesMatrix = ({ instructions }: Evidence): boolean => instructions.some(({ category }) => category === "matrix");
@@ -37,6 +42,26 @@ function costShare(
   const ofKind = instructions.filter(isOfKind);
   return ratio(sumOf(ofKind, partOf), sumOf(ofKind, costOf));
 }
+
+const shareIn = (evidence: Evidence, isInPart: (i: InstructionReport) => boolean): number =>
+  costShare(
+    evidence,
+    () => true,
+    (i) => (isInPart(i) ? costOf(i) : 0),
+  );
+const outsideLoops = (evidence: Evidence): number => shareIn(evidence, ({ loop }) => loop === null);
+const startAndEnd = (evidence: Evidence): number =>
+  shareIn(evidence, ({ loop, category, isa }) => loop === null && (category === "smem" || isStore(isa)));
+const isMatrixFed = ({ shape }: Evidence): boolean => shape.pipes.matrix >= FED_MATRIX_PIPE;
+const hasRoom = ({ shape }: Evidence): boolean => shape.pipes.matrix < SATURATED;
+// Samples stay with the wait, so they cannot tell loads from stores.
+const waitsForLoads = (evidence: Evidence): boolean =>
+  evidence.rankedBy === "samples" ||
+  costShare(
+    evidence,
+    ({ category }) => ["vmem", "flat", "smem", "bvh"].includes(category),
+    (i) => (isStore(i.isa) ? 0 : costOf(i)),
+  ) >= LARGE_PART.loads;
 
 const isNarrow = (evidence: Evidence): boolean =>
   costShare(
@@ -65,9 +90,26 @@ const ADVICE: readonly Advice[] = [
     text: (evidence) =>
       `Stop the spills, which take ${percent(shareOf(evidence, "spills"))}: keep fewer values live (a smaller tile, less unrolling), allow more registers (launch bounds), and index no private array by a variable.`,
   },
+  { when: (evidence) => hasRoom(evidence) && !spills(evidence), text: describeLongPhase },
+  {
+    when: (evidence) =>
+      evidence.isOfIdleMatrix === true &&
+      hasRoom(evidence) &&
+      evidence.instructions.some(({ category, loop }) => category === "matrix" && loop !== null) &&
+      outsideLoops(evidence) >= LARGE_PART.outsideLoops,
+    text: (evidence) =>
+      `Trim or overlap the prologue and epilogue: ${percent(outsideLoops(evidence))} of the idle time lies outside the loops.`,
+  },
   {
     cures: ["memory_latency"],
-    when: (evidence) => !spills(evidence),
+    when: (evidence) =>
+      evidence.rankedBy === "exposed" && !hasFewWaves(evidence) && startAndEnd(evidence) >= LARGE_PART.startAndEnd,
+    text: (evidence) =>
+      `Give each wave more work, or fuse the kernel with a neighbour: loading its arguments and storing its results take ${percent(startAndEnd(evidence))}.`,
+  },
+  {
+    cures: ["memory_latency"],
+    when: (evidence) => !spills(evidence) && waitsForLoads(evidence),
     text: "Issue the loads earlier and wait for them later (prefetch, double-buffer).",
   },
   {
@@ -76,7 +118,13 @@ const ADVICE: readonly Advice[] = [
     text: "Load and store more at a time: most of the cost is in accesses of at most 4 bytes a lane, and 16 are possible.",
   },
   {
+    cures: ["memory_pipe"],
+    when: isMatrixFed,
+    text: "Spread the loads and stores among the matrix instructions: they come in bursts that fill the memory pipe.",
+  },
+  {
     cures: ["memory_pipe", "memory_bandwidth"],
+    when: (evidence) => !isMatrixFed(evidence),
     text: "Move fewer bytes or touch fewer cache lines (coalesce, reuse, fuse kernels, narrower types). Earlier loads would only queue.",
   },
   {
@@ -90,7 +138,11 @@ const ADVICE: readonly Advice[] = [
     when: (evidence) => !isLdsRefusing(evidence),
     text: "Read LDS further ahead of its use: most of its cost is waiting for the data.",
   },
-  { cures: ["barrier"], text: "Even out the work before the barriers, or use fewer of them." },
+  {
+    cures: ["barrier"],
+    when: (evidence) => describeLongPhase(evidence) === undefined,
+    text: "Even out the work before the barriers, or use fewer of them.",
+  },
   {
     cures: ["issue"],
     when: usesMatrix,
@@ -108,16 +160,15 @@ const ADVICE: readonly Advice[] = [
   },
   {
     cures: ["matrix"],
-    when: ({ shape }) => shape.pipes.matrix < SATURATED,
+    when: hasRoom,
     text: "Keep the matrix pipe fed: alternate independent accumulators, and put other work between matrix instructions.",
   },
   {
     cures: ["memory_latency", "lds"],
-    // A kernel that keeps its matrix pipe busy has traded waves for a large tile on purpose.
     when: (evidence) =>
       hasFewWaves(evidence) &&
       !spills(evidence) &&
-      evidence.shape.pipes.matrix < 0.5 &&
+      !isMatrixFed(evidence) &&
       !evidence.resources?.needs?.spilledVgprs &&
       evidence.resources?.wavesQueued === true &&
       evidence.resources.excess !== null,
@@ -128,5 +179,5 @@ const ADVICE: readonly Advice[] = [
 export function adviceFor(findings: readonly Finding[], evidence: Evidence): string[] {
   return ADVICE.filter(({ cures }) => cures?.some((cured) => findings.includes(cured)) ?? true)
     .filter(({ when }) => when?.(evidence) ?? true)
-    .map(({ text }) => (typeof text === "string" ? text : text(evidence)));
+    .flatMap(({ text }) => (typeof text === "string" ? text : (text(evidence) ?? [])));
 }

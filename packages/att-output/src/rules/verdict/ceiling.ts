@@ -29,7 +29,7 @@ export function withCeilings({ finding }: Answer, evidence: Evidence): Pick<Verd
   // Traffic is an estimate, and earns no figure.
   const gain =
     pipe === "hbm"
-      ? "the traffic is about what HBM can carry, so only moving fewer bytes can gain much"
+      ? "if all lanes are active and caches serve little, only moving fewer bytes can gain much"
       : `${floor}, so ending every stall saves at most ${percent(1 - busy)}`;
   const sentence = `${isNearLimit ? "Near its limit" : "Ceiling"}: ${gain}.`;
   const residentCycles = ratio(traced.lifetime.mean * traced.lifetime.count, traced.wavesPerSimd);

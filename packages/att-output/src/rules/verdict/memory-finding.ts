@@ -17,9 +17,12 @@ export function shareOf({ causes }: Pick<Evidence, "causes">, ...wanted: readonl
 export function memoryFinding(evidence: Evidence): "memory_latency" | "memory_pipe" | "memory_bandwidth" | "spills" {
   const largest = evidence.causes.find(({ cause }) => MEMORY_CAUSES.includes(cause))?.cause;
   if (largest === "spills" || largest === "memory_pipe") return largest;
-  const isStreaming =
-    evidence.shape.traced.wavesPerSimd >= STREAMING.wavesPerSimd && shareOfBandwidth(evidence) >= STREAMING.shareOfPeak;
-  return isStreaming ? "memory_bandwidth" : "memory_latency";
+  return isStreaming(evidence) ? "memory_bandwidth" : "memory_latency";
+}
+
+export function isStreaming(evidence: Evidence): boolean {
+  const { wavesPerSimd } = evidence.shape.traced;
+  return wavesPerSimd >= STREAMING.wavesPerSimd && shareOfBandwidth(evidence) >= STREAMING.shareOfPeak;
 }
 
 export function shareOfBandwidth(evidence: Evidence): number {

@@ -1,10 +1,11 @@
 import { count } from "@diag/terminal";
 import { sumOf } from "../../analyse/statistics.ts";
 import { percent } from "../../model/number-text.ts";
+import { ENOUGH_SAMPLES } from "../../model/sampling.ts";
 import { type Answer, type Evidence, MAX_MISSING_SHARE } from "../rule.ts";
 
 // Below these, one wave's luck with the caches decides the picture.
-const ENOUGH = { waves: 4, instructions: 200, samples: 200 };
+const ENOUGH = { waves: 4, instructions: 200, samples: ENOUGH_SAMPLES };
 
 export function tooLittleEvidence(evidence: Evidence): Answer | undefined {
   const doubt = reasonToHoldBack(evidence) ?? (evidence.causes.length === 0 ? "no cycles were exposed" : undefined);

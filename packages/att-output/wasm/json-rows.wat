@@ -12,7 +12,7 @@
   (func (export "format")
     (param $cells i32) (param $rows i32) (param $width i32) (param $columns i32) (param $columnCount i32)
     (param $rowGap i32) (param $cellGap i32) (param $out i32) (result i32)
-    (local $gap v128) (local $index i32) (local $value i64) (local $limit i64) (local $tens i64) (local $at i32)
+    (local $gap v128) (local $index i32) (local $value i64) (local $high i64) (local $zeroBits i64) (local $at i32)
     (local.set $gap (i8x16.replace_lane 0 (i8x16.splat (i32.const 0x20)) (i32.const 0x0a)))
     (loop $row
       (i32.store8 (local.get $out) (i32.const 0x2c))
@@ -31,23 +31,34 @@
             (local.set $out (i32.add (local.get $out) (i32.const 1)))
             (local.set $value (i64.sub (i64.const 0) (local.get $value)))))
 
-        ;; Step over the digits, then write them backwards.
-        (local.set $limit (i64.const 1))
-        (loop $measure
-          (local.set $out (i32.add (local.get $out) (i32.const 1)))
-          (local.set $limit (i64.mul (local.get $limit) (i64.const 10)))
-          (br_if $measure (i64.ge_u (local.get $value) (local.get $limit))))
-        (local.set $at (local.get $out))
-        (loop $digit
-          ;; Below 2^32, a multiplication divides by ten.
-          (local.set $tens
-            (if (result i64) (i64.lt_u (local.get $value) (i64.const 0x100000000))
-              (then (i64.shr_u (i64.mul (local.get $value) (i64.const 0xcccccccd)) (i64.const 35)))
-              (else (i64.div_u (local.get $value) (i64.const 10)))))
-          (local.set $at (i32.sub (local.get $at) (i32.const 1)))
-          (i64.store8 (local.get $at)
-            (i64.sub (i64.add (local.get $value) (i64.const 0x30)) (i64.mul (local.get $tens) (i64.const 10))))
-          (br_if $digit (i64.ne (local.tee $value (local.get $tens)) (i64.const 0))))
+        (block $written
+          (if (i64.lt_u (local.get $value) (i64.const 10))
+            (then
+              (i64.store8 (local.get $out) (i64.add (local.get $value) (i64.const 0x30)))
+              (local.set $out (i32.add (local.get $out) (i32.const 1)))
+              (br $written)))
+          (if (i64.ge_u (local.get $value) (i64.const 100000000))
+            (then
+              (local.set $out (call $longNumber (local.get $value) (local.get $out)))
+              (br $written)))
+          ;; Eight digits at once, the first in the low byte: halve the number into lanes of 4, 2 and 1 digits.
+          ;; Each multiplication and shift divides all lanes, by 10000, 100 and 10.
+          (local.set $high (i64.shr_u (i64.mul (local.get $value) (i64.const 109951163)) (i64.const 40)))
+          (local.set $value (i64.or (local.get $high)
+            (i64.shl (i64.sub (local.get $value) (i64.mul (local.get $high) (i64.const 10000))) (i64.const 32))))
+          (local.set $high
+            (i64.and (i64.shr_u (i64.mul (local.get $value) (i64.const 10486)) (i64.const 20)) (i64.const 0x7f0000007f)))
+          (local.set $value (i64.or (local.get $high)
+            (i64.shl (i64.sub (local.get $value) (i64.mul (local.get $high) (i64.const 100))) (i64.const 16))))
+          (local.set $high
+            (i64.and (i64.shr_u (i64.mul (local.get $value) (i64.const 103)) (i64.const 10)) (i64.const 0x000f000f000f000f)))
+          (local.set $value (i64.or (local.get $high)
+            (i64.shl (i64.sub (local.get $value) (i64.mul (local.get $high) (i64.const 10))) (i64.const 8))))
+          (local.set $zeroBits (i64.and (i64.ctz (local.get $value)) (i64.const 56)))
+          (i64.store (local.get $out)
+            (i64.shr_u (i64.or (local.get $value) (i64.const 0x3030303030303030)) (local.get $zeroBits)))
+          (local.set $out
+            (i32.sub (i32.add (local.get $out) (i32.const 8)) (i32.shr_u (i32.wrap_i64 (local.get $zeroBits)) (i32.const 3)))))
         (br_if $cell (i32.lt_u (local.tee $index (i32.add (local.get $index) (i32.const 1))) (local.get $columnCount))))
       (v128.store (local.get $out) (local.get $gap))
       (local.set $out (i32.add (local.get $out) (local.get $rowGap)))
@@ -55,6 +66,20 @@
       (local.set $out (i32.add (local.get $out) (i32.const 1)))
       (local.set $cells (i32.add (local.get $cells) (i32.shl (local.get $width) (i32.const 3))))
       (br_if $row (local.tee $rows (i32.sub (local.get $rows) (i32.const 1)))))
+    (local.get $out))
+
+  ;; Steps over the digits, then writes them backwards. Returns their end.
+  (func $longNumber (param $value i64) (param $out i32) (result i32) (local $limit i64) (local $at i32)
+    (local.set $limit (i64.const 1))
+    (loop $measure
+      (local.set $out (i32.add (local.get $out) (i32.const 1)))
+      (local.set $limit (i64.mul (local.get $limit) (i64.const 10)))
+      (br_if $measure (i64.ge_u (local.get $value) (local.get $limit))))
+    (local.set $at (local.get $out))
+    (loop $digit
+      (local.set $at (i32.sub (local.get $at) (i32.const 1)))
+      (i64.store8 (local.get $at) (i64.add (i64.rem_u (local.get $value) (i64.const 10)) (i64.const 0x30)))
+      (br_if $digit (i64.ne (local.tee $value (i64.div_u (local.get $value) (i64.const 10))) (i64.const 0))))
     (local.get $out))
 
   (func $skipSpace (param $at i32) (result i32) (local $byte i32)

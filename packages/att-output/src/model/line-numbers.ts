@@ -6,6 +6,7 @@ export class LineNumbers {
   readonly #code: CodeIndex;
   readonly #byRow: number[];
   #next: number;
+  #ofWave = new Float64Array();
   #unmatched: number | undefined;
   /** The rows to append to `code.json`, by line. `UNMATCHED` is the blank row for unmatched instructions. */
   readonly added: number[] = [];
@@ -35,7 +36,28 @@ export class LineNumbers {
     this.#unmatched = this.#next++;
   }
 
+  /** The line of each instruction. Valid until the next call. */
+  ofWave({ row, length }: Wave): Float64Array {
+    if (length > this.#ofWave.length) this.#ofWave = new Float64Array(row.length);
+    lookUp(row, length, this.#byRow, this.of(UNMATCHED), this.#ofWave);
+    return this.#ofWave;
+  }
+
   of(row: number): number {
     return (row === UNMATCHED ? this.#unmatched : this.#byRow[row]) ?? 0;
+  }
+}
+
+// Apart from its class, a hot loop is compiled sooner and in a fraction of the time.
+function lookUp(
+  rows: Int32Array,
+  length: number,
+  byRow: readonly number[],
+  unmatched: number,
+  lines: Float64Array,
+): void {
+  for (let index = 0; index < length; index++) {
+    const row = rows[index] ?? 0;
+    lines[index] = row === UNMATCHED ? unmatched : (byRow[row] ?? 0);
   }
 }

@@ -112,7 +112,8 @@ export class Wave {
   countUnmatched(): number {
     const { row, length } = this;
     let unmatched = 0;
-    for (let index = 0; index < length; index++) if (row[index] === UNMATCHED) unmatched++;
+    const first = row.subarray(0, length).indexOf(UNMATCHED);
+    for (let index = first; index >= 0 && index < length; index++) if (row[index] === UNMATCHED) unmatched++;
     return unmatched;
   }
 }

@@ -2,7 +2,7 @@ import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { HiddenLatency } from "../../src/analyse/latency/hidden-latency.ts";
 import { Pipe } from "../../src/analyse/latency/pipes.ts";
-import { formatRows, parsePlainRows } from "../../src/formats/json/rows-kernel.ts";
+import { formatColumns, formatRows, parsePlainRows } from "../../src/formats/json/rows-kernel.ts";
 import { RdnaKernel } from "../../src/formats/raw/rdna-kernel.ts";
 import { createTable } from "../../src/model/records.ts";
 import { Table } from "../../src/model/table.ts";
@@ -16,7 +16,13 @@ const rowsIn = (table) => Array.from({ length: table.length }, (_, row) => table
 const listOf = (item, maxLength) => fc.array(item, { maxLength, size: "max" });
 
 test("the JSON kernel writes rows as its twin does", () => {
-  const cell = fc.oneof(fc.nat(11), fc.integer(), fc.maxSafeInteger(), fc.constantFrom(2 ** 32 - 1, 2 ** 32, 1e15));
+  const cell = fc.oneof(
+    fc.nat(11),
+    fc.nat(1e8),
+    fc.integer(),
+    fc.maxSafeInteger(),
+    fc.constantFrom(1e4, 1e8 - 1, 1e8, 1e15),
+  );
   const columns = fc.array(fc.nat(2), { minLength: 1, maxLength: 3 });
   const gaps = fc.record({ row: fc.nat(16), cell: fc.nat(16) });
   return fc.assert(
@@ -27,6 +33,14 @@ test("the JSON kernel writes rows as its twin does", () => {
       expect(pieces.join("")).toBe(plainJson.formatRows(rows, chosen, lengths));
     }),
   );
+});
+
+test("the JSON kernel writes long columns of any type as its twin does", () => {
+  const rows = Array.from({ length: 12_000 }, (_, at) => [at * 9999, at % 256, at - 5]);
+  const columns = [Float64Array, Uint8Array, Int32Array].map((Column, at) => Column.from(rows, (row) => row[at]));
+  const gaps = { row: 3, cell: 5 };
+  const pieces = Array.from(formatColumns(columns, 11_999, gaps), (piece) => Buffer.from(piece).toString());
+  expect(pieces.join("")).toBe(plainJson.formatRows(rows.slice(0, -1), [0, 1, 2], gaps));
 });
 
 test("the JSON kernel takes the rows that its twin does, and stops at the same byte", () => {

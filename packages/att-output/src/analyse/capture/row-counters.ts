@@ -2,7 +2,7 @@ import { Cell, type CodeRow } from "../../model/code-index.ts";
 import { Table } from "../../model/table.ts";
 import { Category, UNMATCHED, type Wave } from "../../model/wave.ts";
 
-const Column = { hits: 0, latency: 1, stall: 2, idle: 3, taken: 4, category: 5 } as const;
+const [HITS, LATENCY, STALL, IDLE, TAKEN, CATEGORY] = [0, 1, 2, 3, 4, 5];
 const WIDTH = 6;
 
 export interface Counters {
@@ -25,24 +25,7 @@ export class RowCounters {
     this.#table.reserve(rowCount);
     const { cells } = this.#table;
     const { time, category, stall, duration, row, length } = wave;
-    let counted = 0;
-    let busyUntil = wave.header.begin;
-    for (let index = 0; index < length; index++) {
-      if (row[index] === UNMATCHED) continue;
-      counted++;
-      const at = WIDTH * (row[index] ?? 0);
-      const start = time[index] ?? 0;
-      const cycles = duration[index] ?? 0;
-      const kind = category[index] ?? 0;
-      cells[at + Column.hits] = (cells[at + Column.hits] ?? 0) + 1;
-      cells[at + Column.latency] = (cells[at + Column.latency] ?? 0) + cycles;
-      cells[at + Column.stall] = (cells[at + Column.stall] ?? 0) + (stall[index] ?? 0);
-      if (start > busyUntil) cells[at + Column.idle] = (cells[at + Column.idle] ?? 0) + start - busyUntil;
-      if (kind === Category.taken) cells[at + Column.taken] = (cells[at + Column.taken] ?? 0) + 1;
-      if (kind > (cells[at + Column.category] ?? 0)) cells[at + Column.category] = kind;
-      if (start + cycles > busyUntil) busyUntil = start + cycles;
-    }
-    return counted;
+    return countInto(cells, time, category, stall, duration, row, length, wave.header.begin);
   }
 
   /** For code that has its totals and no waves. */
@@ -59,4 +42,35 @@ export class RowCounters {
       row === UNMATCHED ? [] : this.#table.cells.subarray(WIDTH * row, WIDTH * (row + 1));
     return { hits, latency, stall, idle, taken, category };
   }
+}
+
+// Apart from its class, a hot loop is compiled sooner and in a fraction of the time.
+function countInto(
+  cells: Float64Array,
+  time: Float64Array,
+  category: Uint8Array,
+  stall: Int32Array,
+  duration: Int32Array,
+  row: Int32Array,
+  length: number,
+  begin: number,
+): number {
+  let counted = 0;
+  let busyUntil = begin;
+  for (let index = 0; index < length; index++) {
+    const at = WIDTH * (row[index] ?? 0);
+    if (at < 0) continue;
+    counted++;
+    const start = time[index] ?? 0;
+    const cycles = duration[index] ?? 0;
+    const kind = category[index] ?? 0;
+    cells[at + HITS] = (cells[at + HITS] ?? 0) + 1;
+    cells[at + LATENCY] = (cells[at + LATENCY] ?? 0) + cycles;
+    cells[at + STALL] = (cells[at + STALL] ?? 0) + (stall[index] ?? 0);
+    if (start > busyUntil) cells[at + IDLE] = (cells[at + IDLE] ?? 0) + start - busyUntil;
+    if (kind === Category.taken) cells[at + TAKEN] = (cells[at + TAKEN] ?? 0) + 1;
+    if (kind > (cells[at + CATEGORY] ?? 0)) cells[at + CATEGORY] = kind;
+    if (start + cycles > busyUntil) busyUntil = start + cycles;
+  }
+  return counted;
 }

@@ -8,6 +8,12 @@ const MAX_CSV_BYTES = 2 ** 27;
 export const numberCell = z.string().min(1).transform(Number).pipe(z.number());
 export const countCell = numberCell.pipe(z.int().min(0));
 
+/** Whether the first line has all of these names. */
+export function namesColumns(text: string, names: readonly string[]): boolean {
+  const words = text.toLowerCase().split("\n", 1).join().split(/\W+/);
+  return !/^\s*[[{]/.test(text) && names.every((name) => words.includes(name.toLowerCase()));
+}
+
 /** The rows of a file whose first line names its columns. Their case is free: rocpd writes `Lds_Block_Size`. */
 export function readCsv<Row>(file: Source, rowSchema: z.ZodType<Row> & { readonly shape: object }): Row[] {
   const text = decodeText(bytesOf(file, MAX_CSV_BYTES));
@@ -20,6 +26,7 @@ export function readCsv<Row>(file: Source, rowSchema: z.ZodType<Row> & { readonl
     rows = parse(text, {
       columns,
       delimiter,
+      record_delimiter: ["\r\n", "\n", "\r"],
       trim: true,
       skip_empty_lines: true,
       skip_records_with_empty_values: true,

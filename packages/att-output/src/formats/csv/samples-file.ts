@@ -13,7 +13,7 @@ import { ENOUGH_SAMPLES, STALL_REASONS } from "../../model/sampling.ts";
 import { toCodeDocument } from "../code/code-document.ts";
 import type { RunFormat } from "../reading.ts";
 import { kernelsByDispatch } from "./dispatch-files.ts";
-import { countCell, readCsv } from "./read-csv.ts";
+import { countCell, namesColumns, readCsv } from "./read-csv.ts";
 
 const SAMPLES_NAME = /pc_sampling_\w+\.csv$/i;
 // Further than any branch reaches, so that the made-up addresses form no loops.
@@ -36,7 +36,7 @@ const HEADER = [
 
 export const SAMPLES_FILE: RunFormat = {
   name: "a PC sampling CSV of rocprofv3",
-  recognise: ({ kind, text }) => kind === "file" && /^\W*Sample_Timestamp\W.*Instruction_Comment/i.test(text),
+  recognise: ({ kind, text }) => kind === "file" && namesColumns(text, ["Sample_Timestamp", "Instruction_Comment"]),
   runsOf(file, { takesTotals }) {
     if (takesTotals) return sampledRuns(file);
     throw new DiagError("wrong_format", `${file.path}: PC samples hold no waves, so only \`report\` reads them`);

@@ -10,7 +10,7 @@ import type { Capture, Run } from "../../model/run.ts";
 import { int64Schema, toCodeDocument } from "../code/code-document.ts";
 import { inNumberOrder } from "../contents.ts";
 import type { RunFormat } from "../reading.ts";
-import { countCell, readCsv } from "./read-csv.ts";
+import { countCell, namesColumns, readCsv } from "./read-csv.ts";
 
 const STATS_NAME = /^stats_.*\.csv$/i;
 
@@ -27,7 +27,7 @@ const rowSchema = z.object({
 
 export const STATS_FILE: RunFormat = {
   name: "a stats CSV of rocprofv3",
-  recognise: ({ kind, text }) => kind === "file" && /^\W*CodeObj\W+Vaddr\W+Instruction/i.test(text),
+  recognise: ({ kind, text }) => kind === "file" && namesColumns(text, ["CodeObj", "Vaddr", "Hitcount"]),
   runsOf(file, { takesTotals }) {
     if (takesTotals) return [statsRun(file)];
     throw new DiagError("wrong_format", `${file.path}: a stats CSV holds no waves, so only \`report\` reads it`);

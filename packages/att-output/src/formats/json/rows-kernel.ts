@@ -56,6 +56,23 @@ export function* formatRows(table: Table, columns: readonly number[], gaps: Gaps
   }
 }
 
+export type NumberColumn = Float64Array | Int32Array | Uint8Array;
+
+/** As `formatRows`, for the first `length` entries of separate columns. */
+export function* formatColumns(columns: readonly NumberColumn[], length: number, gaps: Gaps): Generator<Uint8Array> {
+  const { exports, bytes, cells, words } = kernel();
+  const step = Math.floor(MAX_CELLS / columns.length);
+  for (let first = 0; first < length; first += step) {
+    const rows = Math.min(step, length - first);
+    // To the kernel, these are rows of one cell whose columns lie far apart.
+    for (const [index, column] of columns.entries()) {
+      cells.set(column.subarray(first, first + rows), index * step);
+      words[COLUMNS_AT / 4 + index] = index * step;
+    }
+    yield bytes.subarray(TEXT_AT, exports.format(0, rows, 1, COLUMNS_AT, columns.length, gaps.row, gaps.cell, TEXT_AT));
+  }
+}
+
 /**
  * Appends the plain rows that start at `position`, until the table has `maxRows`, and returns where the next row
  * starts. A plain row is natural numbers of up to 15 digits, from `minWidth` to the table's width, and a comma.

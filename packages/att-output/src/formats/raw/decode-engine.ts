@@ -1,5 +1,6 @@
 import { type Bytes, openSource, type Source } from "@diag/io";
 import { type Sink, warningBatch } from "../../model/records.ts";
+import type { Wave } from "../../model/wave.ts";
 import { EngineRecorder } from "./engine-recorder.ts";
 import { Gfx9Decoder } from "./gfx9-decoder.ts";
 import { type Gfx9Header, HEADER_BYTES, type RdnaHeader, readHeader } from "./header.ts";
@@ -18,6 +19,8 @@ export interface EngineJob {
   readonly stitcher: Stitcher | undefined;
   /** False when the code has absolute addresses only, which saves the pass that looks for markers. */
   readonly needsMarkers: boolean;
+  /** By slot: columns that the engines before left, which spares growing new ones. */
+  readonly waves: Wave[];
   /** Awaited between pieces of work, with the share of the file that is done. */
   onShare(share: number): Promise<void>;
 }
@@ -40,7 +43,7 @@ export async function decodeEngine(job: EngineJob, sink: Sink): Promise<void> {
 async function decodePass(
   file: Bytes,
   header: Gfx9Header | RdnaHeader,
-  { stitcher, onShare }: EngineJob,
+  { stitcher, waves, onShare }: EngineJob,
   preloaded: readonly LoadedRange[],
   sink: Sink,
 ): Promise<LoadedRange[]> {
@@ -48,7 +51,7 @@ async function decodePass(
   const rules = { isRdna, omitsBarrierWaits: isRdna && header.omitsBarrierWaits };
   const recorder = new EngineRecorder(sink, stitcher, rules, preloaded);
   const window = new TraceWindow(file);
-  const decoder = isRdna ? new RdnaDecoder(header, window, recorder) : new Gfx9Decoder(header, window, recorder);
+  const decoder = isRdna ? new RdnaDecoder(header, window, recorder, waves) : new Gfx9Decoder(header, window, recorder);
   let zeros = 0;
   for (let position = HEADER_BYTES; window.load(position).filled > 0; position += decoder.decodeWindow()) {
     zeros += window.countZeros();

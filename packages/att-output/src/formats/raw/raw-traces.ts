@@ -1,11 +1,13 @@
 // The bytes that the GPU's thread tracer wrote, one file for each shader engine. header.ts, gfx9-decoder.ts,
 // rdna-tokens.ts and markers.ts each link their source.
+
 import { createPacer, isDiagError, type TaskOptions } from "@diag/calls";
 import { bytesOf, type Folder, fileAt, type Source } from "@diag/io";
 import { CodeIndex, NO_CODE } from "../../model/code-index.ts";
 import { toInt64 } from "../../model/int64.ts";
 import type { Sink } from "../../model/records.ts";
 import type { Capture, Run } from "../../model/run.ts";
+import type { Wave } from "../../model/wave.ts";
 import { type BuiltIndex, buildCodeIndex } from "../code/build-index.ts";
 import { readCodeDocument } from "../code/code-document.ts";
 import { type CodeObjectFile, identifyCodeObjects } from "../code/code-object-files.ts";
@@ -56,7 +58,8 @@ const BUILT_IN_DECODER: RawDecoder = {
   prepare(code, { skipWaves }) {
     const stitcher = skipWaves ? undefined : new Stitcher(code);
     const needsMarkers = code.rows.length === 0 || code.rows.some(({ pc }) => pc.codeObjectId !== 0);
-    return (trace, se, sink, onShare) => decodeEngine({ trace, se, stitcher, needsMarkers, onShare }, sink);
+    const waves: Wave[] = [];
+    return (trace, se, sink, onShare) => decodeEngine({ trace, se, stitcher, needsMarkers, waves, onShare }, sink);
   },
 };
 

@@ -1,4 +1,5 @@
 import type { Table } from "../../model/table.ts";
+import { Wave } from "../../model/wave.ts";
 import { type EngineRecorder, type Place, queueOf } from "./engine-recorder.ts";
 import { type RdnaHeader, rdnaCu } from "./header.ts";
 import { MARKER_REGISTER } from "./markers.ts";
@@ -23,19 +24,20 @@ export class RdnaDecoder {
   readonly #kernel: RdnaKernel;
   readonly #slots: RdnaWave[];
   /** The latest realtime sample, which the next one may still change. */
-  #sample: [shaderClock: number, realtime: number] | undefined;
+  #sample: Float64Array | undefined;
   /** The 4-bit unit of the window at which the current token starts. */
   #unit = 0;
   /** A long wave start on gfx12 goes on, byte by byte, while the next bit is set. */
   #isInExtension = false;
 
-  constructor(header: RdnaHeader, window: TraceWindow, recorder: EngineRecorder) {
+  constructor(header: RdnaHeader, window: TraceWindow, recorder: EngineRecorder, waves: Wave[]) {
     this.#header = header;
     this.#isGfx12 = header.gfxip === 12;
     this.#window = window;
     this.#recorder = recorder;
     this.#kernel = new RdnaKernel(header);
-    this.#slots = Array.from({ length: SLOTS }, (_, slot) => new RdnaWave(this.#kernel, slot));
+    while (waves.length < SLOTS) waves.push(new Wave());
+    this.#slots = waves.map((wave, slot) => new RdnaWave(this.#kernel, slot, wave));
   }
 
   get clock(): number {
@@ -68,7 +70,7 @@ export class RdnaDecoder {
   finish(): void {
     this.#kernel.wasm.releaseHeld();
     this.#collect();
-    if (this.#sample) this.#recorder.addRow("realtime", this.#sample);
+    if (this.#sample) this.#recorder.addRow("realtime", [...this.#sample]);
     this.#recorder.finish(this.clock);
     this.#kernel.release();
   }
@@ -140,23 +142,9 @@ export class RdnaDecoder {
     if (isSane) this.#kernel.advance(value);
   }
 
-  /** Both clocks must rise from sample to sample; one that fails to is averaged into the one before. */
   #addSamples(samples: Table): void {
-    const { cells, length } = samples;
-    let [clock, realtime] = this.#sample ?? [cells[0] ?? 0, cells[1] ?? 0];
-    let kept = 0;
-    for (let row = 0; row < length; row++) {
-      const nextClock = cells[2 * row] ?? 0;
-      const nextRealtime = cells[2 * row + 1] ?? 0;
-      const rises = nextClock > clock && nextRealtime > realtime;
-      if (rises) {
-        cells[2 * kept] = clock;
-        cells[2 * kept++ + 1] = realtime;
-      }
-      clock = rises ? nextClock : Math.floor((clock + nextClock) / 2);
-      realtime = rises ? nextRealtime : Math.floor((realtime + nextRealtime) / 2);
-    }
-    if (length > 0) this.#sample = [clock, realtime];
+    if (samples.length > 0) this.#sample ??= samples.cells.slice(0, 2);
+    const kept = this.#sample ? keepRising(samples.cells, samples.length, this.#sample) : 0;
     this.#recorder.addTable("realtime", samples.reset(kept));
   }
 
@@ -187,4 +175,26 @@ export class RdnaDecoder {
   #bits(first: number, last = first): number {
     return bitField(this.#window.view, 4 * this.#unit + first, last - first + 1);
   }
+}
+
+/**
+ * Both clocks must rise from sample to sample; one that fails to is averaged into the one before. Returns how many
+ * samples are final, and leaves the one after them in `latest`.
+ */
+function keepRising(cells: Float64Array, length: number, latest: Float64Array): number {
+  let kept = 0;
+  for (let row = 0; row < length; row++) {
+    const clock = latest[0] ?? 0;
+    const realtime = latest[1] ?? 0;
+    const nextClock = cells[2 * row] ?? 0;
+    const nextRealtime = cells[2 * row + 1] ?? 0;
+    const rises = nextClock > clock && nextRealtime > realtime;
+    if (rises) {
+      cells[2 * kept] = clock;
+      cells[2 * kept++ + 1] = realtime;
+    }
+    latest[0] = rises ? nextClock : Math.floor((clock + nextClock) / 2);
+    latest[1] = rises ? nextRealtime : Math.floor((realtime + nextRealtime) / 2);
+  }
+  return kept;
 }

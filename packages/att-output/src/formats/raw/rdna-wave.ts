@@ -1,5 +1,5 @@
 import type { Pc } from "../../model/code-index.ts";
-import { Category, type WaveHeader } from "../../model/wave.ts";
+import { Category, type Wave, type WaveHeader } from "../../model/wave.ts";
 import type { RdnaKernel } from "./rdna-kernel.ts";
 import { TracedWave } from "./traced-wave.ts";
 
@@ -8,8 +8,8 @@ export class RdnaWave extends TracedWave {
   readonly #kernel: RdnaKernel;
   readonly #slot: number;
 
-  constructor(kernel: RdnaKernel, slot: number) {
-    super();
+  constructor(kernel: RdnaKernel, slot: number, wave: Wave) {
+    super(wave);
     this.#kernel = kernel;
     this.#slot = slot;
   }

@@ -57,6 +57,8 @@ const Trait = {
   barrier: 128,
 } as const;
 
+const NEEDS_CARE = Trait.branch | Trait.barrier | Trait.jump | Trait.scaledMfma;
+
 export interface StitchRules {
   readonly isRdna: boolean;
   readonly omitsBarrierWaits: boolean;
@@ -67,6 +69,8 @@ export class Stitcher {
   readonly #flow: ControlFlow;
   readonly #tokens: Uint16Array;
   readonly #traits: Uint8Array;
+  /** As `#tokens`, but 0 for the rows that need more than a step to the next. */
+  readonly #plainTokens: Uint16Array;
 
   constructor(code: CodeIndex) {
     this.#code = code;
@@ -75,6 +79,7 @@ export class Stitcher {
     this.#traits = Uint8Array.from(this.#flow.classes, (isaClass, row) =>
       traitsOf(code.rows[row]?.isa ?? "", isaClass),
     );
+    this.#plainTokens = this.#tokens.map((mask, row) => ((this.#traits[row] ?? 0) & NEEDS_CARE ? 0 : mask));
   }
 
   /** Gives the wave's instructions their rows, as far as trace and code agree. */
@@ -113,6 +118,13 @@ export class Stitcher {
     const releases: number[] = [];
     let [index, row, traitsSeen, skippedLines, skippedInARow, spareWaits] = [0, entry, 0, 0, 0, 0];
     while (index < limit && row !== NOWHERE) {
+      const plainEnd = followPlainRows(wave.category, wave.row, index, limit, row, this.#plainTokens, next);
+      if (plainEnd > index) {
+        index = plainEnd;
+        row = next[wave.row[index - 1] ?? 0] ?? NOWHERE;
+        skippedInARow = 0;
+        if (index === limit || row === NOWHERE) break;
+      }
       const category = wave.category[index] ?? 0;
       const traits = traitsByRow[row] ?? 0;
       if (omitsBarrierWaits && traits & Trait.barrierWait && index > 0 && this.#leftNoToken(wave, index, row)) {
@@ -155,6 +167,24 @@ export class Stitcher {
     }
     return true;
   }
+}
+
+/** Nearly all of a walk, in a loop that is quick to compile. Returns the index of the first token that it left. */
+function followPlainRows(
+  categories: Uint8Array,
+  rows: Int32Array,
+  first: number,
+  limit: number,
+  firstRow: number,
+  tokens: Uint16Array,
+  next: Int32Array,
+): number {
+  let index = first;
+  for (let row = firstRow; index < limit && row !== NOWHERE; row = next[row] ?? NOWHERE) {
+    if (!((tokens[row] ?? 0) & (1 << (categories[index] ?? 0)))) break;
+    rows[index++] = row;
+  }
+  return index;
 }
 
 function traitsOf(isa: string, isaClass: IsaClass): number {

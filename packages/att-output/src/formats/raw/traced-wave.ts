@@ -3,13 +3,17 @@ import { Wave, type WaveHeader } from "../../model/wave.ts";
 
 /** A wave slot of the traced compute unit. It records one wave after another into the same columns. */
 export abstract class TracedWave {
-  readonly wave = new Wave();
+  readonly wave: Wave;
   isOpen = false;
   entry: Pc = NO_PC;
   /** From this instruction on, the trace no longer says which code ran. */
   matchLimit = Infinity;
   /** The instructions that may have set the pc from a register. */
   jumps: number[] = [];
+
+  constructor(wave = new Wave()) {
+    this.wave = wave;
+  }
 
   open(header: WaveHeader, entry: Pc): void {
     this.wave.header = header;

@@ -1,5 +1,5 @@
 import { closeSync, openSync, writeFileSync } from "node:fs";
-import { formatRows } from "../../formats/json/rows-kernel.ts";
+import { formatColumns, formatRows, type Gaps, type NumberColumn } from "../../formats/json/rows-kernel.ts";
 import { Decimal, type JsonValue } from "../../model/json-value.ts";
 import type { Table } from "../../model/table.ts";
 
@@ -12,6 +12,17 @@ export class Rows {
   constructor(tables: Iterable<Table>, columns?: readonly number[]) {
     this.tables = tables;
     this.columns = columns;
+  }
+}
+
+/** An array of arrays of integers, from the first `length` entries of its columns. */
+export class Columns {
+  readonly columns: readonly NumberColumn[];
+  readonly length: number;
+
+  constructor(columns: readonly NumberColumn[], length: number) {
+    this.columns = columns;
+    this.length = length;
   }
 }
 
@@ -28,6 +39,7 @@ export class Verbatim {
 export type Writable =
   | JsonValue
   | Rows
+  | Columns
   | Verbatim
   | (() => Writable)
   | readonly Writable[]
@@ -71,6 +83,7 @@ export class JsonOutput {
       this.#text(`[${lineBreak}${value.map(scalarText).join(`,${lineBreak}`)}${this.#lineBreak(depth)}]`);
     } else if (value instanceof Decimal) this.#text(value.text);
     else if (value instanceof Rows) this.#rows(value, depth);
+    else if (value instanceof Columns) this.#columns(value, depth);
     else if (value instanceof Verbatim) for (const piece of value.pieces) this.#text(piece);
     else if (Array.isArray(value)) this.#members("[]", value.entries(), depth);
     else this.#members("{}", value instanceof Map ? value : Object.entries(value), depth);
@@ -88,8 +101,22 @@ export class JsonOutput {
     this.#text(isEmpty ? brackets : this.#lineBreak(depth) + brackets.charAt(1));
   }
 
+  #gaps(depth: number): Gaps {
+    return { row: this.#lineBreak(depth + 1).length, cell: this.#lineBreak(depth + 2).length };
+  }
+
+  #columns({ columns, length }: Columns, depth: number): void {
+    let isEmpty = true;
+    for (const piece of formatColumns(columns, length, this.#gaps(depth))) {
+      if (isEmpty) piece[0] = "[".charCodeAt(0);
+      this.#bytes(piece);
+      isEmpty = false;
+    }
+    this.#text(isEmpty ? "[]" : `${this.#lineBreak(depth)}]`);
+  }
+
   #rows({ tables, columns }: Rows, depth: number): void {
-    const gaps = { row: this.#lineBreak(depth + 1).length, cell: this.#lineBreak(depth + 2).length };
+    const gaps = this.#gaps(depth);
     let isEmpty = true;
     for (const table of tables) {
       const chosen = columns ?? [...Array(table.width).keys()];

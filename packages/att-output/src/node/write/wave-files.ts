@@ -2,11 +2,11 @@ import { closeSync, fstatSync, openSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import type { WaitTracker } from "../../analyse/waits/wait-tracker.ts";
 import type { LineNumbers } from "../../model/line-numbers.ts";
-import { BATCH_ROWS, COLUMNS } from "../../model/records.ts";
+import { COLUMNS } from "../../model/records.ts";
 import type { SpooledTable } from "../../model/storage/spooled-table.ts";
 import { Table } from "../../model/table.ts";
 import type { Wave } from "../../model/wave.ts";
-import { type JsonOutput, Rows, Verbatim, type Writable } from "./json-output.ts";
+import { Columns, type JsonOutput, Verbatim, type Writable } from "./json-output.ts";
 
 /** The columns that are kept for each written wave. `lacksLaunch` is 1 while its file names no dispatcher. */
 const Written = { begin: 0, end: 1, cu: 2, lacksLaunch: 3 } as const;
@@ -22,8 +22,6 @@ export class WaveFiles {
   readonly #json: JsonOutput;
   readonly #lines: LineNumbers;
   readonly #written = new Map<number, Map<number, BySlot>>();
-  readonly #instructions = new Table(5);
-  readonly #timeline = new Table(2);
 
   constructor(dir: string, json: JsonOutput, lines: LineNumbers) {
     this.#dir = dir;
@@ -41,7 +39,9 @@ export class WaveFiles {
     this.#lines.numberUnmatched(wave);
 
     const head = { name: `SE${se}`, duration: end - begin };
-    const [instructions, timeline] = [new Rows(this.#instructionRows(wave)), new Rows(this.#timelineRows(wave))];
+    const { time, category, stall, duration, state, stateCycles } = wave;
+    const instructions = new Columns([time, category, stall, duration, this.#lines.ofWave(wave)], wave.length);
+    const timeline = new Columns([state, stateCycles], wave.stateCount);
     const body = { cu, id, simd, slot, begin, end, instructions, timeline };
     const path = join(this.#dir, fileName(se, simd, slot, id));
     if (waits === undefined) {
@@ -116,37 +116,6 @@ export class WaveFiles {
     const written = slots.get(slot) ?? new Table(Object.keys(Written).length);
     this.#written.set(se, simds.set(simd, slots.set(slot, written)));
     return written;
-  }
-
-  *#instructionRows(wave: Wave): Generator<Table> {
-    for (let first = 0; first < wave.length; first += BATCH_ROWS) yield this.#fillInstructions(wave, first);
-  }
-
-  #fillInstructions({ time, category, stall, duration, row, length }: Wave, first: number): Table {
-    const table = this.#instructions.reset(Math.min(BATCH_ROWS, length - first));
-    const { cells } = table;
-    for (let index = first, at = 0; index < first + table.length; index++) {
-      cells[at++] = time[index] ?? 0;
-      cells[at++] = category[index] ?? 0;
-      cells[at++] = stall[index] ?? 0;
-      cells[at++] = duration[index] ?? 0;
-      cells[at++] = this.#lines.of(row[index] ?? 0);
-    }
-    return table;
-  }
-
-  *#timelineRows(wave: Wave): Generator<Table> {
-    for (let first = 0; first < wave.stateCount; first += BATCH_ROWS) yield this.#fillTimeline(wave, first);
-  }
-
-  #fillTimeline({ state, stateCycles, stateCount }: Wave, first: number): Table {
-    const table = this.#timeline.reset(Math.min(BATCH_ROWS, stateCount - first));
-    const { cells } = table;
-    for (let index = first, at = 0; index < first + table.length; index++) {
-      cells[at++] = state[index] ?? 0;
-      cells[at++] = stateCycles[index] ?? 0;
-    }
-    return table;
   }
 
   /** `[[wait line, [[source line, 0], ...]], ...]`, with an entry for each counter of each wait that was run. */

@@ -178,7 +178,7 @@ describe("a running job", () => {
       exitCode: 1,
       stdout: expect.stringMatching(/^Progress has stopped.*\nRank 1 .*never issued/),
     });
-    expect(readdirSync(out).map((name) => name.split("_")[0])).toEqual(["hello", "stall", "tcpstore"]);
+    expect(readdirSync(out).map((name) => name.split("_")[0])).toEqual([".diag-files", "hello", "stall", "tcpstore"]);
     expect((await analyze(out)).stdout).toContain("Rank 1 is now in next_batch");
   });
 });

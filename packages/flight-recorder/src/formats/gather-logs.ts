@@ -5,7 +5,7 @@ import { LOG_FORMATS } from "./table.ts";
 
 // PyTorch's and its launchers' own prefixes. A text that has none, and no statement, is not a job's log.
 const JOB_PREFIX =
-  /\[(rank|default)\d+\]:|\[[EWI]\d{3,4} [\d:.]+ \w+\.cpp|\[c10d\]|torch[./]distributed|NCCL (INFO|WARN)/;
+  /\[(rank|default)\d+\]:|\[[EWI]\d{3,4} [\d:.]+ \w+\.cpp|\[c10d\]|torch[./]distributed[./](run|launch|elastic)[\w./]*[:\]]|NCCL (INFO|WARN)/;
 
 /** Reads those of the files that are logs, stacks or RAS reports. `plain` are named like logs, and show nothing of a job. */
 export async function gatherLogs(

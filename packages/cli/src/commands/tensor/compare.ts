@@ -1,24 +1,10 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import type { CompareOptions } from "@diag/tensor-compare";
 import type { Command } from "commander";
 import { examples } from "../../arguments.ts";
 import type { Host } from "../../host.ts";
 import { addCompareFlags, type CompareFlags, toOptions, usage } from "./compare-flags.ts";
 import { addOutputFlags, report } from "./output.ts";
-
-/** The library checks the lines. */
-async function readMap(path: string): Promise<CompareOptions["map"]> {
-  const [{ jsonOf, onlyFile }, { inputAt }, z] = await Promise.all([
-    import("@diag/io"),
-    import("@diag/io/node"),
-    import("zod"),
-  ]);
-  const schema = z.object({
-    tensorMap: z.custom<NonNullable<CompareOptions["map"]>>(Array.isArray, "expected a list of pairs"),
-  });
-  return jsonOf(onlyFile(await inputAt(path, {})), schema).tensorMap;
-}
 
 export function addCompareCommand(tensor: Command, host: Host): void {
   const command = tensor
@@ -50,11 +36,10 @@ export function addCompareCommand(tensor: Command, host: Host): void {
       const reportPath =
         given.reportPath ?? (isDropIn ? join(findDumpFolder(target), "comparator_report.jsonl") : undefined);
       const flags = { ...given, reportPath };
-      const map = given.map === undefined ? undefined : await readMap(given.map);
+      const map = given.map === undefined ? undefined : await (await import("./map-file.ts")).readMap(given.map);
       const comparison = await compareDumps(baseline, target, { ...toOptions(flags, tensor.args), map, ...host.task });
       await report(comparison, flags, host);
       if (given.saveMap === undefined) return;
-      const lines = (comparison.map ?? []).map((line) => `\n  ${JSON.stringify(line)}`);
-      await host.writeReport("saveMap", given.saveMap, `{"tensorMap": [${lines.join(",")}\n]}\n`);
+      await host.writeReport("saveMap", given.saveMap, (await import("./map-file.ts")).formatMap(comparison));
     });
 }

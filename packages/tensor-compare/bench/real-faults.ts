@@ -30,6 +30,7 @@ function report(what: string, among: readonly Outcome[], key: keyof Outcome, tar
   console.log(`${what}: ${among.filter((outcome) => outcome[key]).length} of ${among.length} (target: ${target})`);
 }
 const faults = outcomes.filter(({ first }) => first !== null);
+report("from public reports", faults, "report", "30");
 report("right first tensor", faults, "rightTensor", "95%");
 report("right kind", faults, "rightKind", "70%");
 report("wrong kind", faults, "wrongKind", "under 3%");

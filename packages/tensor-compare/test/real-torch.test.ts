@@ -154,6 +154,8 @@ describeWith(["torch"], "stored weights, and the dumper in one process", () => {
     expect(JSON.parse(stdout.trim().split("\n").at(-1))).toMatchObject({ name: "1.output", module: "1" });
     for (const [baseline, target, passed] of [
       ["blocks.npz", "blocks.gguf", 11],
+      ["qk.safetensors", "llama.gguf", 2],
+      ["qwen2.gguf", "qk.safetensors", 2],
       ["scaled.npz", "scaled.safetensors", 3],
       ["sparse.npz", "sparse.pt", 1],
       ["by_hand", "clipped", 2],
@@ -161,5 +163,7 @@ describeWith(["torch"], "stored weights, and the dumper in one process", () => {
       const comparison = await compareDumps(join(dir, baseline), join(dir, target), { threshold: 1e-13 });
       expect(comparison, formatComparison(comparison)).toMatchObject({ verdict: "agree", summary: { passed } });
     }
+    const forgotten = await compareDumps(join(dir, "qk.safetensors"), join(dir, "forgot.gguf"));
+    expect(forgotten.firstDivergent.diagnosis.kind).toBe("rows_permuted");
   });
 });

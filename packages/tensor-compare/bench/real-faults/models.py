@@ -1,7 +1,6 @@
-"""Small `transformers` models with random weights, and a rewrite of the Llama as a serving engine would have it."""
+"""Small `transformers` models with random weights."""
 
 import torch
-import torch.nn.functional as F
 import transformers as T
 from torch import nn
 
@@ -11,6 +10,15 @@ DECODER = {**SIZES, "num_key_value_heads": KV_HEADS, "head_dim": WIDTH // HEADS,
 FAMILIES = {
     "llama": ("LlamaForCausalLM", DECODER),
     "qwen2": ("Qwen2ForCausalLM", DECODER),
+    "qwen3": (
+        "Qwen3ForCausalLM",
+        {**DECODER, "use_sliding_window": True, "sliding_window": 8, "max_window_layers": 1},
+    ),
+    "gpt2": ("GPT2LMHeadModel", {"n_embd": WIDTH, "n_head": HEADS, "n_layer": 3, "vocab_size": VOCABULARY}),
+    "t5": (
+        "T5EncoderModel",
+        {"d_model": WIDTH, "d_kv": 16, "d_ff": 96, "num_heads": HEADS, "num_layers": 3, "vocab_size": VOCABULARY},
+    ),
     "mistral": ("MistralForCausalLM", {**DECODER, "sliding_window": 8}),
     "gemma2": ("Gemma2ForCausalLM", {**DECODER, "query_pre_attn_scalar": 16, "final_logit_softcapping": 3.0}),
     "mixtral": ("MixtralForCausalLM", {**DECODER, "num_local_experts": 8}),
@@ -51,60 +59,3 @@ def inputs_for(family: str, seed: int) -> torch.Tensor:
     if family in ("vit", "resnet"):
         return torch.randn(2, 3, 32, 32, generator=generator)
     return torch.randint(3, VOCABULARY, (2, 20), generator=generator)
-
-
-def fused(*layers: nn.Linear) -> nn.Linear:
-    weight = torch.cat([layer.weight.detach() for layer in layers])
-    result = nn.Linear(*reversed(weight.shape), bias=False)
-    result.weight.data = weight
-    return result
-
-
-def norm_like(source: nn.Module) -> nn.RMSNorm:
-    result = nn.RMSNorm(WIDTH, source.variance_epsilon)
-    result.weight.data = source.weight.detach().clone()
-    return result
-
-
-class PortLayer(nn.Module):
-    def __init__(self, source: nn.Module) -> None:
-        super().__init__()
-        attention, mlp = source.self_attn, source.mlp
-        self.pre_attn, self.pre_ffn = norm_like(source.input_layernorm), norm_like(source.post_attention_layernorm)
-        self.in_proj = fused(attention.q_proj, attention.k_proj, attention.v_proj)
-        self.mix = fused(attention.o_proj)
-        self.expand, self.shrink = fused(mlp.gate_proj, mlp.up_proj), fused(mlp.down_proj)
-        self.rotates_neighbours, self.is_causal = False, True
-
-    def rotate(self, x: torch.Tensor) -> torch.Tensor:
-        size = x.shape[-1]
-        angles = torch.outer(torch.arange(x.shape[2]), 1e4 ** (-torch.arange(0, size, 2) / size))
-        first, second = (x[..., 0::2], x[..., 1::2]) if self.rotates_neighbours else x.chunk(2, -1)
-        turned = torch.complex(first.float(), second.float()) * torch.polar(torch.ones(()), angles)
-        return torch.cat([turned.real, turned.imag], -1).to(x.dtype)
-
-    def forward(self, x: torch.Tensor, batch: int) -> torch.Tensor:
-        heads = self.in_proj(self.pre_attn(x)).view(batch, -1, HEADS + 2 * KV_HEADS, WIDTH // HEADS).transpose(1, 2)
-        q, k, v = heads.split([HEADS, KV_HEADS, KV_HEADS], 1)
-        mixed = F.scaled_dot_product_attention(
-            self.rotate(q), self.rotate(k), v, is_causal=self.is_causal, enable_gqa=True
-        )
-        x = x + self.mix(mixed.transpose(1, 2).reshape(-1, WIDTH))
-        gate, up = self.expand(self.pre_ffn(x)).chunk(2, -1)
-        return x + self.shrink(F.silu(gate) * up)
-
-
-class Port(nn.Module):
-    """Other names, flat tokens, and fused projections."""
-
-    def __init__(self, source: nn.Module) -> None:
-        super().__init__()
-        self.table = nn.Embedding.from_pretrained(source.model.embed_tokens.weight.detach())
-        self.stack = nn.ModuleList(PortLayer(layer) for layer in source.model.layers)
-        self.last, self.readout = norm_like(source.model.norm), fused(source.lm_head)
-
-    def forward(self, ids: torch.Tensor) -> torch.Tensor:
-        x = self.table(ids.flatten())
-        for layer in self.stack:
-            x = layer(x, len(ids))
-        return self.readout(self.last(x))

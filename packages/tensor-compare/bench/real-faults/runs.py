@@ -2,6 +2,8 @@
 
 import multiprocessing
 from collections.abc import Callable
+from functools import partial
+from itertools import pairwise
 
 import torch
 import torch.distributed as dist
@@ -11,16 +13,23 @@ from torch.distributed.fsdp import fully_shard
 from torch.distributed.tensor.parallel import ColwiseParallel, RowwiseParallel, parallelize_module
 
 
-def attached(folder: str, model: torch.nn.Module, parallel: dict | None = None, **options: object) -> Dumper:
-    dumper = Dumper(folder, parallel=parallel)
+def attached(
+    folder: str, model: torch.nn.Module, parallel: dict | None = None, names: str = "", **options: object
+) -> Dumper:
+    dumper = Dumper(folder, parallel=parallel, names=names)
     dumper.attach(model, **options)
     return dumper
 
 
 @torch.no_grad()
-def forward(folder: str, model: torch.nn.Module, x: torch.Tensor) -> None:
-    attached(folder, model)
+def forward(folder: str, model: torch.nn.Module, x: torch.Tensor, **options: object) -> None:
+    attached(folder, model, **options)
     model(x.to(next(model.parameters()).dtype) if x.is_floating_point() else x)
+
+
+with_inputs = partial(forward, inputs=True)
+# Of a mixture of experts: the router's scores, and the block's output.
+without_choices = partial(forward, names=r"^(?!.*(gate\.output\.[12]|experts))")
 
 
 def autocast(folder: str, model: torch.nn.Module, x: torch.Tensor) -> None:
@@ -33,28 +42,47 @@ def compiled(folder: str, model: torch.nn.Module, x: torch.Tensor) -> None:
     forward(folder, model, x)
 
 
+def pad(ids: torch.Tensor, side: str) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
+    """The ids, mask and positions, with the second sequence 6 tokens shorter."""
+    ids, mask = ids.clone(), torch.ones_like(ids)
+    ids[1, -6:], mask[1, -6:] = 0, 0
+    if side == "left":
+        ids[1], mask[1] = ids[1].roll(6), mask[1].roll(6)
+    return ids, mask, (mask.cumsum(1) - 1).clamp(min=0)
+
+
 def padded(side: str, gives_mask: bool = True) -> Callable:
     @torch.no_grad()
     def run(folder: str, model: torch.nn.Module, ids: torch.Tensor) -> None:
-        ids, mask = ids.clone(), torch.ones_like(ids)
-        ids[1, -6:], mask[1, -6:] = 0, 0
-        if side == "left":
-            ids[1], mask[1] = ids[1].roll(6), mask[1].roll(6)
+        ids, mask, positions = pad(ids, side)
         attached(folder, model)
-        model(ids, position_ids=(mask.cumsum(1) - 1).clamp(min=0), **({"attention_mask": mask} if gives_mask else {}))
+        model(ids, position_ids=positions, **({"attention_mask": mask} if gives_mask else {}))
 
     return run
 
 
-def decoding(position_error: int = 0) -> Callable:
+def decoding(position_at: Callable = lambda place: place) -> Callable:
     @torch.no_grad()
     def run(folder: str, model: torch.nn.Module, ids: torch.Tensor) -> None:
         attached(folder, model)
         cache = model(ids[:, :16]).past_key_values
         for place in range(16, ids.shape[1]):
-            model(
-                ids[:, place : place + 1], past_key_values=cache, position_ids=torch.tensor([[place + position_error]])
-            )
+            model(ids[:, place : place + 1], past_key_values=cache, position_ids=torch.tensor([[position_at(place)]]))
+
+    return run
+
+
+def padded_decoding(counts_padding: bool = False) -> Callable:
+    @torch.no_grad()
+    def run(folder: str, model: torch.nn.Module, ids: torch.Tensor) -> None:
+        ids, mask, positions = pad(ids, "left")
+        if counts_padding:
+            positions[:, 16:] = torch.arange(16, ids.shape[1])
+        dumper, cache = attached(folder, model), None
+        for start, end in pairwise([0, *range(16, ids.shape[1] + 1)]):
+            given = {"attention_mask": mask[:, :end], "position_ids": positions[:, start:end]}
+            cache = model(ids[:, start:end], past_key_values=cache, **given).past_key_values
+            dumper.step()
 
     return run
 

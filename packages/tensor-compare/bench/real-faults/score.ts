@@ -9,11 +9,14 @@ export interface Planted {
   /** A pattern for the first tensor that the fault spoils. `null` for a healthy pair. */
   readonly first: string | null;
   readonly kinds: readonly string[];
+  /** Where people have reported this fault. */
+  readonly report: string | null;
 }
 
 export interface Outcome extends Planted {
   readonly found: string | undefined;
   readonly kind: string | undefined;
+  readonly verdict: string | undefined;
   readonly alarm: boolean;
   readonly rightTensor: boolean;
   readonly rightKind: boolean;
@@ -41,10 +44,10 @@ export async function makePairs(python: string, dir: string, seed: number, patte
 /** Compares a pair with no options. */
 export async function score(planted: Planted): Promise<Outcome> {
   const { folder, first, kinds } = planted;
-  const { exitCode, firstDivergent } = await compareDumps(join(folder, "baseline"), join(folder, "target"));
+  const { exitCode, verdict, firstDivergent } = await compareDumps(join(folder, "baseline"), join(folder, "target"));
   const [found, kind] = [firstDivergent?.name, firstDivergent?.diagnosis?.kind];
   const rightTensor = first !== null && found !== undefined && new RegExp(first).test(found);
   const rightKind = rightTensor && kinds.includes(kind ?? "");
   const wrongKind = first !== null && kind !== undefined && kind !== "unexplained" && !rightKind;
-  return { ...planted, found, kind, alarm: exitCode !== 0, rightTensor, rightKind, wrongKind };
+  return { ...planted, found, kind, verdict, alarm: exitCode !== 0, rightTensor, rightKind, wrongKind };
 }

@@ -46,6 +46,8 @@ export const setupSchema = z.object({
   /** Whether the runs are sets of weights, and whether errors are judged by what explains them. */
   areCheckpoints: z.boolean().optional(),
   weighsErrors: z.boolean().optional(),
+  /** Whether each run is one tensor, which has only its file's name. */
+  areBareTensors: z.boolean().optional(),
   /** Tensors that the filter or the step range left out. */
   filteredOut: z.number(),
   /** The aligner that was used. */

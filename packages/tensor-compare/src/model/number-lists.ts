@@ -14,3 +14,7 @@ export function sumOf(numbers: Iterable<number>): number {
 export function sameNumbers(a: readonly number[], b: readonly number[]): boolean {
   return a.length === b.length && a.every((value, index) => value === b[index]);
 }
+
+export function withoutOnes(shape: readonly number[]): number[] {
+  return shape.filter((size) => size !== 1);
+}

@@ -29,6 +29,15 @@ export const pairingSchema = z.object({
 export type Pairing = z.infer<typeof pairingSchema>;
 
 /** What was done to bring two tensors into one shape. */
-export const FITS = ["steps", "flat_tokens", "mask", "channels_last", "vocabulary"] as const;
+export const FITS = [
+  "steps",
+  "flat_tokens",
+  "mask",
+  "channels_last",
+  "vocabulary",
+  "rotary_rows",
+  "conv1d",
+  "ones",
+] as const;
 
 export type Fit = (typeof FITS)[number];

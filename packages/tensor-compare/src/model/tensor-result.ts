@@ -106,6 +106,8 @@ const distributionSchema = z.object({
   centredRelDiff: z.number(),
   /** What the baseline's logits must be divided by to come closest to the target's. */
   temperature: z.number().optional(),
+  /** Set where no name says that these are logits. The figures then decide nothing. */
+  isGuess: z.boolean().optional(),
 });
 
 export const REASONS = [
@@ -154,6 +156,8 @@ export const tensorResultSchema = z.object({
   /** For a tensor that only one checkpoint has: that the other needs it too, or the equal tensor that stands in for it. */
   required: z.boolean().optional(),
   tiedTo: z.string().optional(),
+  /** For a tensor of a port that was not compared: the agreeing output of a module that it lies in. */
+  coveredBy: z.string().optional(),
   /** The relative difference in the `noiseFrom` run. */
   noise: z.number().optional(),
   /** For integers: how many differ. */
@@ -168,7 +172,7 @@ export const tensorResultSchema = z.object({
   fits: z.array(z.enum(FITS)).optional(),
   /** Why it passed although it is above the threshold. */
   excused: z.enum(["drift", "near_tie", "vanishing"]).optional(),
-  /** For a router's choices: the tokens at which they differ, all between scores at most `largestGap` apart. */
+  /** For a router's choices or scores: the tokens that chose differently, all between scores at most `largestGap` apart. */
   nearTies: z.object({ tokens: integers, tokenCount: z.number(), largestGap: z.number() }).optional(),
   /** For a tensor above the threshold: the errors of a sample of its tokens. */
   tokenErrors: z.object({ tokenCount: z.number(), levels }).optional(),
@@ -229,3 +233,8 @@ export const REPLICA_TOLERANCE = 1e-6;
 
 /** What a rule says of a tensor. The rest of its result is filled in. */
 export type Verdict = Partial<TensorResult> & Pick<TensorResult, "status">;
+
+/** Whether a tensor that was not compared has been checked through another. */
+export function isAccountedFor({ tiedTo, coveredBy }: TensorResult): boolean {
+  return tiedTo !== undefined || coveredBy !== undefined;
+}

@@ -55,9 +55,7 @@ export function formatComparison(
     paint[tensor.status](rows[index] ?? ""),
     ...(verbosity === "verbose" ? detailsOf(tensor).map((line) => `    ${inert(line)}`) : []),
   ]);
-  const unlisted =
-    tensors.filter(({ status }) => status !== "passed").length -
-    shown.filter(({ status }) => status !== "passed").length;
+  const unlisted = tensors.filter(isOpen).length - shown.filter(isOpen).length;
   const sections = [
     [colors[tone](inert(sentence)), ...evidence.map(inert)],
     ...(verbosity === "verbose" ? SIDES.flatMap((side) => tablesOf(side, comparison.setup[side].tables)) : []),
@@ -77,12 +75,24 @@ export function formatComparison(
     .join("\n\n");
 }
 
+function isOpen({ status, coveredBy }: TensorResult): boolean {
+  return status !== "passed" && coveredBy === undefined;
+}
+
 /** The first divergence with what leads up to it, then other faults, then followers. If all passed, the largest error. */
 function highlights({ tensors, firstDivergent }: Comparison): TensorResult[] {
   const first = firstDivergent?.index;
-  const leadIn = first === undefined ? [] : tensors.slice(Math.max(0, first - LEAD_IN_ROWS), first + 1);
+  const leadIn =
+    first === undefined
+      ? []
+      : tensors
+          .slice(0, first + 1)
+          .filter(({ coveredBy }) => coveredBy === undefined)
+          .slice(-1 - LEAD_IN_ROWS);
   const faults = tensors.filter(({ status, divergence }) => status === "errored" || divergence === "separate");
-  const rest = ["failed", "skipped"].flatMap((status) => tensors.filter((tensor) => tensor.status === status));
+  const rest = ["failed", "skipped"].flatMap((status) =>
+    tensors.filter((tensor) => tensor.status === status && isOpen(tensor)),
+  );
   const chosen = new Set([...new Set([...leadIn, ...faults, ...rest])].slice(0, MAX_ROWS));
   if (chosen.size > 0) return tensors.filter((tensor) => chosen.has(tensor));
   return tensors

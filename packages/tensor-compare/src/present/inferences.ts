@@ -11,6 +11,9 @@ const FIT_WORDS: Readonly<Record<Fit, string>> = {
   mask: "left out the positions that attention_mask pads",
   channels_last: "read NHWC as NCHW",
   vocabulary: "compared the shared part of the vocabulary",
+  rotary_rows: "undid the order that llama.cpp's converter gives the rows of q and k",
+  conv1d: "read Conv1D's weights as Linear's, transposed",
+  ones: "dropped dims of size 1",
 };
 
 const PAIRING_WORDS: Readonly<Record<Pairing["by"], string>> = {
@@ -50,7 +53,9 @@ export function inferenceLines({ tensors, setup }: Comparison): string[] {
 /** Of the last logits, which are the model's answer. */
 export function distributionLines({ tensors }: Comparison): string[] {
   const last = tensors.findLast(({ distribution }) => distribution);
-  return last?.distribution ? [`${labeller(tensors)(last)}: ${describeDistribution(last.distribution)}.`] : [];
+  if (!last?.distribution) return [];
+  const subject = last.distribution.isGuess ? "If these are logits" : labeller(tensors)(last);
+  return [`${subject}: ${describeDistribution(last.distribution)}.`];
 }
 
 export function weightLines({ weights }: Comparison): string[] {

@@ -5,7 +5,7 @@ import { count, formatRanges, listSome } from "@diag/terminal";
 import type { Comparison } from "../model/comparison.ts";
 import type { Diagnosis } from "../model/diagnosis.ts";
 import { formatNumber } from "../model/format-number.ts";
-import { labeller } from "../model/tensor-result.ts";
+import { isAccountedFor, labeller } from "../model/tensor-result.ts";
 import { distributionLines, inferenceLines, namesIn, weightLines } from "./inferences.ts";
 
 export interface Answer {
@@ -23,7 +23,7 @@ export function answerOf(comparison: Comparison): Answer {
     const allowed = exitCode === 0 ? ["Every failure is allowed by the pattern."] : [];
     const unseen = tensors
       .slice(0, firstDivergent.index)
-      .filter(({ status, tiedTo }) => (status === "skipped" && tiedTo === undefined) || status === "errored");
+      .filter((tensor) => tensor.status === "errored" || (tensor.status === "skipped" && !isAccountedFor(tensor)));
     const isFirst = unseen.length === 0 && !comparison.gaps?.some(({ code }) => code === "files_ignored");
     const claim = first.reason === "unreadable" ? "first failure is" : "runs first diverge at";
     const ofRuns = isFirst ? `The ${claim}` : `Of the tensors compared, the ${claim}`;
@@ -41,10 +41,10 @@ export function answerOf(comparison: Comparison): Answer {
         : [`The inputs of ${firstDivergent.module} agree, so the fault lies in that module.`]),
     ];
     const earlier = `The fault may lie in ${count(unseen.length, "earlier tensor")} that went uncompared: ${listSome(unseen.map(labeller(tensors)))}.`;
-    const sentence = `${scope}${verb} ${labeller(tensors)(first)}: ${diagnosis?.description ?? first.message}.`.replace(
-      /\?\.$/,
-      "?",
-    );
+    // Its name is only that of a file.
+    const isBare = tensors.length === 1 && first.reason !== "unreadable" && comparison.setup.areBareTensors;
+    const subject = isBare ? "The two tensors differ" : `${verb} ${labeller(tensors)(first)}`;
+    const sentence = `${scope}${subject}: ${diagnosis?.description ?? first.message}.`.replace(/\?\.$/, "?");
     return {
       tone: exitCode === 0 ? "doubt" : "bad",
       sentence,
@@ -61,7 +61,13 @@ export function answerOf(comparison: Comparison): Answer {
   const passed = count(summary.passed, "tensor");
   const unpaired = tensors.filter(({ required }) => required).length;
   const tied = tensors.flatMap(({ name, message, tiedTo }) => (tiedTo === undefined ? [] : `${name}: ${message}.`));
-  const evidence = [...omissions(comparison), ...weightLines(comparison), ...tied.slice(0, 1)];
+  const inner = tensors.filter(({ coveredBy }) => coveredBy !== undefined).map(labeller(tensors));
+  const covered = `${count(inner.length, "tensor")} had no counterpart, inside modules whose outputs agree: ${listSome(inner)}.`;
+  const evidence = [
+    ...omissions(comparison),
+    ...weightLines(comparison),
+    ...(inner.length > 0 ? [covered] : tied.slice(0, 1)),
+  ];
   if (verdict === "differ") {
     const sentence = `The checkpoints differ: only one of them has ${count(unpaired, "weight")}. They agree on ${passed}.`;
     const advice = "If that is meant, name them with --allow-skipped-pattern; if they were renamed, use --rename.";
@@ -88,7 +94,7 @@ export function answerOf(comparison: Comparison): Answer {
     return { tone: "doubt", sentence: scope + sentence, evidence };
   }
   const suspect = warnings.some(({ code }) => code === "error_jump");
-  const skipped = summary.skipped - tied.length;
+  const skipped = summary.skipped - tied.length - inner.length;
   const but = suspect
     ? ", but the error jumps at one of them"
     : skipped > 0

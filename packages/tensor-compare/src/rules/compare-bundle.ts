@@ -10,7 +10,7 @@ import { sampleTokenErrors } from "../analyse/faults/error-texture.ts";
 import { measure, roundingError } from "../analyse/numerics/measure.ts";
 import { MAX_PERCENTILE_ELEMENTS, percentilesOf } from "../analyse/numerics/percentiles.ts";
 import { encodeLevels, errorLevel } from "../model/levels.ts";
-import { isParameter } from "../model/names.ts";
+import { isOverVocabulary, isParameter, isRouter } from "../model/names.ts";
 import { relAtMost } from "../model/options/settings.ts";
 import { mapPair, otherSide, SIDES, type SideName } from "../model/pair.ts";
 import type { SideResult, TensorResult, Verdict } from "../model/tensor-result.ts";
@@ -18,10 +18,11 @@ import { viewOf } from "../model/tensor-view.ts";
 import type { Work } from "../model/work.ts";
 import { findFailingTokens } from "./checks/most-tokens.ts";
 import { MOST_CAST_ERROR } from "./checks/weight-changed.ts";
-import { compareTensors } from "./compare-tensors.ts";
+import { compareTensors, type TensorJob } from "./compare-tensors.ts";
 import { compareValues } from "./compare-values.ts";
 import { judgeLone } from "./lone-tensor.ts";
 import { findNearTies } from "./weigh/near-tie.ts";
+import { inferNearTies } from "./weigh/unseen-choice.ts";
 
 // Relative differences are squared errors, so this allows a little over three times the error between two baselines.
 const NOISE_MARGIN = 10;
@@ -91,6 +92,7 @@ function* judge(matched: MatchedRuns, bundle: Bundle, prepared: Prepared): Work<
     const verdict = yield* compareTensors(
       {
         name: bundle.name,
+        logits: logitsIn(matched, bundle),
         weighsErrors,
         castError,
         aligned,
@@ -109,6 +111,8 @@ function* judge(matched: MatchedRuns, bundle: Bundle, prepared: Prepared): Work<
     }
     if (weighsErrors && verdict.reason === "integers_differ")
       verdict.nearTies = yield* findNearTies(matched, bundle, aligned);
+    else if (weighsErrors && !matched.areCheckpoints && measured && measured.relDiff > 0 && isRouter(bundle.name))
+      verdict.nearTies = yield* inferNearTies(matched, bundle, aligned);
     if (matched.noise && noise === undefined) {
       const message = "the noise run has nothing to compare it with, so the threshold decided";
       verdict.warnings = [...(verdict.warnings ?? []), { code: "noise_missing", message }];
@@ -134,6 +138,15 @@ function* judge(matched: MatchedRuns, bundle: Bundle, prepared: Prepared): Work<
     faultySide: prepared.side,
     ...available,
   };
+}
+
+/** Either run's name may say that a tensor is over a vocabulary. Two bare files often are, whatever they are called. */
+function logitsIn({ settings, areBareTensors }: MatchedRuns, { name, baseline, target }: Bundle): TensorJob["logits"] {
+  if (settings.asSglang) return undefined;
+  const others = areBareTensors ? [baseline[0]?.stem] : [baseline[0]?.name, target[0]?.name];
+  const named = [name, ...others.filter((other) => other !== name)].find((one) => one && isOverVocabulary(one));
+  if (named) return /logits|head|unembed/i.test(named) ? "logits" : "log_probabilities";
+  return areBareTensors && !isParameter(name) ? "perhaps" : undefined;
 }
 
 function unreadable(damage: readonly DiagError[]): Verdict {

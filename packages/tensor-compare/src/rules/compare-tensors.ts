@@ -19,7 +19,6 @@ import { MAX_PROFILE_LENGTH, relativeErrorsAlong } from "../analyse/numerics/err
 import { findMismatches } from "../analyse/numerics/exact.ts";
 import { isExactType, type Measurement, measure, type Statistics, safeScale } from "../analyse/numerics/measure.ts";
 import { axisNamed, tokenAxisOf } from "../model/dims.ts";
-import { isOverVocabulary } from "../model/names.ts";
 import type { Predicate } from "../model/options/predicate.ts";
 import type { Settings } from "../model/options/settings.ts";
 import { mapPair, type Pair, SIDES, type SideName } from "../model/pair.ts";
@@ -31,6 +30,7 @@ import { CHECKS } from "./table.ts";
 
 // SGLang's comparator prints samples from this difference on.
 const SAMPLE_FROM = 1e-3;
+const SMALLEST_VOCABULARY = 32;
 
 export interface TensorJob {
   readonly aligned: Aligned;
@@ -40,6 +40,7 @@ export interface TensorJob {
   readonly tokenLimit: number | undefined;
   readonly settings: Settings;
   readonly name: string;
+  readonly logits: "logits" | "log_probabilities" | "perhaps" | undefined;
   readonly weighsErrors: boolean;
   readonly castError: number | undefined;
   /** How many tensors the whole comparison has, which sets the size of the pictures. */
@@ -58,11 +59,22 @@ export function* compareTensors(job: TensorJob, measured: Measurement | undefine
   const replicaChecks = yield* checkReplicas(aligned, settings.details);
   const fields = measured ? yield* describeValues(job, measured) : {};
   const { withinThreshold, mismatches } = fields;
-  const distribution =
-    measured && mismatches === undefined && isOverVocabulary(job.name) && !settings.asSglang
-      ? yield* compareDistributions(aligned.views, !/logits|head|unembed/i.test(job.name))
+  const isGuess = job.logits === "perhaps";
+  const isPlausible = !isGuess || (y.shape.length <= 3 && sizeOf(y, y.shape.length - 1) >= SMALLEST_VOCABULARY);
+  const found =
+    measured && mismatches === undefined && job.logits && isPlausible
+      ? yield* compareDistributions(aligned.views, job.logits === "log_probabilities")
       : undefined;
-  const pair: ComparedPair = { ...job, distribution, sides, measured, mismatches, withinThreshold, replicaChecks };
+  const distribution = found && isGuess ? { ...found, isGuess } : found;
+  const pair: ComparedPair = {
+    ...job,
+    distribution: isGuess ? undefined : distribution,
+    sides,
+    measured,
+    mismatches,
+    withinThreshold,
+    replicaChecks,
+  };
   let failure: Failure | undefined;
   for (const check of CHECKS) failure ??= yield* settle(check(pair));
   const warnings = [

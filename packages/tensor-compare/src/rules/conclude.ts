@@ -6,8 +6,9 @@ import type { MapLine } from "../model/pairing.ts";
 import { labeller, type Reason, type TensorResult } from "../model/tensor-result.ts";
 import { anyPassed, exitCodeFor, objections } from "./exit-code.ts";
 import { areTolerated, gapsIn } from "./gaps.ts";
-import { faultyModule, scaleOfScalar, temperatureOf } from "./locate-fault.ts";
+import { faultyModule, scaleOfScalar, temperatureOf, withRouterHint } from "./locate-fault.ts";
 import { DOUBTS } from "./table.ts";
+import { withInnerTensorsCovered } from "./weigh/inner-tensors.ts";
 import { type Findings, weighErrors } from "./weigh/weigh-errors.ts";
 
 // A wrong value upstream can cause these. It cannot damage a file or change a shape or an annotation.
@@ -24,7 +25,9 @@ const SPREADING: readonly (Reason | undefined)[] = [
 /** Draws the conclusions from tensors in execution order. `findings` are about the suspects among them. */
 export function conclude(setup: Setup, results: readonly TensorResult[], findings: Findings, part?: Part): Comparison {
   const weighed = weighErrors(setup, results, findings, !part);
-  const tensors = markDivergence(weighed.tensors);
+  const tensors = markDivergence(
+    part || setup.config.asSglang ? weighed.tensors : withInnerTensorsCovered(weighed.tensors),
+  );
   const first = tensors.findIndex(({ status }) => status === "failed");
   const moreEvidence = [...findings].filter(([index]) => index !== first);
   const map = mapOf(tensors);
@@ -90,7 +93,7 @@ function firstDivergent(
   if (!tensor) return null;
   const diagnosis =
     (found?.kind === "unexplained" ? (scaleOfScalar(tensors, index) ?? temperatureOf(tensor)) : undefined) ??
-    found ??
+    (found && withRouterHint(found, tensors, index)) ??
     null;
   const module = found?.kind === "drift" || found?.kind === "near_tie" ? undefined : faultyModule(tensors, index);
   return { name: tensor.name, tags: tensor.tags, index, diagnosis, ...(module !== undefined && { module }) };

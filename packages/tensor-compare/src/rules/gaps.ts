@@ -3,7 +3,7 @@ import { count, listSome } from "@diag/terminal";
 import type { Setup } from "../model/comparison.ts";
 import { compilePattern } from "../model/options/python-regex.ts";
 import { SIDES } from "../model/pair.ts";
-import { labeller, type TensorResult } from "../model/tensor-result.ts";
+import { isAccountedFor, labeller, type TensorResult } from "../model/tensor-result.ts";
 
 /** The warnings that say that a part of the input went unchecked. */
 const UNCHECKED = [
@@ -33,8 +33,9 @@ export function gapsIn({ config }: Setup, tensors: readonly TensorResult[], warn
   const label = labeller(tensors);
   const maySkip = config.allowSkipped === undefined ? undefined : compilePattern(config.allowSkipped, "allowed skips");
   const left = tensors.filter(
-    ({ name, status, tiedTo }) =>
-      status === "errored" || (status === "skipped" && tiedTo === undefined && !maySkip?.whole.test(name)),
+    (tensor) =>
+      tensor.status === "errored" ||
+      (tensor.status === "skipped" && !isAccountedFor(tensor) && !maySkip?.whole.test(tensor.name)),
   );
   const lone = SIDES.flatMap((side) => {
     const own = left.filter(({ reason }) => reason === `only_in_${side}`);

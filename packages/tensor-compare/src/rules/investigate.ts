@@ -13,6 +13,7 @@ import type { TensorResult } from "../model/tensor-result.ts";
 import { settle, type Work } from "../model/work.ts";
 import { emptyAddendHint } from "./diagnoses/addends.ts";
 import { sparedPositionHint } from "./diagnoses/late-positions.ts";
+import { lowRankHint } from "./diagnoses/low-rank.ts";
 import { FACTS, SEARCHES } from "./table.ts";
 
 export function unexplained({ message = "", relDiff }: TensorResult): Diagnosis & { kind: "unexplained" } {
@@ -47,7 +48,7 @@ export function* investigate(
     neighbours,
     isWeight: isParameter(result.name),
     floor: roundingFloor(SIDES.map((side) => aligned.unsharded[side].dtype)),
-    matrices: tokenMatrices(aligned.views, aligned.names).filter(
+    matrices: tokenMatrices(aligned.views, aligned.names, aligned.fitted?.sequenceLengths).filter(
       (matrix) => Math.max(matrix.tokenCount, matrix.channelCount) <= MAX_PROFILE_LENGTH,
     ),
   };
@@ -67,7 +68,11 @@ export function* investigate(
     : `those of tokens and channels were not tried, since it has over ${MAX_PROFILE_LENGTH} of either`;
   const known = result.reason === "weight_changed" ? result.message : "no known kind of fault explains it";
   const description = `${known}; ${scope}`;
-  const hint = (yield* emptyAddendHint(subject)) ?? (yield* sparedPositionHint(subject));
+  // What attention does to a position says nothing of a gradient, which flows from the last one to the first.
+  const isGradient = result.name.startsWith("grad__");
+  const hint =
+    (yield* emptyAddendHint(subject)) ??
+    (isGradient ? undefined : (lowRankHint(subject) ?? (yield* sparedPositionHint(subject))));
   return {
     candidates,
     fallback: { ...fallback, description, concentration: where?.concentration, hint },

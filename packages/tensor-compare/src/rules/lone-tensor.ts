@@ -2,11 +2,14 @@
 // unless that weight is tied to one that both have: safetensors stores tied weights only once.
 // Source: https://huggingface.co/docs/safetensors/torch_shared_tensors
 import { isDiagError } from "@diag/calls";
+import { elementCount } from "@diag/tensor-files";
 import { type AlignContext, unshardSide } from "../analyse/align/align-bundle.ts";
 import type { Bundle } from "../analyse/align/bundles.ts";
 import { isTensorFile, loadSide } from "../analyse/align/load-side.ts";
 import type { MatchedRuns } from "../analyse/align/matched-runs.ts";
 import { measure } from "../analyse/numerics/measure.ts";
+import { readNumbers } from "../analyse/numerics/read-view.ts";
+import { passOf } from "../model/names.ts";
 import { sameNumbers } from "../model/number-lists.ts";
 import { otherSide, type SideName } from "../model/pair.ts";
 import type { Entry } from "../model/run.ts";
@@ -16,6 +19,8 @@ import type { Work } from "../model/work.ts";
 
 // What models tie is the embedding table, and the head that reads it backwards.
 const TIEABLE = /emb|wte|(^|\.)shared\.|lm_head|predictions/i;
+// Most tensors that differ do so within this many values, and the rest need not be read.
+const HEAD_VALUES = 16;
 
 /** The verdict on a value that only `side` has. */
 export function* judgeLone(matched: MatchedRuns, bundle: Bundle, side: SideName): Work<Verdict> {
@@ -35,15 +40,29 @@ export function* judgeLone(matched: MatchedRuns, bundle: Bundle, side: SideName)
     : { ...skipped, tiedTo, message: `${skipped.message}, tied to ${tiedTo}` };
 }
 
-/** A wrapper hands on what its module gave, so the tensor right beside it may be the same one, and be compared. */
+/** A wrapper hands on what its module gave, and checkpointing computes a layer again. The other copy may be compared. */
 function* findRepeated({ bundles, context }: MatchedRuns, lone: Bundle, side: SideName): Work<string | undefined> {
+  if (lone.joinsSteps) return undefined;
   const place = bundles.indexOf(lone);
-  for (const twin of [bundles[place - 1], bundles[place + 1]]) {
-    if (!twin?.pairing || twin.pairing.by === "order" || twin.pairing.join || lone.joinsSteps) continue;
+  const isPaired = (twin: Bundle): boolean => twin[otherSide(side)].length > 0;
+  const wraps = ({ name }: Bundle): boolean => lone.name.endsWith(`.${name.slice(passOf(name).length)}`);
+  const beside = [-1, 1, -2, 2]
+    .flatMap((offset) => bundles[place + offset] ?? [])
+    .filter((twin) =>
+      twin.pairing ? twin.pairing.by !== "order" && !twin.pairing.join : isPaired(twin) && wraps(twin),
+    );
+  const isFirstCall = (twin: Bundle): boolean =>
+    twin.name === lone.name && twin.tags.step === lone.tags.step && isPaired(twin);
+  const first = Number(lone.tags.duplicate_index) > 0 ? bundles.find(isFirstCall) : undefined;
+  for (const twin of first ? [first] : beside) {
     const [view, other] = [lone, twin].map((bundle) => wholeOf(bundle[side], side, context));
     if (!view || !other || !sameNumbers(view.shape, other.shape)) continue;
-    const { maxAbsDiff, x } = yield* measure(view, other, { equalNan: true });
-    if (maxAbsDiff === 0 && x.min < x.max) return twin.name;
+    const head = (whole: View): number[] => [
+      ...readNumbers(whole, 0, Math.min(HEAD_VALUES, elementCount(whole.shape))),
+    ];
+    if (!sameNumbers(head(view), head(other))) continue;
+    const { maxAbsDiff, x, count } = yield* measure(view, other, { equalNan: true });
+    if (maxAbsDiff === 0 && (x.min < x.max || count === 1)) return twin.name;
   }
   return undefined;
 }

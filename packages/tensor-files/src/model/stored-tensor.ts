@@ -21,6 +21,8 @@ export interface StoredTensor {
   readonly shard?: Shard;
   /** For a quantised tensor: the relative difference that its format leaves. */
   readonly rounding?: number;
+  /** For a GGUF's q or k: the number of heads, if its converter interleaves the two halves of each. */
+  readonly interleavedHeads?: number;
   /** The tensors that a subclass carries beside its own values. */
   readonly attributes?: ReadonlyMap<string, StoredTensor>;
 }

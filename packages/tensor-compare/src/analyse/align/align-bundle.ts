@@ -4,7 +4,7 @@ import type { DimNames } from "../../model/dims.ts";
 import type { Settings } from "../../model/options/settings.ts";
 import { mapPair, otherSide, type Pair, type SideName } from "../../model/pair.ts";
 import type { AxisPlan } from "../../model/trace.ts";
-import { sizeOf, type View } from "../../model/view.ts";
+import type { View } from "../../model/view.ts";
 import { type Fitted, fitShapes, type LineUp } from "../line-up/fit-shapes.ts";
 import { alignAxes, unifyWith } from "./align-axes.ts";
 import { concatSteps, gatherTokens, singleSteps, type TokenAligned } from "./align-tokens.ts";
@@ -96,7 +96,7 @@ export function alignSides(unsharded: Pair<Unsharded>, context: AlignContext, bu
           view.shape.length === steps[side][0]?.shape.length && !fitted.fits.includes("channels_last")
             ? unsharded[side].names
             : undefined,
-        ...(fitted.dropped && { tokens: { kept: sizeOf(view, 1), dropped: fitted.dropped[side] } }),
+        ...(fitted.tokens && { tokens: { kept: fitted.tokens.kept, dropped: fitted.tokens.dropped[side] } }),
       }))
     : tokenPlan
       ? gatherTokens(unsharded, tokenPlan)

@@ -137,15 +137,18 @@ function ranksOfFiles(entries: readonly Entry[]): Map<Entry["source"], number> {
   return ranks;
 }
 
+/** Whether each run is a file of one tensor, and at least one of those has no key. */
+export function areBareTensors(runs: Pair<Run>): boolean {
+  const hasKey = ({ label, name }: Entry): boolean => label.endsWith(`:${name}`);
+  const isLone = SIDES.every((side) => runs[side].layout === "single_file" && runs[side].entries.length === 1);
+  return isLone && !SIDES.every((side) => runs[side].entries.every(hasKey));
+}
+
 /** Two files of one tensor each are meant to be compared, whatever they are called. */
 function nameLoneTensors(runs: Pair<Run>, entries: Pair<readonly Entry[]>): Pair<readonly Entry[]> {
   const [baseline, target] = [entries.baseline[0], entries.target[0]];
-  const lone = [runs.baseline, runs.target].every((run) => run.layout === "single_file" && run.entries.length === 1);
-  if (!lone || !baseline || !target) return entries;
-  const hasKey = ({ label, name }: Entry): boolean => label.endsWith(`:${name}`);
-  return hasKey(baseline) && hasKey(target)
-    ? entries
-    : { baseline: [{ ...baseline, name: target.name }], target: [target] };
+  if (!areBareTensors(runs) || !baseline || !target) return entries;
+  return { baseline: [{ ...baseline, name: target.name }], target: [target] };
 }
 
 function rename(entry: Entry, rules: readonly Rename[], side: SideName): Entry {

@@ -93,7 +93,10 @@ function* placeStep(files: Files, twins: Files): Work<TensorFile[] | undefined> 
     return lifted.map((file) => ({ ...file, value: { ...file.value, shape: [1], strides: [1] } }));
   }
   const isLoss = first.shape.length === 0 && (axis === "dp" || (axis === "world" && /loss/.test(entry.name)));
-  if (isLoss || axis === "dp") return isLoss ? place(alike, { kind: "avg" }) : undefined;
+  if (isLoss) return place(alike, { kind: "avg" });
+  if (axis === "dp" && entry.name.startsWith("grad__param__"))
+    throw new DiagError("ranks_not_joined", "its dp ranks differ: its all-reduce is missing, or comes after the dump");
+  if (axis === "dp") return undefined;
   if (twins.length > 1) return undefined;
   const total = sum([viewOf(first), ...alike.slice(1).map(([{ value }]) => viewOf(value))]);
   if ((yield* measure(viewOf(twins[0].value), total)).relDiff < SUM_FITS) {

@@ -6,7 +6,7 @@ import { isOpenToInference, lineUpRuns } from "../line-up/line-up.ts";
 import { withScalesApplied } from "../line-up/scaled-weights.ts";
 import type { Measurement } from "../numerics/measure.ts";
 import { type AlignContext, createAlignContext } from "./align-bundle.ts";
-import { type Bundle, type Matching, matchRuns } from "./bundles.ts";
+import { areBareTensors, type Bundle, type Matching, matchRuns } from "./bundles.ts";
 import { inExecutionOrder } from "./execution-order.ts";
 import { AUXILIARY_NAMES } from "./token-streams.ts";
 
@@ -18,6 +18,7 @@ export interface MatchedRuns {
   readonly context: AlignContext;
   /** Whether the runs are sets of weights, and not records of a pass through a model. */
   readonly areCheckpoints: boolean;
+  readonly areBareTensors: boolean;
   /** Whether an error is judged by what explains it, since the user has set no limit. */
   readonly weighsErrors: boolean;
   /** In execution order. */
@@ -55,6 +56,7 @@ export function pairUp(given: Pair<Run>, noiseRun: Run | undefined, settings: Se
     noise,
     measuredFailures: new Map(),
     areCheckpoints,
+    areBareTensors: areBareTensors(runs),
     weighsErrors: isOpen && settings.threshold === undefined && settings.judgeTokens !== false && !noiseRun,
     release,
   };

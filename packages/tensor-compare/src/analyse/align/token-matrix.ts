@@ -1,5 +1,5 @@
 import { axisNamed, type DimNames, tokenAxisOf } from "../../model/dims.ts";
-import { indexes } from "../../model/number-lists.ts";
+import { indexes, sumOf } from "../../model/number-lists.ts";
 import type { Pair } from "../../model/pair.ts";
 import { regroup, sizeOf, type View } from "../../model/view.ts";
 
@@ -12,10 +12,16 @@ export interface TokenMatrix {
   readonly channelCount: number;
   /** False where the dims are named and none is a token dim, as in a weight. Its rows then stand in. */
   readonly hasTokens: boolean;
+  /** Of sequences that lie end to end, as one of `sequenceLength`. */
+  readonly lengths?: readonly number[] | undefined;
 }
 
 /** The likeliest reading first. Without dims, three are [batch, sequence, channels], and else tokens come first. */
-export function tokenMatrices(views: Pair<View>, names: DimNames | undefined): [TokenMatrix, ...TokenMatrix[]] {
+export function tokenMatrices(
+  views: Pair<View>,
+  names: DimNames | undefined,
+  lengths?: readonly number[],
+): [TokenMatrix, ...TokenMatrix[]] {
   const { shape } = views.target;
   const read = (batch: readonly number[], sequence: readonly number[], hasTokens: boolean): TokenMatrix => {
     const groups = [
@@ -34,6 +40,7 @@ export function tokenMatrices(views: Pair<View>, names: DimNames | undefined): [
     };
   };
   const named = Math.max(tokenAxisOf(names), names?.findIndex((group) => group.join() === "b,s") ?? -1);
+  if (lengths && shape.length > 1 && shape[0] === sumOf(lengths)) return [{ ...read([], [0], true), lengths }];
   if (named >= 0)
     return [
       read(
@@ -57,4 +64,17 @@ export function tokenMatrices(views: Pair<View>, names: DimNames | undefined): [
   if (rest === 1) return [plain, read([], [], false)];
   const batched = read(indexes(first + 1), [first + 1], true);
   return shape.length === 3 ? [batched, plain] : [plain, batched];
+}
+
+/** Each token's sequence and its position there, which doesn't count padding, and the longest sequence's length. */
+export function placesOf({ lengths, sequenceLength, tokenCount }: TokenMatrix) {
+  const [sequences, positions] = [new Int32Array(tokenCount), new Int32Array(tokenCount)];
+  let [sequence, position, length] = [0, 0, 0];
+  for (let token = 0; token < tokenCount; token++) {
+    while (position >= (lengths?.[sequence] ?? sequenceLength)) [sequence, position] = [sequence + 1, 0];
+    sequences[token] = sequence;
+    positions[token] = position++;
+    length = Math.max(length, position);
+  }
+  return { sequences, positions, length };
 }

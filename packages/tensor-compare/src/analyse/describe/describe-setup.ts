@@ -44,6 +44,7 @@ export function describeSetup(
     target: describeRun("target"),
     ordered: runs.baseline.ordered || runs.target.ordered,
     ...(matched.areCheckpoints && !config.asSglang && { areCheckpoints: true }),
+    ...(matched.areBareTensors && { areBareTensors: true }),
     ...(matched.weighsErrors && { weighsErrors: true }),
     filteredOut: matching.filteredOut,
     tokenAligner: context.aligner,

@@ -3,13 +3,14 @@ import { DiagError } from "@diag/calls";
 import { at } from "@diag/stats";
 import { elementCount } from "@diag/tensor-files";
 import { isOverVocabulary, isParameter } from "../../model/names.ts";
-import { indexes, sameNumbers, sumOf } from "../../model/number-lists.ts";
+import { indexes, sameNumbers, sumOf, withoutOnes } from "../../model/number-lists.ts";
 import { mapPair, otherSide, type Pair, SIDES, type SideName } from "../../model/pair.ts";
 import type { Fit } from "../../model/pairing.ts";
 import { extraLeadingOnes, formatShape, permute, sizeOf, slice, type View } from "../../model/view.ts";
 import type { Bundle } from "../align/bundles.ts";
 import { joinSteps, type StepPlan, unflatten } from "./join-steps.ts";
-import { type Mask, withoutPadding } from "./masks.ts";
+import { countsOf, type Mask, withoutPadding } from "./masks.ts";
+import { withConv1dTransposed, withRotaryHalves } from "./weight-layouts.ts";
 
 /** What holds for all tensors of two runs. */
 export interface LineUp {
@@ -17,13 +18,16 @@ export interface LineUp {
   masksAt(step: number): Pair<Mask> | undefined;
   /** The side whose images are NHWC, where the other's are NCHW. */
   channelsLast(): SideName | undefined;
+  mixesConv1d(): boolean;
 }
 
 export interface Fitted {
   readonly views: Pair<View>;
   readonly fits: readonly Fit[];
-  /** Tokens beyond the other side's last. */
-  readonly dropped?: Pair<number> | undefined;
+  /** Where calls were joined: the tokens that are compared, and those beyond the other side's last. */
+  readonly tokens?: { readonly kept: number; readonly dropped: Pair<number> } | undefined;
+  /** Where padding was left out: how many tokens each sequence has. They lie end to end along the first dim. */
+  readonly sequenceLengths?: readonly number[] | undefined;
   /** The part of a vocabulary that only one side has. */
   readonly rest?: { readonly side: SideName; readonly view: View; readonly from: number; readonly size: number };
 }
@@ -43,13 +47,20 @@ export function fitShapes(bundle: Bundle, steps: Pair<readonly View[]>, lineUp: 
   };
   const grown = withSharedVocabulary(views, bundle.name);
   apply("vocabulary", grown?.views);
-  if (!isParameter(bundle.name)) {
+  let sequenceLengths: number[] | undefined;
+  if (isParameter(bundle.name)) {
+    apply("rotary_rows", withRotaryHalves(views, bundle));
+    apply("conv1d", withConv1dTransposed(views, bundle.name, lineUp.mixesConv1d));
+  } else {
     const masks = lineUp.masksAt(at(bundle.target, 0).step);
     apply("mask", masks && masked(views, masks));
+    if (masks && fits.includes("mask")) sequenceLengths = countsOf(masks.target);
     apply("flat_tokens", batched(views));
     apply("channels_last", channelsFirst(views, lineUp));
+    apply("ones", bundle.pairing && squeezed(views));
   }
-  return { views, fits, dropped: joined?.dropped, ...(grown && { rest: grown.rest }) };
+  const tokens = joined && { kept: sequenceLengths ? sumOf(sequenceLengths) : joined.kept, dropped: joined.dropped };
+  return { views, fits, tokens, sequenceLengths, ...(grown && { rest: grown.rest }) };
 }
 
 function partOf(view: View, { part, name }: Bundle, side: SideName): View {
@@ -76,6 +87,19 @@ function batched(views: Pair<View>): Pair<View> | undefined {
     return !isLone && batch * length > 0 && sameNumbers(own, [batch * length, ...rest]);
   });
   return flat && { ...views, [flat]: unflatten(views[flat], sizeOf(views[otherSide(flat)], 0)) };
+}
+
+/** A pooled image is [batch, channels, 1, 1] in one run, and [batch, channels] in the other. */
+function squeezed(views: Pair<View>): Pair<View> | undefined {
+  const { baseline: x, target: y } = mapPair(views, ({ shape }) => shape);
+  const isSettled = sameNumbers(x, y) || extraLeadingOnes(x, y) + extraLeadingOnes(y, x) > 0;
+  if (isSettled || !sameNumbers(withoutOnes(x), withoutOnes(y))) return undefined;
+  return mapPair(views, (view) =>
+    permute(
+      view,
+      indexes(view.shape.length).filter((axis) => view.shape[axis] !== 1),
+    ),
+  );
 }
 
 /** The side that is NHWC, if only that reading makes the shapes equal. */

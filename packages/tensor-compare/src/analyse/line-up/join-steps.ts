@@ -88,23 +88,27 @@ export function joinSteps(
   steps: Pair<readonly View[]>,
   plan: StepPlan,
   isGradient: boolean,
-): { views: Pair<View>; dropped: Pair<number> } {
+): { views: Pair<View>; kept: number; dropped: Pair<number> } {
   const { side, axis, batch, ends } = plan;
   const ordered = <T>(own: T, other: T): Pair<T> =>
     side === "target" ? { baseline: other, target: own } : { baseline: own, target: other };
   const [given, first] = [at(steps[otherSide(side)], 0), at(steps[side], 0)];
+  const none = { kept: 0, dropped: ordered(0, 0) };
   if (given.shape.length === 0) {
     const total = sum([first, ...steps[side].slice(1)]);
     const mean = replaceLeaves(total, ({ tensor, origin, weight }) => leafOf(tensor, origin, weight / ends.length));
     // Each micro-batch has a loss of its own, and its share of the gradient.
-    return { views: ordered(isGradient ? total : mean, given), dropped: ordered(0, 0) };
+    return { views: ordered(isGradient ? total : mean, given), ...none };
   }
   if (axis === 0 && steps[side].every(({ shape }) => sameNumbers(shape, given.shape))) {
     const copies = steps[side].slice(1);
     const views = ordered(concat(0, [first, ...copies]), concat(0, [given, ...copies.map(() => given)]));
-    return { views, dropped: ordered(0, 0) };
+    return { views, ...none };
   }
-  if (axis === 0) return { views: ordered(concat(0, [first, ...steps[side].slice(1)]), given), dropped: ordered(0, 0) };
+  if (axis === 0) {
+    const kept = given.shape.length === 3 ? sizeOf(given, 0) * sizeOf(given, 1) : 0;
+    return { views: ordered(concat(0, [first, ...steps[side].slice(1)]), given), ...none, kept };
+  }
   const isFlat = (view: View, rows: number): boolean => view.shape.length <= 2 && sizeOf(view, 0) === batch * rows;
   const areCallsFlat = isFlat(first, at(ends, 0)) || first.shape.length < given.shape.length;
   const calls = steps[side].map((view) => (areCallsFlat ? unflatten(view, batch) : view));
@@ -118,10 +122,14 @@ export function joinSteps(
     sameNumbers(shape.with(along, 0), whole.shape.with(along, 0));
   if (calls.length !== ends.length || !calls.every(fits))
     throw new DiagError("token_layout", `the ${side}'s ${calls.length} calls don't make up the other run's one`);
-  const places = calls.map((source, call) => {
-    const start = at(ends, call) - sizeOf(source, along);
-    return { source, start, length: Math.max(0, Math.min(at(ends, call), sizeOf(whole, along)) - start) };
-  });
+  // A mask or a cache grows with each call, and the last one holds it all.
+  const grows = calls.every((call, index) => sizeOf(call, along) === ends[index]);
+  const places = calls
+    .map((source, call) => {
+      const start = at(ends, call) - sizeOf(source, along);
+      return { source, start, length: Math.max(0, Math.min(at(ends, call), sizeOf(whole, along)) - start) };
+    })
+    .slice(grows ? -1 : 0);
   const views = ordered(
     join(
       along,
@@ -135,5 +143,6 @@ export function joinSteps(
     ),
   );
   const excess = at(ends, ends.length - 1) - sizeOf(whole, along);
-  return { views, dropped: ordered(Math.max(0, excess), Math.max(0, -excess)) };
+  const dropped = ordered(batch * Math.max(0, excess), batch * Math.max(0, -excess));
+  return { views, kept: batch * sizeOf(views.target, along), dropped };
 }

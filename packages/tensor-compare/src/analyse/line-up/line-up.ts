@@ -1,3 +1,4 @@
+import { once } from "../../model/once.ts";
 import type { Settings } from "../../model/options/settings.ts";
 import { mapPair, type Pair, SIDES, type SideName } from "../../model/pair.ts";
 import type { Run } from "../../model/run.ts";
@@ -8,6 +9,7 @@ import { mergeCalls, planSteps } from "./join-steps.ts";
 import { masksOf } from "./masks.ts";
 import { pairNames } from "./pair-names.ts";
 import { firstView } from "./unit.ts";
+import { mixesConv1d } from "./weight-layouts.ts";
 
 // A network's layout shows within its first layers.
 const LAYOUT_SAMPLE = 64;
@@ -28,13 +30,12 @@ export function lineUpRuns(
   const keepsSteps = settings.tokenAligner !== undefined || settings.skipKeys.has("step");
   const steps = keepsSteps ? undefined : planSteps(entries);
   const bundles = pairNames(steps ? mergeCalls(given) : given, runs, settings.map);
-  let layout: [SideName | undefined] | undefined;
-  const channelsLast = (): SideName | undefined => {
-    layout ??= [bundles.slice(0, LAYOUT_SAMPLE).map(layoutOf).find(Boolean)];
-    return layout[0];
-  };
+  const channelsLast = once(() => bundles.slice(0, LAYOUT_SAMPLE).map(layoutOf).find(Boolean));
   const masksAt = masksOf(entries, steps !== undefined);
-  return { bundles, lineUp: keepsSteps ? undefined : { steps, masksAt, channelsLast } };
+  return {
+    bundles,
+    lineUp: keepsSteps ? undefined : { steps, masksAt, channelsLast, mixesConv1d: once(() => mixesConv1d(bundles)) },
+  };
 }
 
 function layoutOf(bundle: Bundle): SideName | undefined {

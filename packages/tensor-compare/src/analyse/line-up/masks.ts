@@ -41,7 +41,7 @@ export function masksOf(
   return (step) => getOrSet(known, step, (): [Pair<Mask> | undefined] => [find(step)])[0];
 }
 
-function countsOf({ rows }: Mask): number[] {
+export function countsOf({ rows }: Mask): number[] {
   return rows.map((runs) => sumOf(runs.map(({ length }) => length)));
 }
 

@@ -6,23 +6,14 @@
 //
 // The pattern overrules values, so a weight in the wrong layer or place is still compared with what should be there.
 
-import { at, getOrSet, groupBy } from "@diag/stats";
-import { modulePathOf } from "../../model/names.ts";
+import { groupBy } from "@diag/stats";
 import type { Pair } from "../../model/pair.ts";
-import type { Pairing } from "../../model/pairing.ts";
-import { passOf, roleOf } from "./projections.ts";
-import { distances, shapesFit, type Unit } from "./unit.ts";
+import { inOrder } from "./align-in-order.ts";
+import { roleOf } from "./projections.ts";
+import { distances, isRepeatOf, type Match, mayPair, SAME, shapesFit, type Unit } from "./unit.ts";
 
-export interface Match extends Pair<Unit> {
-  readonly by: Pairing["by"];
-}
-
-// Unrelated sketches lie at 1. Below the first limit they are related, and below the second the same but for rounding.
-const [RELATED, SAME] = [0.25, 0.02];
 // This many layers settle a pattern, and the rest need not be read.
 const VOTING_INSTANCES = 5;
-// How far a pair may lie from where the lengths of the two runs would put it.
-const BAND = 96;
 
 /** `placeOf` counts the tensors before a unit that were paired by name. It is absent if the order is not known. */
 export function matchUnits(units: Pair<readonly Unit[]>, placeOf: ((unit: Unit) => number) | undefined): Match[] {
@@ -42,15 +33,27 @@ export function matchUnits(units: Pair<readonly Unit[]>, placeOf: ((unit: Unit) 
   const votes = suggest(firstInstances(left(units.baseline)), firstInstances(left(units.target)));
   take(byPattern(votes, left(units.baseline), left(units.target)));
   // What is left may pair up only between the same two pairs.
-  const between = new Map<Unit, number>();
-  for (const list of [units.baseline, units.target]) {
-    let before = 0;
-    for (const unit of list) {
-      between.set(unit, before);
-      before += Number(used.has(unit));
+  const inGaps = (pick: (list: readonly Unit[]) => Unit[]): Match[] => {
+    const between = new Map<Unit, number>();
+    for (const list of [units.baseline, units.target]) {
+      let before = 0;
+      for (const unit of list) {
+        between.set(unit, before);
+        before += Number(used.has(unit));
+      }
     }
-  }
-  take(suggest(left(units.baseline), left(units.target), between));
+    return suggest(pick(units.baseline), pick(units.target), between);
+  };
+  take(inGaps(left).filter(({ by }) => by === "values"));
+  // A container hands on its last module's output, and needs no guess at a partner if that has one.
+  const unlikeUsed = (list: readonly Unit[]): Unit[] => {
+    let last: Unit | undefined;
+    return list.filter((unit) => {
+      if (used.has(unit)) last = unit;
+      return !used.has(unit) && !(last && isRepeatOf(unit, last));
+    });
+  };
+  if (placeOf) take(inGaps(unlikeUsed));
   return matches;
 }
 
@@ -73,26 +76,31 @@ function firstInstances(units: readonly Unit[]): Unit[] {
 }
 
 function byPattern(votes: readonly Match[], xs: readonly Unit[], ys: readonly Unit[]): Match[] {
-  const valid = votes.filter(({ baseline, target, by }) => by === "values" && baseline.instance === target.instance);
-  const ballots = [...groupBy(valid, ({ baseline, target }) => `${baseline.template} ${target.template}`).values()];
-  const [sources, twins] = [groupBy(xs, (x) => x.template), groupBy(ys, (y) => `${y.template} ${y.instance}`)];
+  const [sources, targets] = [groupBy(xs, (x) => x.template), groupBy(ys, (y) => y.template)];
+  const patterns = groupBy(
+    votes.filter(({ by }) => by === "values"),
+    ({ baseline, target }) => `${baseline.template} ${target.template}`,
+  );
+  const ballots = [...patterns.values()].map((cast) => {
+    const [own = [], theirs = []] = [sources.get(cast[0].baseline.template), targets.get(cast[0].target.template)];
+    const twins = new Map(theirs.map((unit) => [unit.instance, unit]));
+    // One run may count from 1, or by stage and block. With as many layers in each, the n-th is the n-th.
+    const countsOtherwise =
+      own.length > 1 && own.length === theirs.length && !own.every(({ instance }) => twins.has(instance));
+    const partners = new Map(
+      own.map((unit, place) => [unit, countsOtherwise ? theirs[place] : twins.get(unit.instance)]),
+    );
+    return { partners, valid: cast.filter(({ baseline, target }) => partners.get(baseline) === target) };
+  });
   return ballots
-    .sort((a, b) => b.length - a.length)
-    .flatMap((ballot) =>
-      (sources.get(ballot[0].baseline.template) ?? []).flatMap((baseline): Match[] => {
-        const target = twins.get(`${ballot[0].target.template} ${baseline.instance}`)?.[0];
-        const by = ballot.some((vote) => vote.baseline === baseline) ? "values" : "pattern";
+    .filter(({ valid }) => valid.length > 0)
+    .sort((a, b) => b.valid.length - a.valid.length)
+    .flatMap(({ partners, valid }) =>
+      [...partners].flatMap(([baseline, target]): Match[] => {
+        const by = valid.some((vote) => vote.baseline === baseline) ? "values" : "pattern";
         return target ? [{ baseline, target, by }] : [];
       }),
     );
-}
-
-function mayPair(x: Unit, y: Unit): boolean {
-  const stepOf = ({ members }: Unit): string => members[0].tags.step ?? "0";
-  if (stepOf(x) !== stepOf(y) || !shapesFit(x, y) || passOf(x.name) !== passOf(y.name)) return false;
-  // Two layers of one pattern are two tensors, however alike.
-  if (x.template === y.template) return false;
-  return Boolean(modulePathOf(x.name)?.isInput) === Boolean(modulePathOf(y.name)?.isInput);
 }
 
 /** Pairs that are each other's only equals. */
@@ -106,51 +114,4 @@ function byValues(xs: readonly Unit[], ys: readonly Unit[]): Match[] {
     return target && !rival ? [{ baseline, target, by: "values" }] : [];
   });
   return [...groupBy(found, ({ target }) => target).values()].map(([first]) => first);
-}
-
-/** The pairs that keep both orders and are most alike in sum (Needleman and Wunsch, within a band). */
-function inOrder(xs: readonly Unit[], ys: readonly Unit[], placeOf: (unit: Unit) => number): Match[] {
-  const stretches = groupBy([...xs, ...ys], placeOf);
-  return [...stretches.values()].flatMap((units) =>
-    alignStretch(
-      units.filter(({ side }) => side === "baseline"),
-      units.filter(({ side }) => side === "target"),
-    ),
-  );
-}
-
-interface Chain {
-  readonly score: number;
-  readonly match?: Match;
-  readonly before?: Chain;
-}
-
-function alignStretch(xs: readonly Unit[], ys: readonly Unit[]): Match[] {
-  const none: Chain = { score: 0 };
-  // The best chain that ends at or before each of `ys`.
-  const best = new Map<number, Chain>();
-  for (const [row, baseline] of xs.entries()) {
-    const centre = Math.floor((row * ys.length) / xs.length);
-    const [from, to] = [Math.max(0, centre - BAND), Math.min(ys.length, centre + BAND)];
-    let diagonal = best.get(from - 1) ?? none;
-    let running = diagonal;
-    for (let column = from; column < to; column++) {
-      const [target, above] = [at(ys, column), getOrSet(best, column, () => diagonal)];
-      if (above.score > running.score) running = above;
-      if (mayPair(baseline, target)) {
-        const [head, tail] = distances(baseline, target);
-        const isRelated = Math.min(head, tail) < RELATED;
-        const likeness = isRelated ? -Math.log10(Math.max(1e-6, head) * Math.max(1e-6, tail)) : 0;
-        const score = diagonal.score + 0.1 + likeness + (baseline.instance === target.instance ? 0.5 : 0);
-        const match: Match = { baseline, target, by: isRelated ? "values" : "order" };
-        if (score > running.score) running = { score, match, before: diagonal };
-      }
-      best.set(column, running);
-      diagonal = above;
-    }
-  }
-  const matches: Match[] = [];
-  let chain: Chain | undefined = [...best.values()].reduce((a, b) => (b.score > a.score ? b : a), none);
-  for (; chain?.match; chain = chain.before) matches.push(chain.match);
-  return matches.reverse();
 }

@@ -1,13 +1,15 @@
 // Ports often compute q, k and v, or gate and up, in one matrix product. The parts are always taken in that order,
 // never in the one that fits best, which would hide a port that fused them wrongly.
 import { groupBy } from "@diag/stats";
+import { passOf, withoutFirstPlace } from "../../model/names.ts";
 import { distances, fuse, shapesFit, type Unit } from "./unit.ts";
 
 const ROLES = {
   q: /\b(q_proj|query|wq|to_q|attn_q|q_lin|q)\b/,
   k: /\b(k_proj|key|wk|to_k|attn_k|k_lin|k)\b/,
   v: /\b(v_proj|value|wv|to_v|attn_v|v_lin|v)\b/,
-  o: /\b(o_proj|out_proj|wo|attn_output)\b(?=\.)/,
+  // T5's `wo` ends its feed-forward block.
+  o: /\b(o_proj|out_proj|(?<!(Dense|mlp|ffn?)\.)wo|attn_output|(?<=Attention\.)o)\b(?=\.)/,
   gate: /\b(gate_proj|ffn_gate|w_gate)\b/,
   up: /\b(up_proj|ffn_up|w_up)\b/,
   down: /\b(down_proj|ffn_down|w_down)\b/,
@@ -32,11 +34,9 @@ export function roleOf({ name, members }: Unit): string | undefined {
   const roles = members.map((member) => roleIn(member.name)?.[0]);
   const pattern = roleIn(name)?.[1];
   const match = pattern?.exec(name);
-  return match ? `${roles.join("")} ${passOf(name)} ${name.slice(match.index + match[0].length)}` : undefined;
-}
-
-export function passOf(name: string): string {
-  return /^grad__(param__)?/.exec(name)?.[0] ?? "";
+  return match
+    ? `${roles.join("")} ${passOf(name)} ${withoutFirstPlace(name).slice(match.index + match[0].length)}`
+    : undefined;
 }
 
 /** `own`, with each set of projections as one unit where `others` hold it fused. */
@@ -63,6 +63,6 @@ export function withFusions(own: readonly Unit[], others: readonly Unit[]): Unit
 }
 
 /** Behind a fused gate and up, the activation also multiplies the two, and so is not the other side's activation. */
-export function activationBeside({ name, members }: Unit): string | undefined {
-  return members.length === 2 && /\.output$/.test(name) ? name.replace(ROLES.gate, "act_fn") : undefined;
+export function activationBeside({ name, members, isSum }: Unit): string | undefined {
+  return members.length === 2 && !isSum && /\.output$/.test(name) ? name.replace(ROLES.gate, "act_fn") : undefined;
 }

@@ -1,11 +1,14 @@
 import { isDiagError } from "@diag/calls";
 import { at } from "@diag/stats";
 import { elementCount } from "@diag/tensor-files";
-import { indexesIn, isParameter, templateOf } from "../../model/names.ts";
-import { sameNumbers, sumOf } from "../../model/number-lists.ts";
-import type { SideName } from "../../model/pair.ts";
+import { indexesIn, isParameter, modulePathOf, passOf, templateOf, withoutFirstPlace } from "../../model/names.ts";
+import { sameNumbers, sumOf, withoutOnes } from "../../model/number-lists.ts";
+import { once } from "../../model/once.ts";
+import type { Pair, SideName } from "../../model/pair.ts";
+import type { Pairing } from "../../model/pairing.ts";
+import type { Entry } from "../../model/run.ts";
 import { viewOf } from "../../model/tensor-view.ts";
-import type { View } from "../../model/view.ts";
+import { permute, type View } from "../../model/view.ts";
 import type { Bundle } from "../align/bundles.ts";
 import { isTensorFile, loadSide } from "../align/load-side.ts";
 import { readNumbers } from "../numerics/read-view.ts";
@@ -13,17 +16,26 @@ import { readNumbers } from "../numerics/read-view.ts";
 // Unrelated runs of this many values have a relative difference of 1, give or take 0.18.
 const SKETCH_VALUES = 32;
 const FEWEST_VALUES = 8;
+/** Unrelated sketches lie at 1. Below the first limit they are related, and below the second the same but for rounding. */
+export const [RELATED, SAME] = [0.25, 0.02];
+const TO_NHWC = [0, 2, 3, 1];
 
 /** What one side has without a partner: a tensor, or several that the other side may hold as one. */
 export interface Unit {
   readonly side: SideName;
   readonly members: readonly [Bundle, ...Bundle[]];
   readonly name: string;
+  /** Whether the members are added up, and not laid side by side. */
+  readonly isSum?: boolean;
   /** The names with their layer numbers blanked, and those numbers with the tags. */
   readonly template: string;
   readonly instance: string;
   /** `undefined` for what is no readable tensor. */
   sketch(): Sketch | undefined;
+}
+
+export interface Match extends Pair<Unit> {
+  readonly by: Pairing["by"];
 }
 
 /** The first and last values of a tensor stay where they are when tokens are flattened or projections fused. */
@@ -32,18 +44,30 @@ export interface Sketch {
   readonly head: Float64Array;
   /** Backwards. */
   readonly tail: Float64Array;
+  /** Of four dims: the same, were they NCHW and written as NHWC. */
+  readonly channelsLast?: () => Sketch | undefined;
 }
 
+const sketchesRead = new WeakMap<Entry, () => Sketch | undefined>();
+
 export function unitOf(bundle: Bundle, side: SideName, release: () => void): Unit {
-  let known: [Sketch | undefined] | undefined;
-  const sketch = (): Sketch | undefined => {
-    known ??= [sketchOf(bundle, side)];
+  const entry = at(bundle[side], 0);
+  const read = (arrange: (view: View) => View): Sketch | undefined => {
+    const found = sketchOf(bundle, side, arrange);
     release();
-    return known[0];
+    return found;
   };
-  const { name } = bundle;
+  const sketch =
+    sketchesRead.get(entry) ??
+    once(() => {
+      const plain = read((view) => view);
+      const channelsLast = once(() => read((view) => permute(view, TO_NHWC)));
+      return plain?.shape.length === 4 ? { ...plain, channelsLast } : plain;
+    });
+  sketchesRead.set(entry, sketch);
+  const { name } = entry;
   const instance = `${indexesIn(name)}|${tagsOf(bundle)}`;
-  return { side, members: [bundle], name, template: templateOf(name), instance, sketch };
+  return { side, members: [bundle], name, template: templateOf(withoutFirstPlace(name)), instance, sketch };
 }
 
 export function tagsOf({ tags }: Bundle): string {
@@ -75,10 +99,11 @@ export function firstView(bundle: Bundle, side: SideName): View | undefined {
   return file && isTensorFile(file) ? viewOf(file.value) : undefined;
 }
 
-function sketchOf(bundle: Bundle, side: SideName): Sketch | undefined {
+function sketchOf(bundle: Bundle, side: SideName, arrange: (view: View) => View): Sketch | undefined {
   try {
-    const view = firstView(bundle, side);
-    if (!view) return undefined;
+    const stored = firstView(bundle, side);
+    if (!stored) return undefined;
+    const view = arrange(stored);
     const [total, width = 1] = [elementCount(view.shape), view.shape.at(-1)];
     const length = Math.min(SKETCH_VALUES, width < FEWEST_VALUES ? total : Math.min(width, total));
     const tail = readNumbers(view, total - length, length).reverse();
@@ -96,13 +121,41 @@ export function shapesFit(a: Unit, b: Unit): boolean {
   if (!x || !y || isParameter(a.name) || isParameter(b.name)) return x !== undefined && sameNumbers(x, y ?? [NaN]);
   const isJoinedLater = a.members[0].joinsSteps || b.members[0].joinsSteps;
   if (x.at(-1) === y.at(-1)) return isJoinedLater || elementCount(x) === elementCount(y);
-  return x.length === 4 && sameNumbers(x.toSorted(), y.toSorted());
+  return (x.length === 4 && sameNumbers(x.toSorted(), y.toSorted())) || sameNumbers(withoutOnes(x), withoutOnes(y));
 }
 
 /** The relative difference at each end. Constant values, such as a fresh norm's, show nothing and count as 1. */
 export function distances(a: Unit, b: Unit): [number, number] {
   const [x, y] = [a.sketch(), b.sketch()];
+  const plain = atEnds(x, y);
+  if (!x?.channelsLast || !y?.channelsLast || isParameter(a.name)) return plain;
+  const turned = (first: Sketch, last: Sketch): [number, number] =>
+    TO_NHWC.every((axis, place) => first.shape[axis] === last.shape[place])
+      ? atEnds(first.channelsLast?.(), last)
+      : [1, 1];
+  return [turned(x, y), turned(y, x)].reduce((best, next) => (sumOf(next) < sumOf(best) ? next : best), plain);
+}
+
+function atEnds(x: Sketch | undefined, y: Sketch | undefined): [number, number] {
   return x && y ? [distance(x.head, y.head), distance(x.tail, y.tail)] : [1, 1];
+}
+
+export function areSame(a: Unit, b: Unit): boolean {
+  return Math.max(...distances(a, b)) < SAME;
+}
+
+/** Whether two tensors of one run hold the same values. */
+export function isRepeatOf(a: Unit, b: Unit): boolean {
+  return shapesFit(a, b) && sumOf(distances(a, b)) === 0;
+}
+
+export function mayPair(x: Unit, y: Unit): boolean {
+  const stepOf = ({ members }: Unit): string => members[0].tags.step ?? "0";
+  if (stepOf(x) !== stepOf(y) || !shapesFit(x, y) || passOf(x.name) !== passOf(y.name)) return false;
+  if (x.members.length > 1 && y.members.length > 1 && !(x.isSum && y.isSum)) return false;
+  // Two layers of one pattern are two tensors, however alike.
+  if (x.template === y.template) return false;
+  return Boolean(modulePathOf(x.name)?.isInput) === Boolean(modulePathOf(y.name)?.isInput);
 }
 
 function distance(xs: Float64Array, ys: Float64Array): number {

@@ -22,7 +22,7 @@ export function leftOut(run: FinishedRun): Warning[] {
       warnAbout(
         run,
         `only_in_${side}`,
-        ({ reason }) => reason === `only_in_${side}`,
+        ({ reason, coveredBy }) => reason === `only_in_${side}` && coveredBy === undefined,
         (amount, names) => `${amount} only in the ${side}: ${names}.`,
       ),
     ),

@@ -39,6 +39,13 @@ export function findExcuses(tensors: readonly TensorResult[]): {
   const largest = { whole: 0, typical: 0, mean: 0 };
   let previous = 0;
   for (const [index, tensor] of tensors.entries()) {
+    // A router's scores are judged like any tensor, and their flips count from the next one on.
+    const router = tensors[index - 1];
+    if (router?.nearTies) {
+      for (const token of router.nearTies.tokens)
+        flipped.add(`${router.tags.step} ${router.nearTies.tokenCount} ${token}`);
+      flippedIn = `${router.tags.step} ${indexesIn(router.name).split(",")[0]}`;
+    }
     const { status, nearTies, tokenErrors, failingTokens, reason } = tensor;
     const whole = Math.max(Number(tensor.relDiff), failingTokens?.medianRelDiff ?? 0);
     if (status === "passed" && tensor.mismatches === undefined && whole <= THRESHOLD) {
@@ -47,9 +54,7 @@ export function findExcuses(tensors: readonly TensorResult[]): {
       previous = whole;
     }
     if (status !== "failed") continue;
-    if (nearTies) {
-      for (const token of nearTies.tokens) flipped.add(`${tensor.tags.step} ${nearTies.tokenCount} ${token}`);
-      flippedIn = `${tensor.tags.step} ${indexesIn(tensor.name).split(",")[0]}`;
+    if (nearTies && reason === "integers_differ") {
       excuses.set(index, "near_tie");
       continue;
     }

@@ -66,7 +66,9 @@ export function weighErrors(
   if (leap && onset && findings.has(leap.index)) {
     const tensor = at(tensors, leap.index);
     const isRounding =
-      onset.kind === "unexplained" && (findings.get(leap.index)?.looksLikeRounding || hasTrained(tensors, leap.index));
+      (onset.kind === "unexplained" &&
+        (findings.get(leap.index)?.looksLikeRounding || hasTrained(tensors, leap.index))) ||
+      areFlipped(onset, tensors.slice(0, leap.index));
     const drifts = fault === undefined && [...excuses.values()].includes("drift");
     if (!isRounding || drifts) {
       const message = `its rel_diff leaps to ${formatNumber(Number(tensor.relDiff))} from at most ${formatNumber(leap.before)}, more than the dtypes explain`;
@@ -103,6 +105,11 @@ const MOST_EXCUSED: Readonly<Record<Excuse, number>> = {
   near_tie: 4 * MOST_NOISE,
   vanishing: Infinity,
 };
+
+function areFlipped(diagnosis: Diagnosis, earlier: readonly TensorResult[]): boolean {
+  const flipped = new Set(earlier.flatMap(({ nearTies }) => nearTies?.tokens ?? []));
+  return diagnosis.kind === "bad_tokens" && diagnosis.tokens.every((token) => flipped.has(token));
+}
 
 /** Gradients cancel, and an optimizer divides by them, so from there on rounding error may leap. */
 function hasTrained(tensors: readonly TensorResult[], index: number): boolean {

@@ -11,6 +11,7 @@ import { elementCount, rowMajorStrides } from "../../model/shape.ts";
 import { type StoredTensor, storedTensor } from "../../model/stored-tensor.ts";
 import type { FileFormat } from "../format.ts";
 import { BLOCK_TYPES } from "./blocks.ts";
+import { interleavedHeads } from "./rotary-rows.ts";
 
 const PLAIN_TYPES: Readonly<Record<number, DType>> = {
   0: "float32",
@@ -89,12 +90,15 @@ function readGguf(file: Bytes): SavedValue {
       `${file.name}: only little-endian GGUF of version 2 or 3 is read, not ${version}`,
     );
   const [tensorCount, keyCount] = [cursor.number(8), cursor.number(8)];
-  let alignment = 32;
+  const metadata = new Map<string, number | string>();
   for (let index = 0; index < keyCount; index++) {
-    if (cursor.name() !== "general.alignment") cursor.skip(cursor.number(4));
-    else if (VALUE_BYTES[cursor.number(4)] === 4) alignment = cursor.number(4) || alignment;
-    else throw cursor.damaged("an alignment that is no 32-bit number");
+    const [key, type] = [cursor.name(), cursor.number(4)];
+    if (VALUE_BYTES[type] === 4) metadata.set(key, cursor.number(4));
+    else if (key === "general.alignment") throw cursor.damaged("an alignment that is no 32-bit number");
+    else if (key === "general.architecture" && type === STRING) metadata.set(key, cursor.name());
+    else cursor.skip(type);
   }
+  const alignment = Number(metadata.get("general.alignment")) || 32;
   const listed = [];
   for (let index = 0; index < tensorCount; index++) {
     const [name, dims] = [cursor.name(), cursor.number(4)];
@@ -106,7 +110,11 @@ function readGguf(file: Bytes): SavedValue {
   const entries = new Map<SavedValue, SavedValue>();
   for (const { name, shape, type, offset } of listed) {
     try {
-      entries.set(name, readTensor(file, dataStart + offset, name, shape, type));
+      const [tensor, heads] = [
+        readTensor(file, dataStart + offset, name, shape, type),
+        interleavedHeads(name, metadata),
+      ];
+      entries.set(name, heads ? { ...tensor, interleavedHeads: heads } : tensor);
     } catch (error) {
       if (!isDiagError(error)) throw error;
       entries.set(name, { kind: "unreadable", error });

@@ -18,7 +18,7 @@ export function namesColumns(text: string, names: readonly string[]): boolean {
 export function readCsv<Row>(file: Source, rowSchema: z.ZodType<Row> & { readonly shape: object }): Row[] {
   const text = decodeText(bytesOf(file, MAX_CSV_BYTES));
   const known = new Map(Object.keys(rowSchema.shape).map((name) => [name.toLowerCase(), name]));
-  const columns = (names: string[]) => names.map((name) => known.get(name.toLowerCase()) ?? false);
+  const columns = (names: string[]) => names.map((name) => known.get(name.trim().toLowerCase()) ?? false);
   let rows: unknown[];
   try {
     // Spreadsheets save with the separator of their locale.

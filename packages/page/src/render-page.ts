@@ -14,12 +14,15 @@ export interface Page {
   readonly scripts?: readonly Asset[];
   /** JSON for the scripts, which get it from `pageData()` in `@diag/page/browser`. */
   readonly data?: unknown;
+  /** A Content-Security-Policy in place of the one that admits only the page's own scripts. */
+  readonly policy?: string;
 }
 
 /** One HTML document that needs no other file, in light and dark. */
-export function renderPage({ tool, title, body, navigation, styles = [], scripts = [], data }: Page): string {
+export function renderPage({ tool, title, body, navigation, styles = [], scripts = [], data, policy }: Page): string {
   const css = [pageAsset("theme.css"), ...styles].map(({ text }) => text).join("\n");
-  const code = [pageAsset("theme-switch.js"), ...scripts];
+  const plots = body.markup.includes('<figure class="plot" data-plot=') ? [pageAsset("plot.js")] : [];
+  const code = [pageAsset("theme-switch.js"), ...plots, ...scripts];
   const hashes = code.map(({ sha256 }) => `'sha256-${sha256}'`);
   // With "<" escaped, no value can close the script element.
   const json = data === undefined ? undefined : JSON.stringify(data).replaceAll("<", "\\u003c");
@@ -31,7 +34,7 @@ export function renderPage({ tool, title, body, navigation, styles = [], scripts
 <head>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="script-src ${hashes.join(" ")} 'strict-dynamic'; object-src 'none'; base-uri 'none'">
+<meta http-equiv="Content-Security-Policy" content="${policy ?? html`script-src ${hashes.join(" ")} 'strict-dynamic'; object-src 'none'; base-uri 'none'`}">
 <link rel="icon" href="data:,">
 <title>${title} · diag ${tool}</title>
 <style>${{ markup: css }}</style>

@@ -14,6 +14,7 @@ export const HOW_TO_GET = {
   torch: conda("python=3.13 pytorch-cpu=2.14.1 numpy safetensors"),
   python3: debian("python3"),
   chromium: debian("chromium"),
+  "firefox-esr": debian("firefox-esr"),
   valgrind: debian("valgrind"),
   perf: debian("linux-perf"),
   size: debian("binutils"),

@@ -65,6 +65,15 @@ test("view prints its address, serves the run, and stops on Ctrl-C", async () =>
   expect((await once(child, "exit"))[0]).toBe(0);
 });
 
+test("check --exec follows the run, and runs its command at the first finding", async () => {
+  const cwd = scratchDir();
+  await add(cwd, "0");
+  const following = runDiag(["probe", "check", "run", "--json", "--exec", "echo $DIAG_KIND at $DIAG_STEP"], { cwd });
+  await add(cwd, "1000");
+  const { exitCode, stdout, stderr } = await following;
+  expect([exitCode, JSON.parse(stdout).status, stderr.split("\n").at(-2)]).toEqual([1, "fault", "non_finite at 1000"]);
+});
+
 test("python prints the writer", async () => {
   expect((await runDiag(["probe", "python"])).stdout).toContain("class ProbeData:");
 });

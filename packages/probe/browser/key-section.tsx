@@ -77,10 +77,10 @@ function Recorded({ scene, merged, labelSearch }: Omit<SectionProps, "name"> & {
       {withValues.length > OPEN_VALUE_LINES || (withValues.length > 0 && categories.length > 0) ? (
         <details>
           <summary>Each rank's value</summary>
-          <RankValues entries={withValues} />
+          <RankValues scene={scene} entries={withValues} />
         </details>
       ) : (
-        <RankValues entries={withValues} />
+        <RankValues scene={scene} entries={withValues} />
       )}
       {missing.length > 0 && (
         <p class="gap">
@@ -117,8 +117,9 @@ function rangesOf(scene: Scene, { entries }: MergedKey): string[] {
     entry.items.flatMap((item, index) => {
       if (item.type === "array") return [];
       if (item.classes) return `${item.dtype} classes`;
+      if (item.colormap) return `${item.dtype} in ${item.colormap}`;
       const range = shownRange(item, layersOf(scene, entry, item, index).range);
-      return `${item.dtype} in [${range.join(", ")}]${item.clipped > 0 ? ", clipped" : ""}`;
+      return `${item.dtype} in [${range.join(", ")}]${item.clipped > 0 ? ", clipped" : ""}${item.masked ? ", under classes" : ""}`;
     }),
   );
   return [...new Set(texts)];

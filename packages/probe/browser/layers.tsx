@@ -58,7 +58,7 @@ function Media({
 
 /** The range in which an item appears: its slot's, if it holds floats. */
 export function shownRange(item: MediaItem, range: ValueRange | undefined): ValueRange {
-  return range && item.dtype.includes("float") ? range : item.range;
+  return range && !item.colormap && item.dtype.includes("float") ? range : item.range;
 }
 
 /** Shows pixels that were saved in one range as they would look in a wider one. */

@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
+import { stopsOf } from "../src/model/colormaps.ts";
 import type { RankEntry } from "../src/model/merged-step.ts";
-import type { ArrayItem, Item, MediaItem } from "../src/model/record.ts";
+import type { ArrayItem, Colormap, Item, MediaItem, ValueRange } from "../src/model/record.ts";
 import { inRows } from "../src/model/slots.ts";
 import { mediaUrl } from "../src/model/viewer-data.ts";
 import { Layers } from "./layers.tsx";
@@ -29,7 +30,7 @@ export function RankGrid({ scene, entries, labelSearch }: GridProps): JSX.Elemen
         return (
           shown.length > 0 && (
             <div class="rank" key={nth}>
-              <h3>{rankName(entry)}</h3>
+              <h3>{rankName(entry, scene)}</h3>
               {rows.map((row, rowNumber) => (
                 <div class="row" key={rowNumber}>
                   {row.map((item, column) => (
@@ -55,6 +56,7 @@ function Tile({ scene, entry, item }: { scene: Scene; entry: RankEntry; item: Me
         <Layers {...layers} scale={tileScale(scene.tileSize, item)} />
       </button>
       <figcaption>
+        {item.colormap && <Legend colormap={item.colormap} range={item.range} />}
         {item.nan + item.inf > 0 && <div class="bad">{nonFiniteText(item)}</div>}
         {layers.other === null && <div class="faint">Nothing to compare with</div>}
         {item.label ?? namedPath(item)}
@@ -64,12 +66,12 @@ function Tile({ scene, entry, item }: { scene: Scene; entry: RankEntry; item: Me
 }
 
 /** A key's plain values and arrays, a line for each rank. */
-export function RankValues({ entries }: Pick<GridProps, "entries">): JSX.Element {
+export function RankValues({ scene, entries }: Pick<GridProps, "scene" | "entries">): JSX.Element {
   return (
     <table class="values">
       {entries.map((entry, nth) => (
         <tr key={nth}>
-          <th>{rankName(entry)}</th>
+          <th>{rankName(entry, scene)}</th>
           <td class={entry.nonFinite ? "bad" : ""}>
             {entry.value !== undefined && (
               <div>{typeof entry.value === "object" ? JSON.stringify(entry.value) : shortNumber(entry.value)}</div>
@@ -82,9 +84,17 @@ export function RankValues({ entries }: Pick<GridProps, "entries">): JSX.Element
   );
 }
 
+function Sound({ item }: { item: ArrayItem }): JSX.Element {
+  return (
+    // biome-ignore lint/a11y/useMediaCaption: what a model says has no transcript but its label
+    <audio class="sound" controls preload="metadata" src={mediaUrl(0, item.file)} aria-label={item.label ?? "Sound"} />
+  );
+}
+
 function ArrayLine({ item }: { item: ArrayItem }): JSX.Element {
   return (
     <div>
+      {item.sampleRate && <Sound item={item} />}
       <a href={mediaUrl(0, item.file)} download>
         {[item.label ?? item.path.join("/"), item.dtype, `[${item.shape.join(", ")}]`].filter(Boolean).join(" ")}
       </a>
@@ -103,8 +113,21 @@ export function hasLabel(item: Item, search: string): boolean {
   return (item.label ?? "").toLowerCase().includes(search);
 }
 
-function rankName({ rank, superseded }: RankEntry): string {
-  return `rank ${rank}${superseded ? ", an earlier save" : ""}`;
+function rankName({ rank, superseded, savedAtMs = Infinity }: RankEntry, { step: { step }, abandoned }: Scene): string {
+  const isAbandoned = abandoned.some(
+    ({ firstStep, lastStep, endedAtMs }) => step >= firstStep && step <= lastStep && savedAtMs <= endedAtMs,
+  );
+  return `rank ${rank}${isAbandoned ? ", an abandoned attempt" : superseded ? ", an earlier save" : ""}`;
+}
+
+function Legend({ colormap, range }: { colormap: Colormap; range: ValueRange }): JSX.Element {
+  const colours = stopsOf(colormap).map((hex) => `#${hex}`);
+  return (
+    <div class="legend" style={{ borderImageSource: `linear-gradient(to right, ${colours.join()})` }}>
+      <span>{shortNumber(range[0])}</span>
+      <span>{shortNumber(range[1])}</span>
+    </div>
+  );
 }
 
 function namedPath({ path }: Item): string {

@@ -1,5 +1,6 @@
 import type { MergedStep, RankEntry } from "../src/model/merged-step.ts";
 import type { MediaItem } from "../src/model/record.ts";
+import type { AbandonedAttempt } from "../src/model/results.ts";
 import { slotOf } from "../src/model/slots.ts";
 import type { PhaseOverview } from "../src/model/viewer-data.ts";
 import type { LayersProps } from "./layers.tsx";
@@ -12,6 +13,7 @@ export interface Scene {
   readonly live: boolean;
   readonly step: MergedStep;
   readonly overview: PhaseOverview | undefined;
+  readonly abandoned: readonly AbandonedAttempt[];
   /** The other side of the wipe, if one is on. Its step is absent where that run lacks it. */
   readonly against: { run: number; step: MergedStep | undefined } | undefined;
   readonly wipePercent: number;

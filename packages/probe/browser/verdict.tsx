@@ -22,6 +22,11 @@ export function Verdict({ verdict, change }: { verdict: RunCheck; change: Change
                 Step {stepName(finding)}
               </button>{" "}
               {finding.message}
+              {finding.recovered && `. It recovered at step ${finding.recoveredAt}`}
+              {finding === first &&
+                first.earliestSign &&
+                first.earliestSign.message !== first.message &&
+                `. Its earliest sign is at step ${first.earliestSign.step}: ${first.earliestSign.message}`}
             </li>
           ))}
           <More total={findings.length} />

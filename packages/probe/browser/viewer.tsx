@@ -37,6 +37,7 @@ export function Viewer({ page }: { page: ViewerPage }): JSX.Element {
   const scene: Scene | undefined = main.data && {
     ...{ live, overview, change },
     step: main.data,
+    abandoned: verdict?.abandoned ?? [],
     against: view.against ? { run: againstRun, step: other.name === otherName ? other.data : undefined } : undefined,
     wipePercent: Number(view.wipe ?? 50),
     tileSize: Object.entries(TILE_SIZES).find(([name]) => name === view.size)?.[1] ?? TILE_SIZES.medium,

@@ -3,15 +3,12 @@ import { DiagError, type OptionNames, optionWarnings, TASK_OPTIONS, validate, wi
 import { type Input, withArchives } from "@diag/io";
 import * as z from "zod";
 import type { Hasher } from "./analyse/pixels/appearance.ts";
-import type { StepDigest } from "./analyse/steps/digest.ts";
-import { digestRun } from "./digest-run.ts";
 import { dryReader } from "./draft-pending.ts";
-import { listSteps, runIn } from "./formats/run/run.ts";
+import { runIn } from "./formats/run/run.ts";
 import { type FindingKind, findingKindSchema, type RunCheck } from "./model/results.ts";
-import type { StepLocation } from "./model/run-layout.ts";
 import type { ReadableStore } from "./model/store.ts";
-import { judgeStep } from "./rules/judge-step.ts";
-import { verdictOf } from "./rules/verdict.ts";
+import { Survey } from "./survey.ts";
+import { surveyWhole } from "./survey-whole.ts";
 
 /** The options of `checkRun`. */
 export interface CheckOptions extends TaskOptions {
@@ -29,8 +26,8 @@ const optionsSchema = z.object({
 });
 
 /**
- * Finds the first step with NaN or Inf, exploded, blank or collapsed pictures, identical samples on different ranks, a
- * rank that drifts from the others, or a silent rank. It looks into raw tensors too, and changes nothing. With no
+ * Finds the first bad step: NaN or Inf, a loss that diverges or spikes, values that explode, vanish or freeze, bad
+ * pictures, and ranks that repeat, drift or fall silent. It looks into raw tensors too, and changes nothing. With no
  * finding, `status` is "healthy" only if all of the run could be checked.
  *
  * @example
@@ -45,24 +42,33 @@ export async function checkRun(run: Input, options: CheckOptions = {}): Promise<
 }
 
 export async function checkStore(store: ReadableStore, options: CheckOptions, hasher?: Hasher): Promise<RunCheck> {
+  const { survey, skip } = startCheck(store, options, hasher);
+  return finishCheck(survey, await surveyWhole(survey, { ...options, skip, label: "Reading" }), options);
+}
+
+export function startCheck(
+  store: ReadableStore,
+  options: CheckOptions,
+  hasher?: Hasher,
+): { survey: Survey; skip: FindingKind[] } {
   const { ignoreKeys, skip } = validate(optionsSchema, options, "checkRun", "invalid_option");
-  const reader = dryReader(store, options.signal, hasher);
-  const unmatched = new Set(ignoreKeys);
-  const digest = async (location: StepLocation): Promise<StepDigest> => {
-    const { merged, sighting } = await reader.sight(location);
-    for (const { key } of merged.keys) unmatched.delete(key);
-    return judgeStep({ ...merged, keys: merged.keys.filter(({ key }) => !ignoreKeys.includes(key)) }, sighting);
-  };
-  const awaitsRanks = !skip.includes("silent_rank");
-  const digests = await digestRun(await listSteps(store), digest, { ...options, label: "Checking", awaitsRanks });
-  const result = verdictOf(digests, { skip });
-  if (result.ranks.length === 0) {
+  return { survey: new Survey(dryReader(store, options.signal, hasher), { ...options, ignoreKeys }), skip };
+}
+
+export function finishCheck(
+  { reader: { store }, book }: Survey,
+  result: RunCheck,
+  { ignoreKeys = [] }: CheckOptions,
+): RunCheck {
+  if (result.ranks.length === 0 && !result.abandoned?.length) {
     const unreadable = result.warnings.find(({ code }) => code === "unreadable_record");
     throw new DiagError("empty_run", unreadable?.message ?? `${store.location}: holds no record yet`);
   }
-  const unused = [...unmatched].map((key) => ({
-    code: "unknown_key",
-    message: `The run has no key "${key}" to ignore.`,
-  }));
+  const unused = [...new Set(ignoreKeys)]
+    .filter((key) => !book.keys.has(key))
+    .map((key) => ({
+      code: "unknown_key",
+      message: `The run has no key "${key}" to ignore.`,
+    }));
   return { ...result, warnings: [...result.warnings, ...unused] };
 }

@@ -93,14 +93,14 @@ async function encodeEntry(
   { store, folder, drafting }: PendingPlace,
   options: PendingOptions,
 ): Promise<Entry> {
-  const { kind, layout, range, fps, labels, tensors, ...facts } = pending;
+  const { kind, layout, range, fps, labels, tensors, classes, mean, std, colormap, sampleRate, ...facts } = pending;
   const { stem } = drafting.options;
   const subject = `"${facts.key}" of ${folder}/${stem.split(".")[0]}`;
   const isNamed = options.keys?.includes(facts.key) ?? false;
   const offered: PendingOptions = isNamed || !options.keys?.length ? options : {};
   const attempt = async (input: ProbeInput): Promise<Entry> => {
     try {
-      for (const [index, { tensor }] of input.leaves.entries())
+      for (const [index, { tensor }] of all.entries())
         storeTensor(tensor, locate(store, `${folder}/${tensors[index]?.file}`));
       return await draftEntry(input, subject, drafting);
     } catch (error) {
@@ -114,14 +114,19 @@ async function encodeEntry(
       return { ...facts, ...(nonFinite > 0 && { nonFinite }), items: [], problem: error.message };
     }
   };
-  const leaves = await Promise.all(
+  const all = await Promise.all(
     tensors.map(async ({ path, file, dtype, shape }): Promise<Leaf> => {
       const tensor: Tensor = { dtype, shape, data: await store.read(`${folder}/${file}`) };
       return { path, tensor, rawFile: options.keepRaw ? file : undefined };
     }),
   );
+  const masks = all.filter((_, index) => tensors[index]?.isMask);
+  const leaves = all
+    .filter((_, index) => !tensors[index]?.isMask)
+    .map((leaf, index) => ({ ...leaf, mask: masks[index]?.tensor }));
+  const look = { classes, mean, std, colormap, sampleRate };
   const offeredRange = offered.range && { range: offered.range, isNamed };
-  return attempt({ facts, kind, layout, range, offeredRange, fps, labels, leaves });
+  return attempt({ facts, kind, layout, range, offeredRange, fps, labels, leaves, look });
 }
 
 function countNonFinite(leaves: readonly Leaf[]): number {

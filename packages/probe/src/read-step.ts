@@ -4,10 +4,11 @@ import { formatRanges } from "@diag/terminal";
 import * as z from "zod";
 import { dryReader } from "./draft-pending.ts";
 import { pointedSteps } from "./formats/run/pointers.ts";
-import { listSteps, runIn } from "./formats/run/run.ts";
+import { runIn } from "./formats/run/run.ts";
 import type { MergedStep } from "./model/merged-step.ts";
 import { countSchema, type Phase, phaseSchema } from "./model/record.ts";
 import type { StepReader } from "./step-reader.ts";
+import { Survey } from "./survey.ts";
 
 /** The options of `readStep`. */
 export interface StepOptions {
@@ -52,10 +53,13 @@ export async function readStepWith(
 ): Promise<MergedStep> {
   const { phase } = validate(argumentsSchema, { step, phase: options.phase }, "readStep", "invalid_option");
   const { store } = reader;
-  const steps = (await listSteps(store)).filter((location) => location.phase === phase);
-  const wanted = step === "last" ? ((await pointedSteps(store, phase))[0] ?? steps.at(-1)?.step) : step;
-  const location = steps.find((one) => one.step === wanted);
-  if (location) return reader.read(location);
-  const known = formatRanges(steps.map((one) => one.step)) || "none";
+  const survey = new Survey(reader, { signal: options.signal });
+  await survey.listFolders();
+  await survey.readLogs();
+  const steps = survey.stepsOf(phase);
+  const wanted = step === "last" ? ((await pointedSteps(store, phase))[0] ?? steps.at(-1)) : step;
+  const merged = wanted === undefined ? undefined : await survey.readStep(phase, wanted);
+  if (merged) return merged;
+  const known = formatRanges(steps) || "none";
   throw new DiagError("not_found", `${store.location}: has no ${phase} step ${step}. Its steps: ${known}`);
 }

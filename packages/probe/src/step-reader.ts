@@ -1,10 +1,9 @@
 import { createPacer, type Warning } from "@diag/calls";
 import type { Sighting } from "./analyse/steps/digest.ts";
-import { mergeStep } from "./analyse/steps/merge-step.ts";
-import { listRecords, missingMedia, type RecordFiles, readRecords } from "./formats/run/step-records.ts";
-import type { MergedStep } from "./model/merged-step.ts";
+import { missingMedia, type RecordFiles, readRecords } from "./formats/run/step-records.ts";
 import type { ProbeRecord } from "./model/record.ts";
-import { rankOfStem, type StepLocation } from "./model/run-layout.ts";
+import { rankOfStem } from "./model/run-layout.ts";
+import type { StepRecords } from "./model/step-records.ts";
 import type { ReadableStore } from "./model/store.ts";
 
 type Encode = (files: RecordFiles) => Promise<{ record: ProbeRecord; warnings: Warning[] }>;
@@ -25,28 +24,12 @@ export class StepReader {
     this.#pace = createPacer(signal);
   }
 
-  async read(location: StepLocation): Promise<MergedStep> {
-    return (await this.sight(location)).merged;
-  }
-
-  /** A step, and how it was found. */
-  async sight(
-    location: StepLocation,
-    listed?: readonly RecordFiles[],
-  ): Promise<{ merged: MergedStep; sighting: Sighting }> {
+  /** A step's records, and how they were found. */
+  async sight(files: readonly RecordFiles[]): Promise<{ found: StepRecords; sighting: Sighting }> {
     await this.#pace();
-    const listedAtMs = Date.now();
-    const files = listed ?? (await listRecords(this.store, location));
-    const { records, warnings } = await readRecords(this.store, files, (one) => this.encode(one));
-    const missing = await missingMedia(this.store, files, records);
-    const merged = mergeStep(location, { records, warnings });
-    const savedAtMs = merged.savedAtMs.reduce((a, b) => Math.max(a, b), 0);
-    // A time far ahead is another machine's clock, and must not keep a step young for ever.
-    const quietMs = Math.abs(listedAtMs - savedAtMs);
-    return {
-      merged,
-      sighting: { listedRanks: [...new Set(files.map(({ stem }) => rankOfStem(stem)))], quietMs, missing },
-    };
+    const found = await readRecords(this.store, files, (one) => this.encode(one));
+    const missing = await missingMedia(this.store, files, found.records);
+    return { found, sighting: { listedRanks: [...new Set(files.map(({ stem }) => rankOfStem(stem)))], missing } };
   }
 
   encode(files: RecordFiles): Promise<ProbeRecord> {

@@ -5,6 +5,7 @@ import { describeWith, scratchDir } from "@diag/testing";
 import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { checkRun, openRecorder, pruneRun, serveRun, syncRun } from "../src/index.ts";
 import { openStore } from "../src/node/store/open-store.ts";
+import { BucketClient } from "../src/node/store/s3/client.ts";
 import { bucketSettings } from "../src/node/store/s3/settings.ts";
 import { BUCKET, KEYS, startProxy, startServer } from "./s3-servers.ts";
 import { bytes, image, itemsOf, newRun, recordedRun } from "./tensors.ts";
@@ -16,45 +17,58 @@ const NO_FILES = {
 };
 const WITH_KEYS = { ...NO_FILES, AWS_ACCESS_KEY_ID: KEYS.accessKeyId, AWS_SECRET_ACCESS_KEY: KEYS.secretAccessKey };
 
-// These only work out addresses, and connect to nothing.
+function useEnvironment(variables) {
+  for (const name of Object.keys(process.env).filter((one) => one.startsWith("AWS_"))) vi.stubEnv(name, undefined);
+  for (const [name, value] of Object.entries(variables)) vi.stubEnv(name, value);
+  onTestFinished(() => vi.unstubAllEnvs());
+}
+
+function fileWith(content) {
+  const path = join(scratchDir(), "file");
+  writeFileSync(path, content);
+  return path;
+}
+
+// These only sign addresses, and connect to nothing.
 describe("bucket settings", () => {
+  const signed = async (location, options) =>
+    new BucketClient(location, await bucketSettings(location, options)).signedUrl("x");
+
   test.each([
-    ["s3://b/p", { region: "eu-west-1" }, "https://b.s3.eu-west-1.amazonaws.com/", undefined],
-    ["s3://a.b", {}, "https://s3.us-east-1.amazonaws.com/a.b/", undefined],
-    ["s3://b/p", { endpoint: "http://127.0.0.1:9000" }, "http://127.0.0.1:9000/b/", undefined],
-    ["oss://b/p", { region: "cn-beijing" }, "https://b.oss-cn-beijing.aliyuncs.com/", undefined],
-    [
-      "s3://b/p",
-      { endpoint: "oss-cn-beijing-internal.aliyuncs.com" },
-      "https://b.oss-cn-beijing-internal.aliyuncs.com/",
-      "https://b.oss-cn-beijing.aliyuncs.com/",
-    ],
-  ])("%s with %j is at %s", async (location, options, bucketUrl, publicUrl) => {
-    expect(await bucketSettings(location, options, WITH_KEYS)).toMatchObject({
-      bucketUrl,
-      publicBucketUrl: publicUrl ?? bucketUrl,
-    });
+    ["s3://b-1/p", { region: "eu-west-1" }, "https://b-1.s3.eu-west-1.amazonaws.com/p/x"],
+    ["s3://b-1", { region: "cn-north-1" }, "https://b-1.s3.cn-north-1.amazonaws.com.cn/x"],
+    ["s3://a.b", {}, "https://s3.us-east-1.amazonaws.com/a.b/x"],
+    ["s3://b-1/p", { endpoint: "http://127.0.0.1:9000" }, "http://127.0.0.1:9000/b-1/p/x"],
+    ["oss://b-1/p", { region: "cn-beijing" }, "https://b-1.oss-cn-beijing.aliyuncs.com/p/x"],
+    ["s3://b-1/p", { endpoint: "oss-cn-beijing-internal.aliyuncs.com" }, "https://b-1.oss-cn-beijing.aliyuncs.com/p/x"],
+    ["oss://b-1/p", { customDomain: "runs.example.cn" }, "https://runs.example.cn/p/x"],
+  ])("%s with %j is at %s", async (location, options, url) => {
+    useEnvironment(WITH_KEYS);
+    expect((await signed(location, options)).split("?")[0]).toBe(url);
   });
 
-  test("a profile gives keys, region and endpoint, from files saved on Windows too", async () => {
-    const [config, credentials] = ["config", "credentials"].map((name) => join(scratchDir(), name));
-    writeFileSync(
-      config,
-      "\ufeff[default]\r\nregion=other\r\n[profile lab]\r\nregion = r1 # near\r\nendpoint_url = http://127.0.0.1:1\r\ns3 =\r\n  addressing_style = path\r\n",
+  test("a profile gives keys by a process, a region and a service's endpoint, from a file saved on Windows too", async () => {
+    const keys = fileWith('{"Version":1,"AccessKeyId":"id","SecretAccessKey":"s"}');
+    const lines = [
+      "\ufeff[profile lab]",
+      "region = r1 # near",
+      "services = own",
+      `credential_process = cat ${keys}`,
+      "[services own]",
+      "s3 =",
+      "  endpoint_url = http://127.0.0.1:1",
+    ];
+    useEnvironment({ ...NO_FILES, AWS_CONFIG_FILE: fileWith(lines.join("\r\n")) });
+    expect(await signed("s3://b-1", { profile: "lab" })).toMatch(
+      /^http:\/\/127.0.0.1:1\/b-1\/x\?.*Credential=id%2F\d+%2Fr1/,
     );
-    writeFileSync(
-      credentials,
-      "[lab]\naws_access_key_id = id\naws_secret_access_key = a/b=c\naws_session_token = token",
-    );
-    const env = { AWS_PROFILE: "lab", AWS_CONFIG_FILE: config, AWS_SHARED_CREDENTIALS_FILE: credentials };
-    expect(await bucketSettings("s3://b", {}, env)).toMatchObject({
-      region: "r1",
-      bucketUrl: "http://127.0.0.1:1/b/",
-      credentials: { accessKeyId: "id", secretAccessKey: "a/b=c", sessionToken: "token" },
+    await expect(signed("s3://b-1", { endpoint: "http://127.0.0.1:1" })).rejects.toMatchObject({
+      code: "no_credentials",
     });
-    await expect(bucketSettings("s3://b", {}, NO_FILES)).rejects.toMatchObject({ code: "no_credentials" });
   });
 });
+
+const refusal = (status, code, headers) => ({ status, headers, body: `<Error><Code>${code}</Code></Error>` });
 
 const contentsOf = (run) =>
   Object.fromEntries(
@@ -76,9 +90,7 @@ for (const program of ["weed", "rclone"]) {
     afterAll(() => server.stop());
     beforeEach(({ task }) => {
       location = `s3://${BUCKET}/${task.id}/fox [é] + & #1`;
-      for (const [name, value] of Object.entries({ ...WITH_KEYS, AWS_SESSION_TOKEN: "", AWS_REGION: "us-east-1" }))
-        vi.stubEnv(name, value);
-      return () => vi.unstubAllEnvs();
+      useEnvironment(WITH_KEYS);
     });
 
     test("a sync gets through errors, cut connections, damage and empty confirmations, and comes back the same", async () => {
@@ -168,6 +180,77 @@ for (const program of ["weed", "rclone"]) {
       await pruneRun(location, { ...direct(), keepLast: 1, apply: true });
       expect((await checkRun(location, direct())).findings).toMatchObject([{ firstStep: 1 }]);
       expect((await store.list("train/step-0")).files).toEqual(["model.safetensors"]);
+    });
+
+    test("a sync follows the bucket to its region, and takes ETags that are no MD5", async () => {
+      const elsewhere = refusal(400, "AuthorizationHeaderMalformed", { "x-amz-bucket-region": "us-east-1" });
+      const { endpoint } = await startProxy(server.port, (_, __, { authorization }) =>
+        authorization.includes("/us-east-1/") ? "etag" : elsewhere,
+      );
+      expect(await syncRun(await smallRun(), location, { bucket: { endpoint, region: "eu-west-1" } })).toMatchObject({
+        files: 12,
+        failed: 0,
+      });
+    });
+
+    test("a followed sync outlasts keys that expire and a bucket that refuses, and says so", async () => {
+      const keysWith = (id) => `[default]\naws_access_key_id=${id}\naws_secret_access_key=${KEYS.secretAccessKey}`;
+      const keys = fileWith(keysWith(KEYS.accessKeyId));
+      useEnvironment({ ...NO_FILES, AWS_SHARED_CREDENTIALS_FILE: keys });
+      let fault: unknown;
+      const { endpoint } = await startProxy(server.port, (_, __, { authorization }) =>
+        authorization.includes("=old/") ? refusal(400, "ExpiredToken") : fault,
+      );
+      const [run, stop, told] = [newRun(), new AbortController(), []];
+      const recorder = await openRecorder(run);
+      const arrives = (steps) =>
+        vi.waitFor(async () => expect((await checkRun(location, direct())).steps).toBe(steps), {
+          timeout: 60_000,
+          interval: 300,
+        });
+      await recorder.save(0, { loss: 1 });
+      const following = syncRun(run, location, {
+        bucket: { endpoint },
+        follow: true,
+        signal: stop.signal,
+        onWarning: (one) => told.push(one),
+      });
+      await arrives(1);
+      writeFileSync(keys, keysWith("old"));
+      fault = refusal(400, "ExpiredToken");
+      await recorder.save(1, { loss: 1 });
+      await vi.waitFor(
+        () => expect(told).toMatchObject([{ message: expect.stringContaining("The keys have expired") }]),
+        60_000,
+      );
+      fault = undefined;
+      writeFileSync(keys, keysWith(KEYS.accessKeyId));
+      await arrives(2);
+      stop.abort();
+      expect((await following).steps).toBe(2);
+    });
+
+    test("keys that cannot list start a run, and resume it", async () => {
+      const written = new Set();
+      const { endpoint } = await startProxy(server.port, (line) => {
+        const [method, path] = line.split(/[ ?]/);
+        if (method === "PUT") written.add(path);
+        return !written.has(path) && refusal(403, "AccessDenied");
+      });
+      const run = await smallRun();
+      expect(await syncRun(run, location, { bucket: { endpoint } })).toMatchObject({ files: 12 });
+      expect(await syncRun(run, location, { bucket: { endpoint } })).toMatchObject({ files: 0, skipped: 12 });
+      await expect(checkRun(location, { bucket: { endpoint } })).rejects.toMatchObject({ code: "permission_denied" });
+    });
+
+    test("a missing bucket and a wrong clock are named", async () => {
+      await expect(
+        syncRun(await smallRun(), "s3://absent/run", {
+          bucket: { endpoint: (await startProxy(server.port, () => refusal(404, "NoSuchBucket"))).endpoint },
+        }),
+      ).rejects.toThrow("The bucket does not exist");
+      const { endpoint } = await startProxy(server.port, () => refusal(403, "RequestTimeTooSkewed"));
+      await expect(checkRun(location, { bucket: { endpoint } })).rejects.toThrow("clock is too far");
     });
 
     test("a wrong secret is refused, and is not repeated", async () => {

@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { checkRun, encodeRun, formatResult, openRecorder, pruneRun, readStep, runCheckSchema } from "../src/index.ts";
-import { driftFaults } from "../src/rules/rank-drift.ts";
 import { bytes, fixture, floats, image, itemsOf, newRun, pendingRun, ramp, recordedRun } from "./tensors.ts";
 
 const STEPS = [0, 10, 20, 30, 40];
@@ -69,28 +68,6 @@ test("what only rank 0 saves silences nobody, but a rank that never saved is sil
   expect((await checkRun(await recordedRun([0], 2, healthy, { worldSize: 3 }))).findings).toMatchObject([
     { kind: "silent_rank", ranks: [2] },
   ]);
-});
-
-test.each([
-  [3, 10],
-  [4, 200],
-  [16, 1000],
-])("skewed noise on %i ranks over %i steps is rarely taken for drift", (rankCount, steps) => {
-  let state = 1;
-  const random = () => {
-    state = (state * 48271) % 2147483647;
-    return state / 2147483647;
-  };
-  const ranks = [...new Array(rankCount).keys()];
-  const loss = () => Math.exp(0.3 * Math.sqrt(-2 * Math.log(random())) * Math.cos(2 * Math.PI * random()));
-  const newDigests = () =>
-    Array.from({ length: steps }, (_, step) => ({
-      step,
-      measures: new Map([["loss", { key: "loss", source: "number", ranks, values: ranks.map(loss) }]]),
-    }));
-  expect(
-    Array.from({ length: 100 }, newDigests).filter((digests) => driftFaults(digests).length > 0).length,
-  ).toBeLessThanOrEqual(1);
 });
 
 const outline = ({ findings }) => findings.map(({ kind, key, firstStep, ranks }) => [kind, key, firstStep, ranks]);

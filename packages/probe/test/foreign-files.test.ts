@@ -63,7 +63,7 @@ test.each(["add", "import", "encode", "sync", "recorder"])(
       await write(run).catch(refusal);
       // No record may have come to name the file.
       if (name !== "probe-run.json") {
-        await (await openRecorder(run)).save(9, { loss: 1 });
+        await (await openRecorder(run)).save(9, { x: bytes([2]) });
         await pruneRun(run, { keepLast: 1, apply: true });
       }
       expect(changed()).toEqual([]);
@@ -109,7 +109,7 @@ test("prune deletes only records and what they name, raw or encoded, and follows
 });
 
 test("after a rollback, prune keeps the steps written last", async () => {
-  const run = await recordedRun([0, 10, 20, 30, 40, 50, 60, 10, 20, 30], 1, () => ({ loss: 1 }));
+  const run = await recordedRun([0, 10, 20, 30, 40, 50, 60, 10, 20, 30], 1, () => ({ x: bytes([2]) }));
   const { steps, warnings } = await pruneRun(run, { keepLast: 2 });
   expect(steps.filter(({ keep }) => keep).map(({ step }) => step)).toEqual([20, 30, 50, 60]);
   expect(warnings).toMatchObject([{ code: "rolled_back" }]);

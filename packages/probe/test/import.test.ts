@@ -1,11 +1,11 @@
 import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { scratchDir } from "@diag/testing";
+import { describeWith, scratchDir } from "@diag/testing";
 import sharp from "sharp";
 import { expect, test } from "vitest";
 import { maskedCrc } from "../src/formats/tensorboard/event-file.ts";
-import { checkRun, formatResult, importRun, readStep } from "../src/index.ts";
-import { event, eventFile, float, nested, plugin, strings } from "./event-files.ts";
+import { checkRun, formatResult, importRun, openRecorder, probe, readStep } from "../src/index.ts";
+import { event, eventFile, float, integer, nested, plugin, strings } from "./event-files.ts";
 import { bytes, fixture, itemsOf, newRun } from "./tensors.ts";
 
 function folderWith(files) {
@@ -35,7 +35,7 @@ test("event files give scalars, text and pictures, up to where a live file ends,
     event(300, "samples", strings("6", "8", png, png)),
     event(300, "grid", nested(4, nested(4, png))),
     event(300, "prompt/text_summary", plugin("text"), strings("雪")),
-    event(300, "speech", nested(6)),
+    event(300, "cloud", plugin("mesh"), strings("x")),
     event(400, "loss", float(2, 9)),
   );
   const [source, run] = [folderWith({ "train/events.out.tfevents.1.host": events.subarray(0, -3) }), newRun()];
@@ -85,7 +85,7 @@ test("what an import leaves out is in its first line, and keeps the run from an 
   expect(await imported(eventFile(...losses, event(1, "cloud", plugin("mesh"), strings("x"))))).toEqual(partial);
 });
 
-test("imported clips are not looked into, and the check says so", async () => {
+test("where an imported clip cannot be decoded, the check says so", async () => {
   const clip = "v_step_1/probe_0_0_[4_8_6_3].mp4";
   const source = folderWith({
     "train_probe/step-1/meta.json": JSON.stringify({ loss: 1, v: { ori_file: [[clip]] } }),
@@ -94,6 +94,77 @@ test("imported clips are not looked into, and the check says so", async () => {
   const run = newRun();
   await importRun(source, run);
   expect(await checkRun(run)).toMatchObject({ status: "undecided", gaps: [{ code: "clips_unchecked", count: 1 }] });
+});
+
+describeWith(["ffmpeg"], "imported clips", () => {
+  test("are checked", async () => {
+    const made = newRun();
+    const black = probe({ ...bytes([4, 8, 6, 3]), data: new Uint8Array(576) }, { kind: "video" });
+    const [{ file }] = itemsOf(await (await openRecorder(made)).save(0, { black }));
+    const clip = "v_step_1/probe_0_0_[4_8_6_3].mp4";
+    const files = {
+      "train_probe/step-1/meta.json": JSON.stringify({ v: { ori_file: [[clip]] } }),
+      [`train_probe/step-1/${clip}`]: readFileSync(join(made, file)),
+    };
+    expect(await checkRun(await imported(files))).toMatchObject({ findings: [{ kind: "blank", key: "v" }], gaps: [] });
+  });
+});
+
+async function imported(files) {
+  const run = newRun();
+  await importRun(folderWith(files), run);
+  return run;
+}
+const losses = (steps, loss) => steps.map((step) => event(step, "loss", float(2, loss(step))));
+
+test("purge_step sets apart what its folder held from that step on, and no other folder's", async () => {
+  const crashed = eventFile(...losses([0, 10, 20], (step) => (step < 20 ? 1 : Number.NaN)));
+  const purge = Buffer.concat([integer(2, 15), nested(7, integer(1, 1))]);
+  const run = await imported({
+    "a/events.out.tfevents.1": crashed,
+    "a/events.out.tfevents.2": eventFile(purge, ...losses([30], () => 1)),
+    "b/events.out.tfevents.1": crashed,
+  });
+  expect(await checkRun(run)).toMatchObject({
+    findings: [{ key: "b/loss" }],
+    abandoned: [{ findings: [{ key: "a/loss" }] }],
+  });
+});
+
+test("folders give ranks, and values without steps are numbered", async () => {
+  const file = (loss) => eventFile(...losses([0, 0, 0], () => loss));
+  const run = await imported({
+    "rank_0/val/events.out.tfevents.1": file(1),
+    "rank1/val/events.out.tfevents.1": file(2),
+    "fox-rank-2/events.out.tfevents.1": file(3),
+  });
+  const step = await readStep(run, 2);
+  expect([step.ranks, logValues(step)]).toEqual([[0, 1, 2], { "val/loss": [1, 2], "fox/loss": [3] }]);
+});
+
+test("sounds and TensorFlow 2's histograms are imported", async () => {
+  const made = newRun();
+  const sound = probe({ dtype: "float32", shape: [3], data: Float32Array.of(0, 0.5, 0) }, { sampleRate: 8000 });
+  const wav = readFileSync(join(made, itemsOf(await (await openRecorder(made)).save(0, { sound }))[0].file));
+  const rows = nested(8, integer(1, 2), nested(4, Buffer.from(Float64Array.of(0, 2, 3, 2, 4, 1).buffer)));
+  const events = [
+    event(1, "a", nested(6, nested(4, wav))),
+    event(1, "b", plugin("audio"), strings(wav, "")),
+    event(1, "h", plugin("histograms"), rows),
+  ];
+  const step = await readStep(await imported({ "events.out.tfevents.1": eventFile(...events) }), 1);
+  expect([...itemsOf(step, "a"), ...itemsOf(step, "b")]).toMatchObject(
+    new Array(2).fill({ sampleRate: 8000, max: 0.5 }),
+  );
+  expect(logValues(step).h).toEqual({
+    min: 0,
+    mean: 1.5,
+    max: 4,
+    buckets: [
+      [2, 3],
+      [4, 1],
+    ],
+  });
 });
 
 test("two work folders with the same step do not replace each other", async () => {

@@ -348,7 +348,7 @@ describeWith(["ffmpeg"], "clips, read back by ffmpeg", () => {
     vi.unstubAllEnvs();
     expect([readdirSync(run), readFileSync(join(run, "probe-run.json"), "utf8")]).toEqual([
       ["probe-run.json"],
-      expect.stringContaining('"version":1'),
+      expect.stringContaining('"version":2'),
     ]);
   });
 });

@@ -4,26 +4,11 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { promisify } from "node:util";
-import { describeWith, programPath, scratchDir, sharedPath } from "@diag/testing";
+import { describeWith, programPath, sharedPath } from "@diag/testing";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { checkRun, encodeRun, pythonWriterSource, readStep } from "../src/index.ts";
+import { checkRun, encodeRun, readStep } from "../src/index.ts";
+import { folderWithWriter, logValues, python } from "./python.ts";
 import { fixture, itemsOf, pixelsOf } from "./tensors.ts";
-
-function folderWithWriter() {
-  const cwd = scratchDir();
-  writeFileSync(join(cwd, "diag_probe.py"), pythonWriterSource());
-  return cwd;
-}
-
-/** Runs Python with the writer imported, and gives the run that it wrote and the JSON that it printed. */
-async function python(part, code, ...args) {
-  const cwd = folderWithWriter();
-  const script = `import json, os, sys\nfrom diag_probe import Probe, ProbeData\n${code}`;
-  const { stdout } = await promisify(execFile)(programPath(part), ["-c", script, ...args], { cwd });
-  return { run: join(cwd, "run"), printed: JSON.parse(stdout || "null") };
-}
-
-const logValues = ({ keys }) => Object.fromEntries(keys.map(({ key, logValue }) => [key, logValue]));
 
 describeWith(["python3"], "the Python writer without torch or NumPy", () => {
   test("records plain values and categories at its interval, and flushes at exit", async () => {
@@ -48,9 +33,9 @@ print(json.dumps([name for name in ("torch", "numpy") if name in sys.modules]))`
         ["a", 3],
       ],
     });
-    expect([readdirSync(join(run, "train")), readdirSync(join(run, "test"))]).toEqual([
-      ["_it_er-0", "_it_er-2"],
-      ["_it_er-2", "_it_er-last.json"],
+    expect([readdirSync(run), readdirSync(join(run, "test"))]).toEqual([
+      ["numbers", "probe-run.json", "test"],
+      ["_it_er-last.json"],
     ]);
   });
 
@@ -72,8 +57,8 @@ print(probe.dropped)`,
 // A disk slow enough that the queue is never empty when the signal comes.
 const SLOW_JOB = `import ctypes, os, signal, sys, threading, time
 from diag_probe import Probe
-replace = os.replace
-os.replace = lambda *paths: (time.sleep(0.01), replace(*paths))
+make = os.makedirs
+os.makedirs = lambda *paths, **how: (time.sleep(0.01), make(*paths, **how))
 def train(probe=None):
     probe = probe or Probe("run")
     for step in range(30): probe.save(step, {"loss": float("nan") if step == 29 else 1})
@@ -123,7 +108,7 @@ describeWith(["torch"], "the Python writer with PyTorch", () => {
     const job = `probe = Probe("run"); train(probe)
 if probe.rank == 0:
     open("saved", "w").close()
-    os.replace = lambda *paths: (time.sleep(0.1), replace(*paths)); time.sleep(60)
+    os.makedirs = lambda *paths, **how: (time.sleep(0.1), make(*paths, **how)); time.sleep(60)
 while not os.path.exists("saved"): time.sleep(0.01)
 sys.exit(3)`;
     writeFileSync(join(cwd, "job.py"), SLOW_JOB + job);

@@ -4,13 +4,11 @@ import { isDiagError } from "@diag/calls";
 import { mutatedBytes, mutatedTokens } from "@diag/testing";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { overviewOf } from "../src/analyse/steps/overview.ts";
 import { dryReader } from "../src/draft-pending.ts";
 import { parsePythonJson } from "../src/formats/scepter.ts";
 import { parseEvent } from "../src/formats/tensorboard/summaries.ts";
 import { folderStore } from "../src/node/store/folder-store.ts";
-import { judgeStep } from "../src/rules/judge-step.ts";
-import { verdictOf } from "../src/rules/verdict.ts";
+import { Survey } from "../src/survey.ts";
 import { event, float, integer, nested, plugin, strings } from "./event-files.ts";
 import { fixture } from "./tensors.ts";
 
@@ -53,10 +51,11 @@ test.each([
   const store = folderStore(run);
   const property = fc.asyncProperty(mutatedTokens(readFileSync(join(run, path), "utf8")), async (text) => {
     const damaged = { ...store, read: async (wanted) => (wanted === path ? Buffer.from(text) : store.read(wanted)) };
-    const merged = await dryReader(damaged).read({ phase, step, folders: [folder] });
-    expect(merged.ranks.length + merged.warnings.length).toBe(1);
-    const digests = [judgeStep(merged)];
-    expect(overviewOf(digests, verdictOf(digests, {})).phases).toHaveProperty(phase);
+    const survey = new Survey(dryReader(damaged), { withCharts: true });
+    survey.locations = [{ phase, step, folders: [folder] }];
+    const { ranks } = await survey.readFolder(survey.locations[0]);
+    expect(ranks.length + (await survey.readStep(phase, step)).warnings.length).toBe(1);
+    expect(survey.overview(await survey.judge({})).phases).toHaveProperty(phase);
   });
   return fc.assert(property, { numRuns });
 });

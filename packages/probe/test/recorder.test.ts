@@ -87,7 +87,7 @@ test("the hook saves at its interval, under its prefixes, and points at the last
   await recorder.endPass("eval", 9);
   expect([readdirSync(join(run, "train")), readdirSync(join(run, "eval"))]).toEqual([
     ["iter-2", "iter-4"],
-    ["iter-5", "iter-9", "iter-last.json"],
+    ["iter-5", "iter-last.json"],
   ]);
   const { step, keys } = await readStep(run, "last", { phase: "eval" });
   expect([

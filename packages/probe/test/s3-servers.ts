@@ -6,9 +6,11 @@ import { createServer, request as send } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
+import { S3 } from "@aws-sdk/client-s3";
 import { programPath } from "@diag/testing";
-import { AwsClient } from "aws4fetch";
 import { onTestFinished, vi } from "vitest";
+
+process.env.AWS_EC2_METADATA_DISABLED = "true";
 
 export const KEYS = { accessKeyId: "testkey", secretAccessKey: "testsecret" };
 export const BUCKET = "runs";
@@ -65,12 +67,17 @@ export async function startServer(program) {
     if (child.kill("SIGKILL")) await once(child, "exit");
     rmSync(folder, { recursive: true, force: true });
   };
-  const client = new AwsClient({ ...KEYS, service: "s3", region: "us-east-1", retries: 0 });
-  const put = (path) =>
-    client.fetch(`http://127.0.0.1:${ports[0]}/${path}`, { method: "PUT", body: path === BUCKET ? "" : "x" });
+  const endpoint = `http://127.0.0.1:${ports[0]}`;
+  const client = new S3({
+    endpoint,
+    credentials: { ...KEYS },
+    region: "us-east-1",
+    forcePathStyle: true,
+    maxAttempts: 1,
+  });
   const takesWrites = async () => {
-    await put(BUCKET);
-    if (!(await put(`${BUCKET}/ready`)).ok) throw new Error(`${program} takes no writes yet`);
+    await client.createBucket({ Bucket: BUCKET }).catch(() => undefined);
+    await client.putObject({ Bucket: BUCKET, Key: "ready", Body: "x" });
   };
   await vi
     .waitFor(takesWrites, { timeout: 90_000, interval: 300 })
@@ -79,18 +86,18 @@ export async function startServer(program) {
 }
 
 /**
- * Passes requests on to `port`. `interfere` may answer one itself ({ status, body }), cut it ("reset"), or damage
- * its body ("flip").
+ * Passes requests on to `port`. `interfere` may answer one itself ({ status, headers, body }), cut it ("reset"), damage
+ * its body ("flip"), or change the reply's ETag ("etag").
  */
 export async function startProxy(port, interfere) {
   const seen = [];
   const proxy = createServer(async (request, response) => {
     const body = await buffer(request);
     const line = `${request.method} ${request.url}`;
-    const fault = interfere(line, seen.filter((earlier) => earlier === line).length);
+    const fault = interfere(line, seen.filter((earlier) => earlier === line).length, request.headers);
     seen.push(line);
     if (fault === "reset") return request.socket.destroy();
-    if (fault?.status) return response.writeHead(fault.status).end(fault.body);
+    if (fault?.status) return response.writeHead(fault.status, fault.headers).end(fault.body);
     if (fault === "flip") body[0] ^= 1;
     const onward = send({
       host: "127.0.0.1",
@@ -100,7 +107,14 @@ export async function startProxy(port, interfere) {
       headers: request.headers,
       agent: false,
     });
-    onward.on("response", (reply) => reply.pipe(response.writeHead(reply.statusCode, reply.headers)));
+    onward.on("response", (reply) =>
+      reply.pipe(
+        response.writeHead(reply.statusCode, {
+          ...reply.headers,
+          ...(fault === "etag" && { etag: `"${"a".repeat(32)}"` }),
+        }),
+      ),
+    );
     onward.on("error", () => response.destroy()).end(body);
   });
   const endpoint = `http://127.0.0.1:${await listening(proxy)}`;

@@ -90,7 +90,7 @@ describeWith(["chromium"], "the probe viewer in Chromium", () => {
     expect(await page.locator(".tile figcaption").allTextContents()).toEqual(["a fox", MARKUP]);
     expect([await page.locator(".chart").count(), await page.locator(".slider-marks i").count()]).toEqual([2, 2]);
     expect(await page.textContent(".findings")).toContain(
-      `The first bad step is 10.Step 10 "${MARKUP}" has 2 NaN or Inf values on ranks 0-1`,
+      `The first bad step is 10.Step 10 "${MARKUP}" has 2 NaN or Inf values on ranks 0-1. It recovered at step 20`,
     );
 
     const fetched = [];
@@ -162,6 +162,7 @@ describeWith(["chromium"], "the probe viewer in Chromium", () => {
 
   test("an unreadable record of another step makes the page undecided, as it does the check", async () => {
     const run = await recordedRun([0, 10], 1, () => ({ loss: 1 }));
+    mkdirSync(join(run, "train/step-0"), { recursive: true });
     writeFileSync(join(run, "train/step-0/rank-0.abc.json"), "{");
     const { summary, warnings } = await checkRun(run);
     const { page } = await openPage((await served(run)).url);

@@ -2,7 +2,7 @@ import type { Format } from "@diag/io";
 import type { ImportFormat } from "./import-format.ts";
 import { RUN } from "./run/run.ts";
 import { SCEPTER } from "./scepter.ts";
-import { TENSORBOARD } from "./tensorboard/summaries.ts";
+import { TENSORBOARD } from "./tensorboard/board.ts";
 
 /** Other tools' output, which `importRun` turns into a run. */
 export const IMPORT_FORMATS: readonly ImportFormat[] = [TENSORBOARD, SCEPTER];

@@ -4,9 +4,11 @@ import * as z from "zod";
 import { addCounts } from "../model/counts.ts";
 import type { Leaf, ProbeInput } from "../model/probe-input.ts";
 import {
+  type Colormap,
   type Counts,
   kindSchema,
   type LeafPath,
+  lookSchema,
   MAX_NESTING,
   type Plain,
   rangeSchema,
@@ -25,6 +27,17 @@ export interface ProbeOptions {
   readonly layout?: string | undefined;
   /** The values of black and white. Default: the key's earlier range, or [0, 1] or [-1, 1] for floats. */
   readonly range?: ValueRange | undefined;
+  /** The values are class labels, and each gets a colour. */
+  readonly classes?: boolean | undefined;
+  /** Class labels to draw over the pictures, in the form of the data without its channels. Class 0 is clear. */
+  readonly mask?: ProbeTree | undefined;
+  /** The normalisation to undo: one number for all channels, or one for each. */
+  readonly mean?: number[] | undefined;
+  readonly std?: number[] | undefined;
+  /** For depth or a spectrogram. Without `range`, it spans the values of this step. */
+  readonly colormap?: Colormap | undefined;
+  /** The tensors are sound in [-1, 1]. */
+  readonly sampleRate?: number | undefined;
   /** Default: 8. */
   readonly fps?: number | undefined;
   /** One text for all items, or texts in the shape of the data, with a list for a batch. */
@@ -44,7 +57,7 @@ export interface Probe {
   readonly [PROBE]: { readonly data: ProbeTree; readonly options: ProbeOptions };
 }
 
-const optionsSchema = z.object({
+const optionsSchema = lookSchema.extend({
   kind: kindSchema.optional(),
   layout: z.string().optional(),
   range: rangeSchema.optional(),
@@ -79,7 +92,21 @@ export function inputOf(key: string, given: ProbeTree | Probe): ProbeInput {
     gallery,
   };
   const labels = options.labels === undefined ? undefined : takeApart(key, options.labels).value;
-  return { facts, kind, leaves, layout, range, fps, labels };
+  const masks = options.mask === undefined ? [] : takeApart(key, options.mask).leaves;
+  if (options.mask !== undefined && masks.length !== leaves.length)
+    throw new DiagError("invalid_value", `"${key}": its mask needs one tensor for each of its own`);
+  const masked = leaves.map((leaf, index) => ({ ...leaf, mask: masks[index]?.tensor }));
+  const { classes, mean, std, colormap, sampleRate }: ProbeOptions = options;
+  return {
+    facts,
+    kind,
+    leaves: masked,
+    look: { classes, mean, std, colormap, sampleRate },
+    layout,
+    range,
+    fps,
+    labels,
+  };
 }
 
 function takeApart(

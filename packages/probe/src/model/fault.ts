@@ -7,6 +7,10 @@ export interface Fault {
   readonly key: string | null;
   readonly ranks: readonly number[];
   readonly message: string;
+  /** The time of the save that shows it, on the first of its ranks. */
+  readonly savedAtMs?: number | undefined;
+  /** It is a fault only if the key has been without it before. */
+  readonly needsContrast?: boolean;
 }
 
 export function onRanks(ranks: readonly number[]): string {

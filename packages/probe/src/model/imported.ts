@@ -22,6 +22,10 @@ export interface ImportedEntry {
 export interface ImportedRecord {
   /** The same whenever this source is read, so that a second import replaces the first. */
   readonly origin: string;
+  /** Names the stream of saves that it is part of, if the source keeps their order. Its plain values then go to a log. */
+  readonly log?: string;
+  /** It is no save, but says that these keys start over at its step. */
+  readonly resumes?: string[];
   readonly phase: Phase;
   readonly step: number;
   readonly rank: number;

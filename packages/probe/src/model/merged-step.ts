@@ -4,6 +4,8 @@ import type { Entry, Phase, Plain } from "./record.ts";
 /** What one rank saved under one key. Its items' files are relative to the run. */
 export interface RankEntry extends Entry {
   readonly rank: number;
+  /** When, by the rank's own clock. */
+  readonly savedAtMs?: number;
   /** True when the rank saved this key again at this step. */
   readonly superseded: boolean;
 }

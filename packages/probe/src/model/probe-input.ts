@@ -1,10 +1,12 @@
 import type { Tensor } from "@diag/tensor-files";
-import type { EntryFacts, Kind, LeafPath, Plain, ValueRange } from "./record.ts";
+import type { EntryFacts, Kind, LeafPath, Look, Plain, ValueRange } from "./record.ts";
 
 /** One tensor of a key, and where it stood in its container. */
 export interface Leaf {
   readonly path: LeafPath;
   readonly tensor: Tensor;
+  /** Class labels to draw over it. */
+  readonly mask?: Tensor | undefined;
   /** The sibling file that holds this tensor densely, if that is to be kept. */
   readonly rawFile?: string | undefined;
 }
@@ -24,6 +26,7 @@ export interface ProbeInput {
   readonly range?: ValueRange | undefined;
   /** A range for tensors that have none, from a flag that may be meant for another key. */
   readonly offeredRange?: OfferedRange | undefined;
+  readonly look?: Look | undefined;
   readonly fps?: number | undefined;
   readonly labels?: Plain | undefined;
 }

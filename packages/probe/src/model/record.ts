@@ -15,6 +15,9 @@ export type Kind = z.infer<typeof kindSchema>;
 export const pictureFormatSchema = z.enum(["jpg", "png", "webp"]);
 export type PictureFormat = z.infer<typeof pictureFormatSchema>;
 
+export const colormapSchema = z.enum(["viridis", "magma", "inferno", "plasma", "turbo", "gray"]);
+export type Colormap = z.infer<typeof colormapSchema>;
+
 export const countSchema = z.int().min(0);
 
 export const rangeSchema = z
@@ -72,6 +75,10 @@ const mediaSchema = z.object({
   overshoot: z.number().optional(),
   /** The values are class labels, and each has a colour. */
   classes: z.boolean().optional(),
+  /** Class labels are drawn over it. */
+  masked: z.boolean().optional(),
+  /** Its one channel is shown in these colours, from the low end of the range to the high one. */
+  colormap: colormapSchema.optional(),
   /** A transparent picture that marks where the NaN and Inf are. */
   overlay: fileName.optional(),
   appearance: appearanceSchema.optional(),
@@ -90,6 +97,10 @@ const arraySchema = z.object({
   min: statistic,
   max: statistic,
   mean: statistic,
+  /** How many of `inf` are negative. */
+  minusInf: countSchema.optional(),
+  /** The values are sound, and the file is a WAV. */
+  sampleRate: z.number().positive().optional(),
 });
 export type ArrayItem = z.infer<typeof arraySchema>;
 
@@ -124,6 +135,12 @@ const recordBase = {
   writtenAtMs: z.number(),
   /** How many values the writer had to let go since its last record. */
   dropped: countSchema,
+  /** Tells the processes that have recorded as one rank apart. */
+  writer: z.string().optional(),
+  /** Saved between the due steps, for a NaN. The other ranks need not have saved too. */
+  unscheduled: z.boolean().optional(),
+  /** Added by hand or by an import, so its time says nothing of a rollback. */
+  outOfOrder: z.boolean().optional(),
 };
 
 export const recordSchema = z.object({
@@ -136,6 +153,21 @@ export const recordSchema = z.object({
 export type ProbeRecord = z.infer<typeof recordSchema>;
 export type RecordFacts = Omit<ProbeRecord, "schema" | "entries">;
 
+const byChannel = z.array(z.number()).min(1).optional();
+
+/** How a key's tensors are to be shown, beyond their layout and range. */
+export const lookSchema = z.object({
+  /** The values are class labels. */
+  classes: z.boolean().optional(),
+  /** The normalisation to undo: one number for all channels, or one for each. */
+  mean: byChannel,
+  std: byChannel,
+  colormap: colormapSchema.optional(),
+  /** The values are sound. */
+  sampleRate: z.number().min(1).max(1e6).optional(),
+});
+export type Look = z.infer<typeof lookSchema>;
+
 export const pendingSchema = z.object({
   schema: schemaName(PENDING_FORMAT.name, PENDING_FORMAT.version),
   ...recordBase,
@@ -145,12 +177,21 @@ export const pendingSchema = z.object({
   entries: z.array(
     z.object({
       ...entryBase,
+      ...lookSchema.shape,
       kind: kindSchema,
       layout: z.string().optional(),
       range: rangeSchema.optional(),
       fps: z.number().positive().optional(),
       labels: plainSchema.optional(),
-      tensors: z.array(z.object({ path: pathSchema, file: fileName, dtype: z.enum(DTYPES), shape: shapeSchema })),
+      tensors: z.array(
+        z.object({
+          path: pathSchema,
+          file: fileName,
+          dtype: z.enum(DTYPES),
+          shape: shapeSchema,
+          isMask: z.boolean().optional(),
+        }),
+      ),
     }),
   ),
 });

@@ -59,6 +59,11 @@ export const findingKindSchema = z.enum([
   "rank_drift",
   "silent_rank",
   "out_of_range",
+  "divergence",
+  "spike",
+  "exploding",
+  "vanishing",
+  "frozen",
 ]);
 export type FindingKind = z.infer<typeof findingKindSchema>;
 
@@ -70,11 +75,37 @@ const findingSchema = z.object({
   firstStep: z.number(),
   /** Those affected at the first step. */
   ranks: z.array(z.number()),
-  /** Every step at which it holds. */
+  /** The steps at which it holds, up to the first thousand. */
   steps: z.array(z.number()),
   message: z.string(),
+  /** Its place in the key's dict. Absent from the results of the first release, like the fields below. */
+  layer: z.string().nullable().optional(),
+  lastStep: z.number().optional(),
+  recovered: z.boolean().optional(),
+  /** The first good step after the last bad one. */
+  recoveredAt: z.number().nullable().optional(),
+  /** What moved first, at or shortly before the first step. It may be the finding itself. */
+  earliestSign: z
+    .object({
+      step: z.number(),
+      key: z.string().nullable(),
+      layer: z.string().nullable(),
+      rank: z.number().nullable(),
+      message: z.string(),
+    })
+    .optional(),
 });
 export type Finding = z.infer<typeof findingSchema>;
+
+const abandonedSchema = z.object({
+  firstStep: z.number(),
+  lastStep: z.number(),
+  steps: z.number(),
+  /** When it last saved. */
+  endedAtMs: z.number(),
+  findings: z.array(findingSchema),
+});
+export type AbandonedAttempt = z.infer<typeof abandonedSchema>;
 
 /** The result of `checkRun`. */
 export const runCheckSchema = z.object({
@@ -93,6 +124,8 @@ export const runCheckSchema = z.object({
   ranks: z.array(z.number()),
   /** The earliest first. */
   findings: z.array(findingSchema),
+  /** The steps that rollbacks left behind, the oldest attempt first. They count for none of the fields above but `gaps`. */
+  abandoned: z.array(abandonedSchema).optional(),
   warnings,
 });
 /** What is wrong in a run, each with its first step. */

@@ -1,7 +1,9 @@
-// A run folder. Every path in it is relative, and every file is written once, by one rank, and then moved into place:
+// A run folder. Every path in it is relative, and every file has one writer. A log is appended to, and
+// any other file is written once and then moved into place:
 //
 //   probe-run.json                                 the format's version
-//   train/step-100/rank-3.<id>.json                a record: what one rank saved at one time
+//   numbers/train.rank-3.<writer>.0.log            a log: one writer's saves that hold no tensor
+//   train/step-100/rank-3.<id>.json                a record: a save that holds tensors, or any save of version 1
 //   train/step-100/rank-3.<id>.0-samples.jpg       its media, written before it
 //   train/step-100/rank-3.<id>.pending.json        raw tensors from the Python writer that await encoding
 //   eval/step-last.json                            points at the final step
@@ -9,11 +11,12 @@
 //
 // Keys and labels live inside the records. A file name holds at most a harmless hint of its key.
 import { toHex } from "@exodus/bytes/hex.js";
-import type { Phase } from "./record.ts";
+import { PHASES, type Phase } from "./record.ts";
 
 export const RUN_FILE = "probe-run.json";
-export const RUN_FORMAT = { name: "diag.probe.run", version: 1 } as const;
+export const RUN_FORMAT = { name: "diag.probe.run", version: 2 } as const;
 export const RANGES_FOLDER = "ranges";
+export const LOGS_FOLDER = "numbers";
 export const DEFAULT_STEP_PREFIX = "step";
 
 const MAX_HINT_LENGTH = 40;
@@ -49,8 +52,30 @@ export function stepOfFolder(name: string): number | undefined {
 }
 
 /** What all files of one record start with. The random part keeps a repeated step from overwriting the first. */
-export function newRecordStem(rank: number, id = toHex(crypto.getRandomValues(new Uint8Array(6)))): string {
+export function newRecordStem(rank: number, id = newId()): string {
   return `rank-${rank}.${id}`;
+}
+
+export function newId(): string {
+  return toHex(crypto.getRandomValues(new Uint8Array(6)));
+}
+
+export interface LogName {
+  readonly phase: Phase;
+  readonly rank: number;
+  readonly writer: string;
+  /** Counts a writer's files, from 0. */
+  readonly part: number;
+}
+
+export function logPath({ phase, rank, writer, part }: LogName): string {
+  return `${LOGS_FOLDER}/${phase}.rank-${rank}.${writer}.${part}.log`;
+}
+
+export function parseLogName(name: string): LogName | undefined {
+  const [, start, rank, writer, part] = /^(\w+)\.rank-(\d{1,15})\.([\da-z]+)\.(\d{1,15})\.log$/.exec(name) ?? [];
+  const phase = PHASES.find((one) => one === start);
+  return phase && writer ? { phase, rank: Number(rank), writer, part: Number(part) } : undefined;
 }
 
 export function parseRecordName(name: string): { stem: string; pending: boolean } | undefined {

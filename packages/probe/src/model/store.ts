@@ -25,9 +25,13 @@ export interface ReadableStore {
 export interface Store extends ReadableStore {
   /** The file appears whole or not at all. */
   write(path: string, content: Uint8Array | string): Promise<void>;
+  /** Where files can grow, which objects in a bucket cannot. */
+  append?(path: string, content: Uint8Array): Promise<void>;
   remove(path: string): Promise<void>;
   /** Removes a folder that has been emptied, where folders exist. */
   removeFolder(folder: string): Promise<void>;
+  /** Where `sizes` may not see all: looks for one file by its name. */
+  peek?(path: string): Promise<StoredFile | undefined>;
   isLink?(path: string): boolean;
 }
 
@@ -38,6 +42,7 @@ const CONTENT_TYPES: Readonly<Record<string, string>> = {
   gif: "image/gif",
   mp4: "video/mp4",
   webm: "video/webm",
+  wav: "audio/wav",
   json: "application/json",
 };
 

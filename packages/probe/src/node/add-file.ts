@@ -95,7 +95,7 @@ export async function addFile(run: string, file: string, options: AddFileOptions
   const tensor = await withPaths([file], { signal: options.signal, readsWhole: isTensorZip }, async ([input]) =>
     readTensorFile(onlyFile(input), rest.tensor, key),
   );
-  const store = await openStore(run, options);
+  const store = await openStore(run, options, true);
   const folder = stepFolder(phase, step);
   const drafting = new RecordDraft({ store, folder, stem: newRecordStem(rank), format, signal: options.signal });
   const rawFile = rest.keepRaw ? drafting.addFile(key, "raw", async () => denseBytes(tensor)) : undefined;
@@ -111,7 +111,7 @@ export async function addFile(run: string, file: string, options: AddFileOptions
   };
   const items = withLabels(await draftItems(input, file, true, drafting), labels.length > 1 ? labels : labels[0], file);
   await ensureRun(store);
-  await drafting.commit({ rank, writtenAtMs: Date.now(), dropped: 0 }, [{ ...facts, items }]);
+  await drafting.commit({ rank, writtenAtMs: Date.now(), dropped: 0, outOfOrder: true }, [{ ...facts, items }]);
   const media = items.find((item) => item.type !== "array");
   const layout = kind === "array" ? null : chooseLayout(tensor.shape, kind, rest.layout, file).layout;
   return {

@@ -11,19 +11,17 @@ import {
   TASK_OPTIONS,
   type TaskOptions,
 } from "@diag/calls";
-import type { StepDigest } from "../analyse/steps/digest.ts";
-import { indexOf, overviewOf, startingStep } from "../analyse/steps/overview.ts";
-import { digestRun } from "../digest-run.ts";
-import { listSteps } from "../formats/run/run.ts";
+import { thinned } from "../analyse/steps/charts.ts";
+import { indexOf } from "../analyse/steps/run-index.ts";
 import { fewOfEach } from "../model/few-warnings.ts";
-import { mediaOf } from "../model/record.ts";
-import { type Transfer, transferOf } from "../model/results.ts";
-import type { StepLocation } from "../model/run-layout.ts";
+import type { MergedStep } from "../model/merged-step.ts";
+import { mediaOf, PHASES, type Phase } from "../model/record.ts";
+import { type RunCheck, type Transfer, transferOf } from "../model/results.ts";
 import type { Store } from "../model/store.ts";
 import { DATA_CALLBACK, dataName, mediaUrl, type RunIndex, type ViewerData } from "../model/viewer-data.ts";
 import { renderViewer } from "../present/viewer-page.ts";
-import { judgeStep } from "../rules/judge-step.ts";
-import { verdictOf } from "../rules/verdict.ts";
+import { Survey } from "../survey.ts";
+import { surveyWhole } from "../survey-whole.ts";
 import { keptPictures, readRawPicture } from "./serve/raw-picture.ts";
 import { withRun } from "./store/open-run.ts";
 import { STORE_OPTIONS, type StoreOptions } from "./store/open-store.ts";
@@ -37,6 +35,8 @@ export interface ExportRunOptions extends StoreOptions, TaskOptions {
 }
 
 const COPIES_AT_ONCE = 8;
+// Each exported step is a file. The charts and findings cover all steps all the same.
+const MAX_LOGGED_STEPS = 1000;
 
 const OPTIONS: OptionNames<ExportRunOptions> = { ...STORE_OPTIONS, ...TASK_OPTIONS, against: true };
 
@@ -88,31 +88,54 @@ async function exportOne(
   };
 
   const reader = encodingReader(store, options);
-  const locations = await listSteps(store);
+  const survey = new Survey(reader, { ...options, withCharts: true });
   const copied = new Set<string>();
   // A step is exported again when a late rank arrives.
   const isNew = (name: string): boolean => !copied.has(name) && Boolean(copied.add(name));
-  const exportStep = async (location: StepLocation): Promise<StepDigest> => {
-    const { merged, sighting } = await reader.sight(location);
+  const exportStep = async (merged: MergedStep): Promise<void> => {
     await writeData(dataName.step(nth, merged.phase, merged.step), merged);
-    for (const folder of location.folders) await mkdir(join(draft, mediaUrl(nth, folder)), { recursive: true });
     const media = mediaOf(merged.keys.flatMap(({ entries }) => entries));
+    for (const folder of new Set(media.map(dirname)))
+      await mkdir(join(draft, mediaUrl(nth, folder)), { recursive: true });
     await mapLimited(media.filter(isNew), COPIES_AT_ONCE, (file) =>
       copyOut(store, file, join(draft, mediaUrl(nth, file))).then(() => result.files++, noteMissing),
     );
     for (const picture of keptPictures(merged).filter(({ file }) => isNew(dataName.raw(nth, file)))) {
       await readRawPicture(store, picture).then((raw) => writeData(dataName.raw(nth, picture.file), raw), noteMissing);
     }
-    return judgeStep(merged, sighting);
   };
-  const digests = await digestRun(locations, exportStep, { ...options, label: "Exporting", awaitsRanks: true });
-  const unread = digests.flatMap(({ warnings }) => warnings);
-  result.failed += unread.length;
-  result.warnings = result.warnings.concat(unread);
-  await writeData(dataName.overview(nth), overviewOf(digests, verdictOf(digests, {})));
-  result.steps += locations.length;
-  result.warnings.push(...reader.warnings);
-  return indexOf(store.name, locations, startingStep(digests), 0);
+  const verdict = await surveyWhole(survey, { ...options, label: "Exporting", onRead: exportStep });
+  const unread = verdict.gaps?.filter(({ code }) => code === "unreadable_record" || code === "not_encoded") ?? [];
+  result.failed += unread.reduce((total, { count }) => total + count, 0);
+  result.warnings.push(
+    ...verdict.warnings.filter(({ code }) => unread.some((gap) => gap.code === code)),
+    ...reader.warnings,
+  );
+  await writeData(dataName.overview(nth), survey.overview(verdict));
+
+  const exported = new Map(PHASES.map((phase) => [phase, stepsToExport(survey, phase, verdict)]));
+  for (const [phase, steps] of exported) {
+    const logged = new Set(survey.loggedSteps(phase));
+    for (const step of steps.filter((one) => logged.has(one))) {
+      const merged = await survey.readStep(phase, step);
+      if (merged) await writeData(dataName.step(nth, phase, step), merged);
+    }
+    result.steps += steps.length;
+    const all = survey.stepsOf(phase).length;
+    const message = `Of ${all} ${phase} steps, ${steps.length} can be opened in the export. Its charts and findings cover all.`;
+    if (steps.length < all) result.warnings.push({ code: "steps_thinned", message });
+  }
+  return indexOf(store.name, (phase) => exported.get(phase) ?? [], survey.digests, 0);
+}
+
+/** Those with a folder, those where a finding begins, and a spread of the rest. */
+function stepsToExport(survey: Survey, phase: Phase, { findings }: RunCheck): number[] {
+  const wanted = new Set([
+    ...survey.digests.filter((digest) => digest.phase === phase).map(({ step }) => step),
+    ...findings.filter((finding) => finding.phase === phase).map(({ firstStep }) => firstStep),
+    ...thinned(survey.loggedSteps(phase), MAX_LOGGED_STEPS),
+  ]);
+  return [...wanted].sort((a, b) => a - b);
 }
 
 async function copyOut(store: Store, file: string, target: string): Promise<void> {

@@ -1,7 +1,15 @@
 import { createHash } from "node:crypto";
 import { basename, dirname } from "node:path";
 import type { TaskOptions, Warning } from "@diag/calls";
-import { DiagError, isDiagError, type OptionNames, optionWarnings, TASK_OPTIONS, withWarnings } from "@diag/calls";
+import {
+  createPacer,
+  DiagError,
+  isDiagError,
+  type OptionNames,
+  optionWarnings,
+  TASK_OPTIONS,
+  withWarnings,
+} from "@diag/calls";
 import type { Input } from "@diag/io";
 import { withPaths } from "@diag/io/node";
 import { findImportables } from "../formats/import-sources.ts";
@@ -14,6 +22,7 @@ import { type Transfer, transferOf } from "../model/results.ts";
 import { newRecordStem, stepFolder } from "../model/run-layout.ts";
 import { openStore, STORE_OPTIONS, type StoreOptions } from "./store/open-store.ts";
 import { draftImported } from "./write/draft-imported.ts";
+import { ImportedLog } from "./write/imported-log.ts";
 import { RecordDraft } from "./write/record-draft.ts";
 
 /** The options of `importRun`. */
@@ -52,11 +61,14 @@ export async function importRun(source: string, run: string, options: ImportRunO
 async function importInput(input: Input, run: string, options: ImportRunOptions): Promise<Transfer> {
   const [source, result] = [input.path, transferOf("import", run)];
   const sources = await findImportables(input, (warning) => result.warnings.push(warning), options.signal);
-  const store = await openStore(run, options);
+  const store = await openStore(run, options, true);
+  const pace = createPacer(options.signal);
   const steps = new Set<string>();
   const places = new Set<string>();
   const faults: DiagError[] = [];
-  let last: { path: string; record: ProbeRecord } | undefined;
+  let log: ImportedLog | undefined;
+  /** Notes what was left out, in what was written last. The next import writes that anew, and forgets a gap that has closed. */
+  let noteLeftOut: ((leftOut: string[]) => Promise<void>) | undefined;
   const skip = (error: unknown): void => {
     if (!isDiagError(error) || !SOURCE_FAULTS.has(error.code)) throw error;
     faults.push(error);
@@ -64,11 +76,23 @@ async function importInput(input: Input, run: string, options: ImportRunOptions)
 
   for (const [done, { read }] of sources.entries()) {
     try {
-      for await (const record of read()) {
+      for await (const whole of read()) {
+        let record = whole;
         options.onProgress?.({ label: `Importing step ${record.step}`, done, total: sources.length });
-        options.signal?.throwIfAborted();
+        await pace();
         if (steps.size === 0) await ensureRun(store);
         const folder = stepFolder(record.phase, record.step);
+        if (record.log !== undefined) {
+          const [{ step, writtenAtMs }, writer] = [record, idOf(record.log)];
+          if (log?.writer !== writer) await log?.write();
+          const own = log?.writer === writer ? log : new ImportedLog(store, record.phase, record.rank, writer);
+          log = own;
+          record = await logPlainValues(record, own);
+          if (whole.resumes) continue;
+          steps.add(folder);
+          noteLeftOut = (leftOut) => own.add((encoder) => encoder.note({ step, writtenAtMs, leftOut }));
+          if (record.entries.length === 0) continue;
+        }
         let stem = stemOf(record.rank, record.origin);
         // Two SCEPTER work folders have the same origins.
         if (places.has(`${folder}/${stem}`)) {
@@ -85,15 +109,16 @@ async function importInput(input: Input, run: string, options: ImportRunOptions)
           mayExist: true,
           signal: options.signal,
         });
-        last = { path: `${folder}/${stem}.json`, record: await writeImported(record, drafting, skip) };
-        result.files += last.record.entries.reduce((total, { items }) => total + items.length, 0);
+        const written = await writeImported(record, drafting, skip);
+        noteLeftOut = (leftOut) => store.write(`${folder}/${stem}.json`, JSON.stringify({ ...written, leftOut }));
+        result.files += written.entries.reduce((total, { items }) => total + items.length, 0);
         steps.add(folder);
       }
     } catch (error) {
       skip(error);
     }
   }
-  if (!last) {
+  if (!noteLeftOut) {
     const nothing = `${source}: holds no SCEPTER probes and no TensorBoard summaries that can be imported`;
     const why = result.warnings[0] ? `. ${result.warnings[0].message.replace(/\.$/, "")}` : "";
     throw faults[0] ?? new DiagError("nothing_to_import", nothing + why);
@@ -104,12 +129,8 @@ async function importInput(input: Input, run: string, options: ImportRunOptions)
     ...faults.filter(({ code, message }) => code !== "empty_file" || !message.includes("tfevents")).map(asWarning),
     ...result.warnings.filter(({ code }) => LOSSES.has(code) || OMISSIONS.has(code)),
   ];
-  // The next import writes this record anew, so a gap that has closed by then is forgotten.
-  if (leftOut.length > 0)
-    await store.write(
-      last.path,
-      JSON.stringify({ ...last.record, leftOut: fewOfEach(leftOut).map(({ message }) => message) }),
-    );
+  if (leftOut.length > 0) await noteLeftOut(fewOfEach(leftOut).map(({ message }) => message));
+  await log?.write();
   return {
     ...result,
     steps: steps.size,
@@ -119,8 +140,21 @@ async function importInput(input: Input, run: string, options: ImportRunOptions)
   };
 }
 
+function idOf(origin: string): string {
+  return createHash("sha256").update(origin).digest("hex").slice(0, 12);
+}
+
 function stemOf(rank: number, origin: string): string {
-  return newRecordStem(rank, createHash("sha256").update(origin).digest("hex").slice(0, 12));
+  return newRecordStem(rank, idOf(origin));
+}
+
+/** Gives what is left for a record. */
+async function logPlainValues(record: ImportedRecord, log: ImportedLog): Promise<ImportedRecord> {
+  const { step, rank, writtenAtMs, resumes, entries } = record;
+  const plain = entries.filter(({ files }) => files.length === 0).map(({ facts }) => facts);
+  if (resumes) await log.add((encoder) => encoder.note({ step, writtenAtMs, resumes }));
+  if (plain.length > 0) await log.add((encoder) => encoder.row(step, { rank, writtenAtMs, dropped: 0 }, plain));
+  return { ...record, entries: entries.filter(({ files }) => files.length > 0) };
 }
 
 async function writeImported(
@@ -134,5 +168,6 @@ async function writeImported(
     for (const file of files) await draftImported(file, facts.key, drafting).then((item) => items.push(item), skip);
     entries.push({ ...facts, items });
   }
-  return drafting.commit({ rank: record.rank, writtenAtMs: record.writtenAtMs, dropped: 0 }, entries);
+  const order = record.log === undefined ? { outOfOrder: true } : { writer: idOf(record.log) };
+  return drafting.commit({ rank: record.rank, writtenAtMs: record.writtenAtMs, dropped: 0, ...order }, entries);
 }

@@ -18,10 +18,12 @@ import {
   phaseSchema,
   pictureFormatSchema,
   pointerSchema,
+  RECORD_FORMAT,
 } from "../model/record.ts";
-import { lastPointer, newRecordStem, stepFolder } from "../model/run-layout.ts";
+import { lastPointer, newId, newRecordStem, stepFolder } from "../model/run-layout.ts";
 import type { Store } from "../model/store.ts";
 import { openStore, STORE_OPTIONS, type StoreOptions } from "./store/open-store.ts";
+import { LogAppender } from "./write/log-appender.ts";
 import { RecordDraft } from "./write/record-draft.ts";
 
 /** The options of `openRecorder`. */
@@ -50,7 +52,7 @@ export interface Recorder {
   register(values: ProbeValues, prefix?: string): void;
   /** Whether `endStep` would save this step: a way to skip making samples that nobody will see. */
   isDue(step: number): boolean;
-  /** Ends a training step, and saves what is registered if the step is due. */
+  /** Ends a training step, and saves what is registered if the step is due. A NaN or Inf is saved in any case. */
   endStep(step: number): Promise<MergedStep | undefined>;
   /** Ends a pass of evaluation or testing, and saves what is registered. `last` also points "step-last" at it. */
   endPass(phase: "eval" | "test", step: number, options?: { last?: boolean }): Promise<MergedStep>;
@@ -91,9 +93,17 @@ const OPTIONS: OptionNames<RecorderOptions> = {
  */
 export async function openRecorder(run: string, options: RecorderOptions = {}): Promise<Recorder> {
   validate(optionsSchema, options, "openRecorder", "invalid_option");
-  const store = await openStore(run, options);
+  const store = await openStore(run, options, true);
   await ensureRun(store);
   return new RankRecorder(store, options);
+}
+
+let lastSaveMs = 0;
+
+/** Two saves within a millisecond must still have an order. */
+function nextSaveMs(): number {
+  lastSaveMs = Math.max(Date.now(), lastSaveMs + 0.001);
+  return lastSaveMs;
 }
 
 class RankRecorder implements Recorder {
@@ -102,16 +112,29 @@ class RankRecorder implements Recorder {
   readonly #options: RecorderOptions;
   readonly #registered = new Map<string, ProbeInput>();
   readonly #categories = new Map<string, { counts: Counts; totals: Counts }>();
-  #writtenAtMs = 0;
+  readonly #writer = newId();
+  /** Absent for a bucket, whose objects cannot grow. */
+  readonly #log: LogAppender | undefined;
+  /** Registered numbers that are NaN or Inf, and the first sound ones after them. They are saved even if no step is due. */
+  readonly #alarms = new Map<string, ProbeInput>();
+  readonly #nonFiniteKeys = new Set<string>();
+  #lastStep = Infinity;
 
   constructor(store: Store, options: RecorderOptions) {
     this.warnings = optionWarnings("openRecorder", options, OPTIONS);
     this.#store = store;
     this.#options = options;
+    this.#log = store.append && new LogAppender(store.append, options.rank ?? 0, this.#writer);
   }
 
   register(values: ProbeValues, prefix = ""): void {
-    for (const input of this.#take(values, prefix)) this.#registered.set(input.facts.key, input);
+    for (const input of this.#take(values, prefix)) {
+      const { key, value, nonFinite } = input.facts;
+      this.#registered.set(key, input);
+      if (!this.#alarms.has(key) && (nonFinite || this.#nonFiniteKeys.delete(key)))
+        this.#alarms.set(key, { facts: { key, value, nonFinite }, kind: "array", leaves: [] });
+      if (nonFinite) this.#nonFiniteKeys.add(key);
+    }
   }
 
   isDue(step: number): boolean {
@@ -119,7 +142,15 @@ class RankRecorder implements Recorder {
   }
 
   async endStep(step: number): Promise<MergedStep | undefined> {
-    return this.isDue(step) ? this.#saveRegistered("train", step) : undefined;
+    validate(placeSchema, { phase: "train", step }, "the recorder", "invalid_option");
+    const resumes = step < this.#lastStep ? [...this.#registered.keys()] : [];
+    this.#lastStep = step;
+    const note = { step, resumes, writtenAtMs: nextSaveMs() };
+    const [saved] = await Promise.all([
+      this.isDue(step) ? this.#saveRegistered("train", step) : this.#saveAlarms("train", step, new Map()),
+      resumes.length > 0 && this.#log?.add("train", (encoder) => encoder.note(note)),
+    ]);
+    return saved;
   }
 
   async endPass(phase: "eval" | "test", step: number, { last = false } = {}): Promise<MergedStep> {
@@ -149,18 +180,29 @@ class RankRecorder implements Recorder {
     return inputs;
   }
 
-  #saveRegistered(phase: Phase, step: number): Promise<MergedStep> {
-    const inputs = [...this.#registered.values()];
+  async #saveRegistered(phase: Phase, step: number): Promise<MergedStep> {
+    const registered = new Map(this.#registered);
     this.#registered.clear();
-    return this.#write(phase, step, inputs);
+    const [, saved] = await Promise.all([
+      this.#saveAlarms(phase, step, registered),
+      this.#write(phase, step, [...registered.values()]),
+    ]);
+    return saved;
   }
 
-  async #write(phase: Phase, step: number, inputs: readonly ProbeInput[]): Promise<MergedStep> {
+  /** Those that `alsoSaved` does not show already. */
+  async #saveAlarms(phase: Phase, step: number, alsoSaved: ReadonlyMap<string, ProbeInput>): Promise<undefined> {
+    const isShown = ({ facts }: ProbeInput): boolean =>
+      alsoSaved.has(facts.key) && (!facts.nonFinite || !!alsoSaved.get(facts.key)?.facts.nonFinite);
+    const inputs = [...this.#alarms.values()].filter((input) => !isShown(input));
+    this.#alarms.clear();
+    if (inputs.length > 0) await this.#write(phase, step, inputs, true);
+  }
+
+  async #write(phase: Phase, step: number, inputs: readonly ProbeInput[], unscheduled?: true): Promise<MergedStep> {
     validate(placeSchema, { phase, step }, "the recorder", "invalid_option");
     const { rank = 0, worldSize, format = "jpg", namePrefix, filePrefix, signal } = this.#options;
-    // Two saves within a millisecond must still have an order.
-    this.#writtenAtMs = Math.max(Date.now(), this.#writtenAtMs + 1);
-    const facts = { rank, worldSize, writtenAtMs: this.#writtenAtMs, dropped: 0 };
+    const facts = { rank, worldSize, writtenAtMs: nextSaveMs(), dropped: 0, writer: this.#writer, unscheduled };
     const counted = inputs.map((input) => ({ input, categories: this.#drawCounts(input) }));
 
     const [folder, stem] = [stepFolder(phase, step, namePrefix), newRecordStem(rank)];
@@ -171,7 +213,15 @@ class RankRecorder implements Recorder {
       const items = withLabels(await draftItems(input, subject, false, drafting), input.labels, subject);
       entries.push({ ...input.facts, ...categories, items });
     }
-    const record = await drafting.commit(facts, entries);
+    const log = entries.every(({ items }) => items.length === 0) ? this.#log : undefined;
+    await log?.add(phase, (encoder) =>
+      encoder.row(
+        step,
+        facts,
+        entries.map(({ items: _, ...rest }) => rest),
+      ),
+    );
+    const record = log ? { schema: RECORD_FORMAT, ...facts, entries } : await drafting.commit(facts, entries);
     return mergeStep(
       { phase, step, folders: [folder] },
       { records: [{ folder, stem, record }], warnings: drafting.warnings },

@@ -7,14 +7,18 @@ import {
   type TaskOptions,
   validate,
 } from "@diag/calls";
+import { groupBy } from "@diag/stats";
 import { count } from "@diag/terminal";
 import * as z from "zod";
+import { NumberLogs } from "../formats/log/number-logs.ts";
 import { pointedSteps } from "../formats/run/pointers.ts";
 import { listSteps } from "../formats/run/run.ts";
 import { linkedFolders, readStepFiles, type StepFiles } from "../formats/run/step-files.ts";
 import { PHASES } from "../model/record.ts";
 import type { Pruning } from "../model/results.ts";
+import { stepId } from "../model/run-layout.ts";
 import type { Store } from "../model/store.ts";
+import { joinPlans, loggedSteps, pruneLogs } from "./prune-logs.ts";
 import { openRun } from "./store/open-run.ts";
 import { STORE_OPTIONS, type StoreOptions } from "./store/open-store.ts";
 
@@ -48,7 +52,7 @@ const OPTIONS: OptionNames<PruneRunOptions> = {
 
 /**
  * Gives a run's size by step, and thins it. A step stays if either rule keeps it, if it is its phase's newest,
- * or if a "last" pointer names it. Only records, and the files that they name, are deleted.
+ * or if a "last" pointer names it. Only records, the files that they name, and logs without a step that stays are deleted.
  *
  * @example
  * await pruneRun("runs/fox", { keepLast: 10, keepEvery: 5000, apply: true });
@@ -69,22 +73,33 @@ export async function pruneRun(run: string, options: PruneRunOptions = {}): Prom
   const steps = measured.filter(({ records }) => records.length > 0);
 
   const warnings = optionWarnings("pruneRun", options, OPTIONS);
-  const kept = new Set(steps.filter(({ step }) => !hasRule || (keepEvery !== undefined && step % keepEvery === 0)));
-  for (const phase of PHASES) {
-    const own = steps.filter((one) => one.phase === phase);
+  const logs = new NumberLogs(store);
+  await logs.refresh();
+  const keptIds = new Set<string>();
+  const keeps = (one: Pick<StepFiles, "phase" | "step">): boolean =>
+    !hasRule || (keepEvery !== undefined && one.step % keepEvery === 0) || keptIds.has(stepId(one));
+  // Steps with records count by themselves, or the numbers of every step would push out the last pictures.
+  for (const [phase, own] of [steps, loggedSteps(logs.rows)].flatMap((some) => [
+    ...groupBy(some, (one) => one.phase),
+  ])) {
     const pointed = await pointedSteps(store, phase);
     // After a rollback the live attempt has lower numbers than the abandoned one. After a late addition to an old
     // step it is the other way round, and the records cannot tell which happened.
     const byTime = own.toSorted((a, b) => a.writtenAtMs - b.writtenAtMs);
     const newest = [own, byTime].flatMap((order) => order.slice(-(keepLast ?? 1)));
-    for (const one of [...newest, ...own.filter(({ step }) => pointed.includes(step))]) kept.add(one);
-    if (hasRule && byTime.at(-1) !== own.at(-1)) {
+    for (const one of [...newest, ...own.filter(({ step }) => pointed.includes(step))]) keptIds.add(stepId(one));
+    if (hasRule && byTime.at(-1) !== own.at(-1) && !warnings.some(({ code }) => code === "rolled_back")) {
       const order = `${phase} step ${byTime.at(-1)?.step} was written after step ${own.at(-1)?.step}`;
       const message = `As after a rollback, ${order}. Both the steps written last and the highest stay.`;
       warnings.push({ code: "rolled_back", message });
     }
   }
-  const doomed = steps.filter((one) => !kept.has(one));
+  const logged = pruneLogs(logs.files, keeps);
+  if (logged.sparedSteps > 0) {
+    const message = `The numbers of ${count(logged.sparedSteps, "step")} stay, since a log goes only as a whole, and never a writer's last.`;
+    warnings.push({ code: "numbers_stay", message });
+  }
+  const doomed = steps.filter((one) => !keeps(one));
   const others = doomed.flatMap((one) => one.others);
   if (others.length > 0) {
     const message = `No record names ${count(others.length, "file")} in those steps, such as ${others[0]}. Such files stay.`;
@@ -93,7 +108,10 @@ export async function pruneRun(run: string, options: PruneRunOptions = {}): Prom
   options.signal?.throwIfAborted();
   const plan: Pruning = {
     schema: { name: "diag.probe.pruning", version: 1 },
-    steps: steps.map((one) => ({ phase: one.phase, step: one.step, bytes: one.bytes, keep: kept.has(one) })),
+    steps: joinPlans(
+      steps.map((one) => ({ phase: one.phase, step: one.step, bytes: one.bytes, keep: keeps(one) })),
+      logged.steps,
+    ),
     deleted: false,
     warnings,
   };
@@ -105,6 +123,7 @@ export async function pruneRun(run: string, options: PruneRunOptions = {}): Prom
     options.onProgress?.({ label: "Deleting", done, total: doomed.length });
     await deleteStep(store, step);
   }
+  await mapLimited(logged.doomedPaths, REQUESTS_AT_ONCE, (path) => store.remove(path));
   return { ...plan, deleted: true };
 }
 

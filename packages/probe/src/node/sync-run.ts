@@ -1,5 +1,12 @@
 import { createHash } from "node:crypto";
-import { mapLimited, type OptionNames, optionWarnings, TASK_OPTIONS, type TaskOptions } from "@diag/calls";
+import {
+  mapLimited,
+  type OptionNames,
+  optionWarnings,
+  TASK_OPTIONS,
+  type TaskOptions,
+  type Warning,
+} from "@diag/calls";
 import type * as z from "zod";
 import { findDocument, inTheWay } from "../formats/run/own-files.ts";
 import { ensureRun } from "../formats/run/run.ts";
@@ -7,19 +14,22 @@ import { listRecords, readRecords } from "../formats/run/step-records.ts";
 import { fewOfEach } from "../model/few-warnings.ts";
 import { filesOf, PHASES, pointerSchema, rangeNoteSchema, recordSchema } from "../model/record.ts";
 import { type Transfer, transferOf } from "../model/results.ts";
-import { isPointerName, RANGES_FOLDER, type StepLocation } from "../model/run-layout.ts";
+import { isPointerName, RANGES_FOLDER, type StepLocation, stepId } from "../model/run-layout.ts";
 import type { StoredRecord } from "../model/step-records.ts";
 import type { Store, StoredFile } from "../model/store.ts";
 import type { StepReader } from "../step-reader.ts";
 import { withRun } from "./store/open-run.ts";
 import { openStore, STORE_OPTIONS, type StoreOptions } from "./store/open-store.ts";
 import { repeatPasses } from "./store/repeat-passes.ts";
+import { LogSync } from "./sync-logs.ts";
 import { encodingReader } from "./write/encode-pending.ts";
 
 /** The options of `syncRun`. */
 export interface SyncRunOptions extends StoreOptions, TaskOptions {
   /** Go on until `signal` aborts, and then give what was done. */
   readonly follow?: boolean | undefined;
+  /** Is told when an outage begins, which `follow` waits out. */
+  readonly onWarning?: ((warning: Warning) => void) | undefined;
 }
 
 /** One folder's files on both sides. */
@@ -32,7 +42,7 @@ interface Listing {
 const STEPS_AT_ONCE = 3;
 const FILES_AT_ONCE = 6;
 
-const OPTIONS: OptionNames<SyncRunOptions> = { ...STORE_OPTIONS, ...TASK_OPTIONS, follow: true };
+const OPTIONS: OptionNames<SyncRunOptions> = { ...STORE_OPTIONS, ...TASK_OPTIONS, follow: true, onWarning: true };
 
 /**
  * Copies a run to a bucket, or from one, encoding raw tensors first. Files that are already there are skipped,
@@ -44,14 +54,18 @@ const OPTIONS: OptionNames<SyncRunOptions> = { ...STORE_OPTIONS, ...TASK_OPTIONS
  */
 export async function syncRun(run: string, destination: string, options: SyncRunOptions = {}): Promise<Transfer> {
   return withRun(run, options, async (from) => {
-    const to = await openStore(destination, options);
+    const to = await openStore(destination, options, true);
     await ensureRun(to);
     const sync = new Sync(from, to, options);
-    await repeatPasses(from, options, (locations) => sync.pass(locations));
-    const { result, reader, copiedSteps } = sync;
+    const outage = await repeatPasses(from, options, (locations) => sync.pass(locations));
+    const { result, reader, copiedSteps, logs } = sync;
+    if (outage) {
+      result.failed++;
+      result.warnings.push(outage);
+    }
     return {
       ...result,
-      steps: copiedSteps.size,
+      steps: new Set([...copiedSteps.keys(), ...logs.steps]).size,
       warnings: [...optionWarnings("syncRun", options, OPTIONS), ...fewOfEach(result.warnings), ...reader.warnings],
     };
   });
@@ -65,11 +79,13 @@ class Sync {
   readonly #from: Store;
   readonly #to: Store;
   readonly #options: SyncRunOptions;
+  readonly logs: LogSync;
 
   constructor(from: Store, to: Store, options: SyncRunOptions) {
     this.#from = from;
     this.#to = to;
     this.#options = options;
+    this.logs = new LogSync(from, to);
     this.result = transferOf("sync", to.location);
     this.reader = encodingReader(from, options);
   }
@@ -79,6 +95,7 @@ class Sync {
       this.#options.onProgress?.({ label: "Copying", done, total: locations.length });
       return this.#copyStep(location);
     });
+    await this.logs.pass(this.result);
     await this.#copyNotes(RANGES_FOLDER, (name) => name.endsWith(".json"), rangeNoteSchema);
     for (const phase of PHASES) await this.#copyNotes(phase, isPointerName, pointerSchema);
   }
@@ -96,7 +113,7 @@ class Sync {
   async #copyStep(location: StepLocation): Promise<void> {
     this.#options.signal?.throwIfAborted();
     const listed = await listRecords(this.#from, location);
-    const [id, state] = [location.folders.join(), listed.map(({ stem }) => stem).join()];
+    const [id, state] = [stepId(location), listed.map(({ stem }) => stem).join()];
     if (this.copiedSteps.get(id) === state) return;
     const { records, warnings } = await readRecords(this.#from, listed, (files) => this.reader.encode(files));
     const problems = records.flatMap(({ record }) => record.entries.flatMap(({ problem }) => problem ?? []));
@@ -146,7 +163,8 @@ class Sync {
     replaceable?: z.ZodType<object>,
   ): Promise<"blocked" | undefined> {
     this.#options.signal?.throwIfAborted();
-    const [path, existing] = [`${folder}/${name}`, there.get(name)];
+    const path = `${folder}/${name}`;
+    const existing = there.get(name) ?? (await this.#to.peek?.(path));
     const fail = (code: string, message: string): undefined => {
       this.result.failed++;
       this.result.warnings.push({ code, message: `${message}.` });

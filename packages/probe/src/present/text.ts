@@ -10,7 +10,7 @@ import {
   type TextOptions,
 } from "@diag/terminal";
 import { formatRange } from "../model/format-range.ts";
-import type { Added, FindingKind, Pruning, RunCheck, Transfer } from "../model/results.ts";
+import type { Added, Finding, FindingKind, Pruning, RunCheck, Transfer } from "../model/results.ts";
 import { stepName } from "../model/step-name.ts";
 
 const SHOWN = { files: 8, findings: 10, warnings: 6 } as const;
@@ -18,10 +18,18 @@ const LINE_WIDTH = 400;
 
 const ADVICE: Readonly<Record<FindingKind, string>> = {
   non_finite: "NaN or Inf: look at the loss scale, the learning rate and the inputs just before that step.",
+  divergence:
+    "Divergence: roll back to before that step, and look at the learning rate, the clipping and the data there.",
+  spike:
+    "A spike: look at the batch of that step. If spikes grow or repeat, clip the gradients or lower the learning rate.",
+  exploding:
+    "Exploding values: start at the layer that moved first, and check its normalisation, the weight decay and the clipping.",
+  vanishing: "Vanishing values: look for dead activations, a detached graph, or labels that are all masked.",
+  frozen: "Frozen: check that the optimizer still steps, holds these very weights, and has a learning rate above 0.",
   out_of_range:
     "Exploded values: look at the learning rate and the last layer. If they are meant, give the key a range.",
   blank: "Flat pictures: outputs may have saturated, or their range may be wrong (--range).",
-  collapsed: "One picture for a whole batch: the model may ignore its noise or its conditioning.",
+  collapsed: "Few pictures for a whole batch: the model may ignore its noise or its conditioning.",
   identical_ranks:
     "Identical samples: seed each rank differently. If the key is meant to be the same, use --ignore KEY.",
   rank_drift: "A rank that drifts: check that its gradients are synchronised, and look at its share of the data.",
@@ -77,18 +85,21 @@ function checkLines({ summary, findings, steps, ranks }: RunCheck): string[] {
     summary ??
     (first ? `The first bad step is ${stepName(first)}: ${first.message}.` : `Nothing was found in ${scope}.`);
   if (!first) return [answer];
+  const sign = first.earliestSign;
   const shown = findings.slice(0, SHOWN.findings);
   const table = formatTable(
     [
       { title: "First step", align: "right" },
       { title: "Steps", align: "right" },
+      { title: "Recovered", align: "right" },
       { title: "Kind" },
       { title: "At the first step", maxWidth: 110 },
     ],
-    shown.map((finding) => [stepName(finding), String(finding.steps.length), finding.kind, finding.message]),
+    shown.map((finding) => [stepName(finding), stepCount(finding), recovery(finding), finding.kind, finding.message]),
   );
   return [
     answer,
+    ...(sign && sign.message !== first.message ? [`Its earliest sign is at step ${sign.step}: ${sign.message}.`] : []),
     "",
     `${count(findings.length, "finding")} in ${scope}:`,
     ...table,
@@ -96,6 +107,14 @@ function checkLines({ summary, findings, steps, ranks }: RunCheck): string[] {
     "",
     ...new Set(shown.map(({ kind }) => ADVICE[kind])),
   ];
+}
+
+function stepCount({ steps, lastStep = 0 }: Finding): string {
+  return `${steps.length}${lastStep > Number(steps.at(-1)) ? "+" : ""}`;
+}
+
+function recovery({ recovered, recoveredAt }: Finding): string {
+  return recovered === undefined ? "" : recovered ? `at ${recoveredAt}` : "no";
 }
 
 function pruningLines({ steps, deleted }: Pruning): string[] {

@@ -1,12 +1,14 @@
 import type { Appearance } from "../model/record.ts";
 import { type Rule, slotFault } from "./rule.ts";
+import { excuseUntrained } from "./untrained.ts";
 
 const isBlank = ({ blank }: Appearance): boolean => blank;
 
 /** A few flat items are only odd: a batch may be padded. */
 export const BLANK: Rule = {
   kind: "blank",
-  isTestable: (_, { pictures }) => pictures > 0,
+  isTestable: ({ tally }) => tally.pictures > 0,
+  excuse: excuseUntrained,
   inSlot: (slot) => [
     slotFault(slot, "blank", "is one flat colour on", (own) => own.every(isBlank)),
     slotFault(

@@ -1,45 +1,78 @@
 import type { Warning } from "@diag/calls";
-import { getOrSet } from "@diag/stats";
-import type { StepDigest } from "../analyse/steps/digest.ts";
-import type { Fault } from "../model/fault.ts";
-import { PHASES, type Phase } from "../model/record.ts";
+import { distinctAscending, groupBy } from "@diag/stats";
+import { type Episode, MAX_LISTED_STEPS } from "../model/episode.ts";
+import { PHASES } from "../model/record.ts";
 import type { Finding } from "../model/results.ts";
+import type { PhaseEpisode, PhaseJudge } from "./judge-phase.ts";
 import { RULES } from "./table.ts";
 
-/** Each kind of fault of each key once, with its first step; the earliest first. `digests` ascend within a phase. */
-export function findingsOf(digests: readonly StepDigest[]): Finding[] {
-  const findings = PHASES.flatMap((phase) => {
-    const own = digests.filter((digest) => digest.phase === phase);
-    const withinSteps = own.flatMap(({ step, faults }) => faults.map((fault): [number, Fault] => [step, fault]));
-    return gather(phase, [...withinSteps, ...RULES.flatMap((rule) => rule.inPhase?.(own) ?? [])]);
-  });
+// A sign may have passed again this many saves before the fault shows.
+const SAVES_BEFORE = 3;
+// A slight one that began longer ago than this has become the usual state.
+const SLIGHT_SIGN_SAVES = 100;
+
+/** Each kind of fault of each key once, with its first step; the earliest first. */
+export function findingsOf(episodes: readonly PhaseEpisode[], isPatient = false): Finding[] {
+  const ordered = episodes.toSorted(
+    (a, b) => a.stretch.firstStep - b.stretch.firstStep || Math.sign((b.strength ?? 0) - (a.strength ?? 0)) || 0,
+  );
+  const faults = ordered.filter(({ standing }) => standing === "fault" || (standing === "pending" && !isPatient));
+  const signs = ordered.filter(({ standing, key }) => standing !== "normal" && key !== null);
   const order = RULES.map(({ kind }) => kind);
-  return findings.sort((a, b) => a.firstStep - b.firstStep || order.indexOf(a.kind) - order.indexOf(b.kind));
+  return [...groupBy(faults, ({ phase, kind, key }) => JSON.stringify([phase, kind, key])).values()]
+    .map((own) => findingOf(own, signs))
+    .sort(
+      (a, b) =>
+        a.firstStep - b.firstStep ||
+        PHASES.indexOf(a.phase) - PHASES.indexOf(b.phase) ||
+        order.indexOf(a.kind) - order.indexOf(b.kind),
+    );
 }
 
-function gather(phase: Phase, faults: [step: number, fault: Fault][]): Finding[] {
-  const findings = new Map<string, Finding>();
-  for (const [step, { kind, key, ranks, message }] of faults.sort(([a], [b]) => a - b)) {
-    if (kind === "some_blank" || kind === "earlier_save") continue;
-    const id = JSON.stringify([kind, key]);
-    const finding = findings.get(id) ?? { kind, phase, key, firstStep: step, ranks: [...ranks], steps: [], message };
-    if (finding.steps.at(-1) !== step) finding.steps.push(step);
-    findings.set(id, finding);
-  }
-  return [...findings.values()];
+function findingOf(own: [PhaseEpisode, ...PhaseEpisode[]], signs: readonly PhaseEpisode[]): Finding {
+  const [first] = own;
+  const { kind, phase, key, layer = null, stretch, message } = first;
+  const latest = (pick: (episode: Episode) => number): number =>
+    own.reduce((most, one) => Math.max(most, pick(one)), 0);
+  const recoveredAt = latest((one) => one.stretch.recoveredAt ?? Infinity);
+  const savesAgo = (saves: number): number => stretch.firstStep - saves * (stretch.firstStep - stretch.previousStep);
+  const isNear = ({ standing, stretch: { firstStep, recoveredAt: endStep = Infinity } }: PhaseEpisode): boolean =>
+    endStep > savesAgo(SAVES_BEFORE) && (standing !== "sign" || firstStep >= savesAgo(SLIGHT_SIGN_SAVES));
+  const isSign = (one: PhaseEpisode): boolean =>
+    one === first || ((one.phase === phase || one.phase === "train") && isNear(one));
+  const sign = signs.find((one) => one.stretch.firstStep <= stretch.firstStep && isSign(one)) ?? first;
+  return {
+    ...{ kind, phase, key, layer, message },
+    firstStep: stretch.firstStep,
+    lastStep: latest((one) => one.stretch.lastStep),
+    ranks: [...stretch.ranks],
+    steps: distinctAscending(own.flatMap((one) => one.stretch.steps)).slice(0, MAX_LISTED_STEPS),
+    recovered: recoveredAt < Infinity,
+    recoveredAt: recoveredAt < Infinity ? recoveredAt : null,
+    earliestSign: {
+      step: sign.stretch.firstStep,
+      key: sign.key,
+      layer: sign.layer ?? null,
+      rank: sign.stretch.ranks[0] ?? null,
+      message: sign.message,
+    },
+  };
 }
 
 /** What is odd without being a fault, once for each key. */
-export function odditiesOf(digests: readonly StepDigest[]): Warning[] {
-  const oddities = new Map<string, Warning>();
-  for (const { phase, step, faults } of digests) {
-    for (const { kind, key, message } of faults) {
-      if (kind === "some_blank" || kind === "earlier_save")
-        getOrSet(oddities, `${kind} ${key}`, () => ({
-          code: kind,
-          message: `${message}, first at ${phase} step ${step}.`,
-        }));
-    }
-  }
-  return [...oddities.values()];
+export function odditiesOf(judges: readonly PhaseJudge[], episodes: readonly PhaseEpisode[]): Warning[] {
+  const excused = episodes
+    .filter(({ standing }) => standing === "normal")
+    .map(({ kind, key, message, phase, stretch }) => ({
+      code: `usual_${kind}`,
+      key,
+      message,
+      phase,
+      step: stretch.firstStep,
+    }));
+  const all = [...judges.flatMap(({ oddities }) => [...oddities.values()]), ...excused];
+  return [...groupBy(all, ({ code, key }) => `${code} ${key}`).values()].map(([{ code, message, phase, step }]) => ({
+    code,
+    message: `${message}, first at ${phase} step ${step}.`,
+  }));
 }

@@ -1,11 +1,13 @@
 import { getOrSet } from "@diag/stats";
 import type { Appearance } from "../model/record.ts";
 import { type Rule, slotFault } from "./rule.ts";
+import { excuseUntrained } from "./untrained.ts";
 
 /** The very same picture on two ranks means a shared seed or a shared shard of the data. */
 export const IDENTICAL_RANKS: Rule = {
   kind: "identical_ranks",
-  isTestable: (digests) => digests.some(({ compared }) => compared.acrossRanks),
+  isTestable: ({ compared }) => compared.acrossRanks,
+  excuse: excuseUntrained,
   inSlot(slot) {
     const ranksByHash = new Map<string, Set<number>>();
     for (const [rank, own] of slot.byRank) {

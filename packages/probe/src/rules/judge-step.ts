@@ -1,33 +1,29 @@
 import { getOrSet } from "@diag/stats";
-import { digestStep, type Sighting, type StepDigest } from "../analyse/steps/digest.ts";
 import type { Fault } from "../model/fault.ts";
-import type { MergedKey, MergedStep, RankEntry } from "../model/merged-step.ts";
+import type { MergedKey, RankEntry } from "../model/merged-step.ts";
 import type { Appearance } from "../model/record.ts";
 import { slotName } from "../model/slots.ts";
 import type { Slot } from "./rule.ts";
 import { RULES } from "./table.ts";
 
-/** A step's digest, with all that can be seen to be wrong from that step alone. */
-export function judgeStep(merged: MergedStep, sighting?: Sighting): StepDigest {
-  return digestStep(merged, merged.keys.flatMap(faultsOf), sighting);
-}
-
-function faultsOf(merged: MergedKey): Fault[] {
-  const { key, entries } = merged;
+/** All that can be seen to be wrong with a key from one step alone. */
+export function faultsOf({ key, entries }: MergedKey): Fault[] {
   const inPictures = (some: readonly RankEntry[]): Fault[] =>
     slotsOf(key, some).flatMap((slot) => RULES.flatMap((rule) => rule.inSlot?.(slot) ?? []));
+  const inValues = (some: readonly RankEntry[]): Fault[] => RULES.flatMap((rule) => rule.inKey?.(key, some) ?? []);
+  const dated = (faults: readonly Fault[], some: readonly RankEntry[]): Fault[] =>
+    faults
+      .filter(({ ranks }) => ranks.length > 0)
+      .map((fault) => ({ ...fault, savedAtMs: some.find(({ rank }) => rank === fault.ranks[0])?.savedAtMs }));
+  const current = entries.filter(({ superseded }) => !superseded);
   const inEarlierSaves = entries
     .filter(({ superseded }) => superseded)
-    .flatMap((entry) => inPictures([entry]))
-    .map(
-      (fault): Fault => ({ ...fault, kind: "earlier_save", message: `${fault.message} in a save that was repeated` }),
-    );
-  const faults = [
-    ...RULES.flatMap((rule) => rule.inKey?.(merged) ?? []),
-    ...inPictures(entries.filter(({ superseded }) => !superseded)),
-    ...inEarlierSaves,
-  ];
-  return faults.filter(({ ranks }) => ranks.length > 0);
+    .flatMap((entry) => dated([...inValues([entry]), ...inPictures([entry]).map(asEarlierSave)], [entry]));
+  return [...dated([...inValues(current), ...inPictures(current)], current), ...inEarlierSaves];
+}
+
+function asEarlierSave(fault: Fault): Fault {
+  return { ...fault, kind: "earlier_save", message: `${fault.message} in a save that was repeated` };
 }
 
 function slotsOf(key: string, entries: readonly RankEntry[]): Slot[] {

@@ -3,6 +3,7 @@ import { type Fault, onRanks } from "../model/fault.ts";
 import type { RankEntry } from "../model/merged-step.ts";
 import type { MediaItem } from "../model/record.ts";
 import type { Rule } from "./rule.ts";
+import { excuseUntrained } from "./untrained.ts";
 
 // Values have exploded if they lie beyond their range by this many of its widths, on average. The most that counts as
 // a slight overshoot is 0.1, and unit noise in [-1, 1] gives 0.08.
@@ -12,8 +13,9 @@ const SATURATED_SHARE = 0.95;
 
 export const OUT_OF_RANGE: Rule = {
   kind: "out_of_range",
-  isTestable: (_, { pictures }) => pictures > 0,
-  inKey: ({ key, entries }) => [outOfRange(key, entries)],
+  isTestable: ({ tally }) => tally.pictures > 0,
+  excuse: excuseUntrained,
+  inKey: (key, entries) => [outOfRange(key, entries)],
 };
 
 function outOfRange(key: string, entries: readonly RankEntry[]): Fault {

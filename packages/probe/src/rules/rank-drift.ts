@@ -1,7 +1,10 @@
-import { getOrSet, groupBy, quantile } from "@diag/stats";
-import type { Measure, StepDigest } from "../analyse/steps/digest.ts";
-import { type Fault, onRanks } from "../model/fault.ts";
-import type { Rule } from "./rule.ts";
+import { at, quantile } from "@diag/stats";
+import type { Series } from "../analyse/series/series.ts";
+import { Streaks } from "../analyse/series/streaks.ts";
+import type { Episode, Onset } from "../model/episode.ts";
+import { onRanks } from "../model/fault.ts";
+import { ReplicaWatcher } from "./replicas.ts";
+import { brief, type Rule, type Watcher } from "./rule.ts";
 
 // With two ranks there is no telling which of them left.
 const MIN_RANKS = 3;
@@ -15,44 +18,101 @@ const POOLED_STEPS = 5;
 
 export const RANK_DRIFT: Rule = {
   kind: "rank_drift",
-  isTestable: (digests) =>
-    digests.filter(({ measures }) => [...measures.values()].some(({ ranks }) => ranks.length >= MIN_RANKS)).length > 1,
-  inPhase: driftFaults,
+  isTestable: ({ series }) => series.some(({ mostRanks, savesBefore }) => mostRanks >= MIN_RANKS && savesBefore > 0),
+  watch(series, siblings) {
+    if (series.column.source === "peak" || series.column.source === "fingerprint") return undefined;
+    const drift = new DriftWatcher(series, siblings);
+    return series.role === "weight" ? new ReplicaWatcher(series, drift) : drift;
+  },
 };
 
-interface Outlier {
-  readonly step: number;
-  readonly measure: Measure;
+interface Outlier extends Onset {
+  readonly rankCount: number;
   readonly rank: number;
   readonly value: number;
   readonly median: number;
   readonly othersVariance: number;
 }
 
-/** The steps at which one rank stays far from the rest, on the same side, for several saved steps in a row. */
-export function driftFaults(digests: readonly StepDigest[]): [step: number, fault: Fault][] {
-  const series = new Map<string, Outlier[]>();
-  for (const { step, measures } of digests) {
-    for (const [name, measure] of measures) {
-      if (measure.ranks.length < MIN_RANKS || !measure.values.every(Number.isFinite)) continue;
-      getOrSet(series, name, () => []).push(farthestRank(step, measure));
-    }
+/** Finds the steps at which one rank stays far from the rest, on the same side, for several saves in a row. */
+class DriftWatcher implements Watcher<Series> {
+  readonly #series: Series;
+  readonly #caution: number;
+  /** The latest saves. A save is judged for good once those after it have come. */
+  readonly #window: Outlier[] = [];
+  #saves = 0;
+  /** The outliers in a row up to the last save that was judged, of which only the first few are kept. */
+  #streak: Outlier[] = [];
+  readonly #lasting = new Streaks<Outlier>();
+
+  /** `siblings` is how many numbers the key has. Each is a try for chance, so each must lie farther out. */
+  constructor(series: Series, siblings: number) {
+    this.#series = series;
+    this.#caution = Math.sqrt(Math.max(1, Math.log10(siblings)));
   }
-  const keyOf = (outliers: readonly Outlier[]): string | undefined => outliers[0]?.measure.key;
-  const byKey = groupBy([...series.values()], keyOf);
-  return [...series].flatMap(([name, outliers]) =>
-    lastingOutliers(outliers, byKey.get(keyOf(outliers))?.length ?? 1).map(
-      ({ step, measure, rank, value, median }): [number, Fault] => {
-        const [own, others] = [value, median].map((figure) => Number(figure.toPrecision(3)));
-        const message = `"${name}" is ${own} on ${onRanks([rank])}, against about ${others} on the others`;
-        return [step, { kind: "rank_drift", key: measure.key, ranks: [rank], message }];
-      },
-    ),
-  );
+
+  see(series: Series): void {
+    if (series.size < MIN_RANKS) return;
+    this.#saves++;
+    this.#window.push(farthestRank(series));
+    if (this.#window.length > 2 * POOLED_STEPS + 1) this.#window.shift();
+    if (this.#saves > POOLED_STEPS) this.#judge(this.#window.length - 1 - POOLED_STEPS);
+  }
+
+  episodes(): Episode[] {
+    const { key, name, layer, source } = this.#series.column;
+    // The last saves are judged on a copy, since more may follow them.
+    const copy = new DriftWatcher(this.#series, 10 ** (this.#caution ** 2));
+    copy.#window.push(...this.#window);
+    copy.#saves = this.#saves;
+    copy.#streak = [...this.#streak];
+    copy.#lasting.copyFrom(this.#lasting);
+    for (let index = Math.max(0, this.#window.length - POOLED_STEPS); index < this.#window.length; index++)
+      copy.#judge(index);
+    // Ranks with fixed prompts of their own differ in brightness from the first step, which is no drift.
+    return copy.#lasting.all
+      .filter(({ stretch }) => stretch.saves >= this.#needed && (source !== "brightness" || stretch.savesBefore > 0))
+      .map(({ stretch, note: { rank, value, median } }) => {
+        const message = `"${name}" is ${brief(value)} on ${onRanks([rank])}, against about ${brief(median)} on the others`;
+        return { kind: "rank_drift", key, layer, stretch, message, standing: "fault" };
+      });
+  }
+
+  /** Longer runs give chance more tries, so they need longer streaks. */
+  get #needed(): number {
+    return Math.max(2, Math.ceil(Math.log10(this.#saves)) + 1);
+  }
+
+  #judge(index: number): void {
+    const outlier = at(this.#window, index);
+    const [isOut, previous] = [this.#isOut(index), this.#streak.at(-1)];
+    const goesOn =
+      isOut && previous?.rank === outlier.rank && previous.value > previous.median === outlier.value > outlier.median;
+    if (!goesOn) {
+      this.#lasting.fails(outlier.step);
+      this.#streak = [];
+    }
+    if (!isOut) return;
+    this.#streak.push(outlier);
+    if (!this.#lasting.isOpen && this.#streak.length < this.#needed) return;
+    for (const one of this.#lasting.isOpen ? [outlier] : this.#streak)
+      this.#lasting.holds(one, () => ({ ranks: [one.rank], note: one }));
+    this.#streak = [outlier];
+  }
+
+  #isOut(index: number): boolean {
+    const { value, median, rankCount } = at(this.#window, index);
+    const margin = this.#series.column.source === "brightness" ? MIN_BRIGHTNESS_LEVELS : MIN_SHARE * Math.abs(median);
+    if (Math.abs(value - median) <= margin) return false;
+    const near = this.#window.slice(Math.max(0, index - POOLED_STEPS), index + POOLED_STEPS + 1);
+    const pooled = Math.sqrt(near.reduce((sum, { othersVariance }) => sum + othersVariance, 0) / near.length);
+    // Leaving out the farthest of a few ranks makes the rest look closer than they are.
+    return Math.abs(value - median) > (pooled * this.#caution * DEVIATIONS * (rankCount - 1)) / (rankCount - 2);
+  }
 }
 
-function farthestRank(step: number, measure: Measure): Outlier {
-  const sorted = measure.values.toSorted((a, b) => a - b);
+function farthestRank({ step, previousStep, savesBefore, ranks, values, size }: Series): Outlier {
+  const sorted = values.slice(0, size).sort((a, b) => a - b);
   const median = quantile(sorted, 0.5);
   const isHigh = Number(sorted.at(-1)) - median >= median - Number(sorted[0]);
   const value = Number(isHigh ? sorted.pop() : sorted.shift());
@@ -63,42 +123,6 @@ function farthestRank(step: number, measure: Measure): Outlier {
     .sort((a, b) => a - b)
     .slice(0, Math.ceil(0.9 * sorted.length));
   const othersVariance = distances.reduce((sum, distance) => sum + distance, 0) / (distances.length - 1);
-  return {
-    step,
-    measure,
-    rank: Number(measure.ranks[measure.values.indexOf(value)]),
-    value,
-    median: centre,
-    othersVariance,
-  };
-}
-
-/** `siblings` is how many numbers the key has. */
-function lastingOutliers(outliers: readonly Outlier[], siblings: number): Outlier[] {
-  // Each number of a wide dict is a try for chance, so each must lie farther out.
-  const caution = Math.sqrt(Math.max(1, Math.log10(siblings)));
-  // Longer runs give chance more tries, so they need longer streaks.
-  const needed = Math.max(2, Math.ceil(Math.log10(outliers.length)) + 1);
-  const streaks: Outlier[][] = [];
-  for (const [index, outlier] of outliers.entries()) {
-    const near = outliers.slice(Math.max(0, index - POOLED_STEPS), index + POOLED_STEPS + 1);
-    const pooled = Math.sqrt(near.reduce((sum, { othersVariance }) => sum + othersVariance, 0) / near.length);
-    // Leaving out the farthest of a few ranks makes the rest look closer than they are.
-    const deviations = (caution * DEVIATIONS * (outlier.measure.ranks.length - 1)) / (outlier.measure.ranks.length - 2);
-    const margin =
-      outlier.measure.source === "brightness" ? MIN_BRIGHTNESS_LEVELS : MIN_SHARE * Math.abs(outlier.median);
-    if (Math.abs(outlier.value - outlier.median) <= Math.max(deviations * pooled, margin)) continue;
-    const previous = outliers[index - 1];
-    const open = streaks.at(-1);
-    const goesOn =
-      previous &&
-      open?.at(-1) === previous &&
-      previous.rank === outlier.rank &&
-      previous.value > previous.median === outlier.value > outlier.median;
-    if (goesOn) open.push(outlier);
-    else streaks.push([outlier]);
-  }
-  // Ranks with fixed prompts of their own differ in brightness from the first step, which is no drift.
-  const isInborn = ([first]: Outlier[]): boolean => first === outliers[0] && first?.measure.source === "brightness";
-  return streaks.filter((streak) => streak.length >= needed && !isInborn(streak)).flat();
+  const rank = at(ranks, values.indexOf(value));
+  return { step, previousStep, savesBefore, rankCount: size, rank, value, median: centre, othersVariance };
 }

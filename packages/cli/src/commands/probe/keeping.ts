@@ -1,4 +1,5 @@
-import type { PruneRunOptions } from "@diag/probe";
+import type { PruneRunOptions, Warning } from "@diag/probe";
+import { inert } from "@diag/terminal";
 import type { Command } from "commander";
 import { examples, wholeNumber } from "../../arguments.ts";
 import type { Host } from "../../host.ts";
@@ -16,8 +17,9 @@ export function addKeepingCommands(probe: Command, host: Host): void {
     .addHelpText("after", examples("diag probe sync runs/fox s3://experiments/fox --follow"))
     .action(async (run: string, destination: string, flags: RunFlags & { follow?: true }) => {
       const { syncRun } = await import("@diag/probe");
+      const onWarning = ({ message }: Warning): void => host.log(inert(`${message} Trying again until it works.`));
       await printResult(
-        await syncRun(run, destination, { ...runOptions(flags, host), follow: flags.follow }),
+        await syncRun(run, destination, { ...runOptions(flags, host), follow: flags.follow, onWarning }),
         flags,
         host,
       );

@@ -1,4 +1,4 @@
-import type { CheckRunOptions, ServeRunOptions } from "@diag/probe";
+import type { CheckRunOptions, RunCheck, ServeRunOptions } from "@diag/probe";
 import { type Command, Option } from "commander";
 import { announceServer } from "../../announce-server.ts";
 import { examples, repeated, wholeNumber } from "../../arguments.ts";
@@ -22,6 +22,11 @@ const FINDING_KINDS = [
   "identical_ranks",
   "rank_drift",
   "silent_rank",
+  "divergence",
+  "spike",
+  "exploding",
+  "vanishing",
+  "frozen",
 ];
 
 /** The commands that show what a run holds. */
@@ -71,19 +76,50 @@ export function addLookingCommands(probe: Command, host: Host): void {
   const check = probe
     .command("check")
     .description(
-      "find the first bad step: NaN, exploded, blank or collapsed pictures, and ranks that repeat, drift or fall silent",
+      "find the first bad step: NaN, divergence, spikes, values that explode, vanish or freeze, bad pictures, and stray ranks",
     )
     .argument("<run>", RUN_HELP)
     .option("--ignore <key>", "leave this key out; may repeat", repeated)
+    .option("--follow", "go on while the run grows, and exit at the first finding")
+    .addOption(
+      new Option("--exec <command>", "follow, and run this in a shell at the first finding").implies({ follow: true }),
+    )
     .addOption(new Option("--skip <kind...>", "leave out these kinds of finding").choices(FINDING_KINDS));
   addRunFlags(check)
-    .addHelpText("after", examples("diag probe check runs/fox --ignore reference"))
-    .action(async (run: string, flags: RunFlags & Pick<CheckRunOptions, "skip"> & { ignore?: string[] }) => {
-      const { checkRun } = await import("@diag/probe");
-      await printResult(
-        await checkRun(run, { ...runOptions(flags, host), ignoreKeys: flags.ignore, skip: flags.skip }),
-        flags,
-        host,
-      );
-    });
+    .addHelpText(
+      "after",
+      examples(
+        "diag probe check runs/fox --ignore reference",
+        "diag probe check runs/fox --follow --exec 'scancel 1234'",
+      ),
+    )
+    .action(
+      async (
+        run: string,
+        flags: RunFlags & Pick<CheckRunOptions, "skip" | "follow"> & { ignore?: string[]; exec?: string },
+      ) => {
+        const { checkRun } = await import("@diag/probe");
+        const { ignore: ignoreKeys, skip, follow } = flags;
+        if (follow) host.log(`Following ${run} until the first finding.`);
+        const check = await checkRun(run, { ...runOptions(flags, host), ignoreKeys, skip, follow });
+        await printResult(check, flags, host);
+        if (flags.exec !== undefined && check.findings[0]) await runAtFinding(flags.exec, check.findings[0], host);
+      },
+    );
+}
+
+/** The finding goes in variables, never into the command's text. Its output goes to stderr, so that JSON stays whole. */
+async function runAtFinding(
+  command: string,
+  { firstStep, kind, message }: RunCheck["findings"][number],
+  host: Host,
+): Promise<void> {
+  const { spawnSync } = await import("node:child_process");
+  const finding = { DIAG_STEP: String(firstStep), DIAG_KIND: kind, DIAG_MESSAGE: message.replaceAll("\0", "") };
+  const { status, signal, error } = spawnSync(command, {
+    shell: true,
+    stdio: ["ignore", 2, 2],
+    env: { ...process.env, ...finding },
+  });
+  if (status !== 0) host.log(`The command of --exec failed: ${error?.message ?? signal ?? `exit code ${status}`}.`);
 }

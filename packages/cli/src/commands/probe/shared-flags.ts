@@ -10,8 +10,9 @@ export interface RunFlags extends BucketOptions {
 
 export function addBucketFlags(command: Command): Command {
   return command
-    .optionsGroup("Buckets (keys come from the AWS variables or profile):")
+    .optionsGroup("Buckets (keys come from wherever the AWS tools find them):")
     .option("--endpoint <url>", "the S3 or OSS server")
+    .option("--custom-domain <url>", "a domain that is mapped to the bucket itself, as OSS may need")
     .option("--region <name>", "its region")
     .option("--profile <name>", "the AWS profile")
     .option("--path-style", "put the bucket in the path, not in the host name");
@@ -22,10 +23,10 @@ export function addRunFlags(command: Command): Command {
 }
 
 export function storeOptions(
-  { endpoint, region, profile, pathStyle }: BucketOptions,
+  { endpoint, customDomain, region, profile, pathStyle }: BucketOptions,
   host: Host,
 ): Pick<CheckRunOptions, "bucket" | "signal"> {
-  return { signal: host.task.signal, bucket: { endpoint, region, profile, pathStyle } };
+  return { signal: host.task.signal, bucket: { endpoint, customDomain, region, profile, pathStyle } };
 }
 
 export function runOptions(

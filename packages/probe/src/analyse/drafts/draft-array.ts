@@ -13,8 +13,22 @@ const NPY_ALIGNMENT = 64;
 export function draftArray({ path, tensor }: Leaf, key: string, drafting: Drafting): ArrayItem {
   const { dtype, shape } = tensor;
   const values = toNumbers(tensor);
-  let [min, max, sum, nan, inf] = [Infinity, -Infinity, 0, 0, 0];
+  const file = drafting.addFile(key, "npy", async () => {
+    const descr = numpyDescr(dtype);
+    if (descr !== undefined) return npyFile(descr, shape, denseBytes(tensor));
+    const widened = new Uint8Array(Float32Array.from(values).buffer);
+    if (DTYPE_INFO[dtype].kind === "complex") return npyFile("<c8", shape, widened);
+    return npyFile("<f4", DTYPE_INFO[dtype].values === 2 ? [...shape, 2] : shape, widened);
+  });
+  return { type: "array", file, path, dtype, shape: [...shape], ...statisticsOf(values) };
+}
+
+export function statisticsOf(
+  values: Iterable<number> & ArrayLike<number>,
+): Pick<ArrayItem, "nan" | "inf" | "minusInf" | "min" | "max" | "mean"> {
+  let [min, max, sum, nan, inf, minusInf] = [Infinity, -Infinity, 0, 0, 0, 0];
   for (const value of values) {
+    if (value === -Infinity) minusInf++;
     if (Number.isNaN(value)) nan++;
     else if (!Number.isFinite(value)) inf++;
     else {
@@ -25,21 +39,10 @@ export function draftArray({ path, tensor }: Leaf, key: string, drafting: Drafti
   }
   const finite = values.length - nan - inf;
   const statistic = (value: number): ArrayItem["mean"] => (finite > 0 ? toJsonNumber(value) : null);
-  const file = drafting.addFile(key, "npy", async () => {
-    const descr = numpyDescr(dtype);
-    if (descr !== undefined) return npyFile(descr, shape, denseBytes(tensor));
-    const widened = new Uint8Array(Float32Array.from(values).buffer);
-    if (DTYPE_INFO[dtype].kind === "complex") return npyFile("<c8", shape, widened);
-    return npyFile("<f4", DTYPE_INFO[dtype].values === 2 ? [...shape, 2] : shape, widened);
-  });
   return {
-    type: "array",
-    file,
-    path,
-    dtype,
-    shape: [...shape],
     nan,
     inf,
+    ...(minusInf > 0 && { minusInf }),
     min: statistic(min),
     max: statistic(max),
     mean: statistic(sum / finite),

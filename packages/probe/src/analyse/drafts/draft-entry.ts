@@ -3,6 +3,7 @@ import type { ProbeInput } from "../../model/probe-input.ts";
 import type { Entry, Item } from "../../model/record.ts";
 import { draftArray } from "./draft-array.ts";
 import { draftMedia } from "./draft-media.ts";
+import { draftSounds } from "./draft-sound.ts";
 import type { Drafting } from "./drafting.ts";
 import { withLabels } from "./labels.ts";
 
@@ -13,6 +14,9 @@ export async function draftItems(
   strict: boolean,
   drafting: Drafting,
 ): Promise<Item[]> {
+  const sampleRate = input.look?.sampleRate;
+  if (sampleRate)
+    return input.leaves.flatMap((leaf) => draftSounds(leaf, sampleRate, input.facts.key, subject, drafting));
   if (input.kind !== "array") return draftMedia({ input, kind: input.kind, subject, strict }, drafting);
   return input.leaves.map((leaf) => draftArray(leaf, input.facts.key, drafting));
 }

@@ -1,15 +1,18 @@
+import { DiagError } from "@diag/calls";
 import { groupBy } from "@diag/stats";
+import type { Tensor } from "@diag/tensor-files";
 import { count } from "@diag/terminal";
 import { formatRange } from "../../model/format-range.ts";
 import type { ProbeInput } from "../../model/probe-input.ts";
 import type { MediaItem, ValueRange } from "../../model/record.ts";
 import { slotOf } from "../../model/slots.ts";
 import { appearanceOf } from "../pixels/appearance.ts";
-import { holdsClasses, paintClasses } from "../pixels/class-masks.ts";
+import { holdsClasses, paintClasses, paintOver } from "../pixels/class-masks.ts";
 import { Frames } from "../pixels/frames.ts";
 import { chooseLayout } from "../pixels/layout.ts";
+import { paintLevels } from "../pixels/paint-levels.ts";
 import { type Quantized, quantize } from "../pixels/quantize.ts";
-import { BYTE_RANGE } from "../pixels/value-range.ts";
+import { BYTE_RANGE, measureSpread, UNIT_RANGE } from "../pixels/value-range.ts";
 import { bookSlot, chooseRange } from "./choose-range.ts";
 import type { Drafting } from "./drafting.ts";
 import { type LaidOutLeaf, stackFrames } from "./stack-frames.ts";
@@ -27,6 +30,8 @@ export interface MediaRequest {
 interface Source extends LaidOutLeaf {
   readonly layout: string;
   readonly frames: Frames;
+  /** Of its mask. */
+  readonly labels: Frames | undefined;
 }
 
 /** How values become colours: as levels in a range, or as class labels. */
@@ -40,9 +45,20 @@ export async function draftMedia(request: MediaRequest, drafting: Drafting): Pro
       ? stackFrames(input, subject, drafting)
       : input.leaves.map((leaf) => ({ ...leaf, layout: input.layout }));
   const sources = leaves.map((leaf): Source => {
-    const { layout, warning } = chooseLayout(leaf.tensor.shape, kind, leaf.layout, subject);
+    const isOnePlane = input.look?.classes || input.look?.colormap !== undefined;
+    const planes =
+      isOnePlane && kind === "image" && leaf.tensor.shape.length === 3 && leaf.tensor.shape[2] !== 1
+        ? "BHW"
+        : undefined;
+    const { layout, warning } = chooseLayout(leaf.tensor.shape, kind, leaf.layout ?? planes, subject);
     if (warning) drafting.warn(warning.code, warning.message);
-    return { ...leaf, layout, frames: new Frames(leaf.tensor, layout, subject) };
+    const frames = new Frames(leaf.tensor, layout, subject, input.look);
+    if (isOnePlane && frames.channels > 1)
+      throw new DiagError(
+        "bad_layout",
+        `${subject}: classes and colour maps need one channel, and it has ${frames.channels}`,
+      );
+    return { ...leaf, layout, frames, labels: leaf.mask && labelsOver(frames, layout, leaf.mask, subject) };
   });
 
   const groupOf = ({ path, tensor }: Source): string => slotOf(input.facts.key, path) + tensor.dtype;
@@ -62,6 +78,18 @@ export async function draftMedia(request: MediaRequest, drafting: Drafting): Pro
   return items;
 }
 
+/** A mask has its picture's axes, with one channel or none. */
+function labelsOver(picture: Frames, layout: string, mask: Tensor, subject: string): Frames {
+  const axes = mask.shape.length === layout.length ? layout : layout.replace("C", "");
+  const labels = axes.length === mask.shape.length ? new Frames(mask, axes, subject) : undefined;
+  const sizes = ["batch", "count", "height", "width"] as const;
+  if (labels?.channels === 1 && sizes.every((size) => labels[size] === picture[size])) return labels;
+  throw new DiagError(
+    "bad_layout",
+    `${subject}: its mask of shape [${mask.shape.join(", ")}] does not cover its pictures`,
+  );
+}
+
 /** One colouring for all sources of `group`, which share the slot and the dtype of its `first`. */
 async function chooseColouring(
   first: Source,
@@ -71,7 +99,17 @@ async function chooseColouring(
 ): Promise<Colouring> {
   const { input, subject, strict } = request;
   const [slot, { dtype }] = [slotOf(input.facts.key, first.path), first.tensor];
-  const mayBeMasks = input.range === undefined && dtype.includes("int");
+  const { classes, colormap, mean, std } = input.look ?? {};
+  const frames = group.map((source) => source.frames);
+  if (classes) return "classes";
+  if (colormap && !input.range) {
+    const { min, max } = await measureSpread(frames, [], drafting.pace);
+    return min < max && Number.isFinite(max - min) ? [min, max] : UNIT_RANGE;
+  }
+  // Statistics are given in the units of the picture: ImageNet's mean is 0.485, or 123.7.
+  if ((mean ?? std) && !input.range)
+    return [...(mean ?? []), ...(std ?? [])].some((figure) => figure > 2) ? BYTE_RANGE : UNIT_RANGE;
+  const mayBeMasks = input.range === undefined && dtype.includes("int") && !first.labels;
   const masks = mayBeMasks ? group.map((source) => asMasks(source, request).frames) : [];
   if (
     (await holdsClasses(masks, dtype, drafting.pace)) &&
@@ -81,7 +119,6 @@ async function chooseColouring(
     drafting.warn("classes_assumed", message);
     return "classes";
   }
-  const frames = group.map((source) => source.frames);
   return chooseRange(
     { slot, dtype, frames, given: input.range, offered: input.offeredRange, subject, strict },
     drafting,
@@ -108,9 +145,12 @@ async function draftItem(
   const { path, layout, rawFile, tensor } = source;
   const { key } = request.input.facts;
   const classes = colouring === "classes";
-  const pixels = classes
+  const colormap = classes ? undefined : request.input.look?.colormap;
+  const levels = classes
     ? await paintClasses(source.frames, index, drafting.pace)
     : await quantize(source.frames, index, colouring, drafting.pace);
+  const coloured = colormap ? paintLevels(levels, colormap) : levels;
+  const pixels = source.labels ? await paintOver(coloured, source.labels, index, drafting.pace) : coloured;
   const { width, height, frames, nan, inf, clipped, excess, overlay } = pixels;
   const fps = frames > 1 ? (request.input.fps ?? DEFAULT_FPS) : undefined;
   const appearance = await appearanceOf(pixels, drafting.options.hasher, drafting.pace);
@@ -124,8 +164,10 @@ async function draftItem(
         : await clipFile(pixels, fps, request, drafting),
     ...{ path, dtype: tensor.dtype, width, height, frames, fps, nan, inf, clipped, appearance },
     range: [...(classes ? BYTE_RANGE : colouring)],
-    overshoot: clipped > 0 ? Math.min(excess / pixels.bytes.length, Number.MAX_VALUE) : undefined,
+    overshoot: clipped > 0 ? Math.min(excess / levels.bytes.length, Number.MAX_VALUE) : undefined,
     classes: classes || undefined,
+    masked: source.labels && true,
+    colormap,
     overlay:
       overlay &&
       drafting.addFile(key, "overlay.png", (codecs) => codecs.picture(overlay, { width, height, channels: 4 }, "png")),

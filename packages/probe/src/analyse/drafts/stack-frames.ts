@@ -33,6 +33,11 @@ export function stackFrames({ facts, leaves, layout }: ProbeInput, subject: stri
       {
         path: first.path.slice(0, -1),
         tensor: { dtype: first.tensor.dtype, shape: [list.length, ...first.tensor.shape], data },
+        mask: first.mask && {
+          dtype: first.mask.dtype,
+          shape: [list.length, ...first.mask.shape],
+          data: concatBytes(list.flatMap(({ mask }) => (mask ? denseBytes(mask) : []))),
+        },
         layout: `F${axes[0]}`,
         rawFile: first.rawFile && drafting.addFile(facts.key, "raw", async () => data),
       },

@@ -46,15 +46,43 @@ export async function holdsClasses(all: readonly Frames[], dtype: DType, pace: (
   return borders <= MAX_BORDER_SHARE * pixels && (highest <= MAX_ADJACENT_CLASS || 2 * jumps > borders);
 }
 
+function colourOf(label: number): readonly number[] {
+  return PALETTE[label >= 0 && label !== IGNORED ? Math.round(label) % IGNORED : IGNORED] ?? [];
+}
+
+/** Blends the colours of one item's classes half and half into its picture. The background, class 0, stays clear. */
+export async function paintOver(
+  picture: Quantized,
+  mask: Frames,
+  item: number,
+  pace: () => Promise<void>,
+): Promise<Quantized> {
+  const { frameLength } = mask;
+  const [labels, bytes] = [new Float64Array(frameLength), new Uint8Array(3 * picture.frames * frameLength)];
+  for (let frame = 0; frame < picture.frames; frame++) {
+    mask.gather(item, frame, labels);
+    for (const [place, label] of labels.entries()) {
+      const [pixel, colour] = [frame * frameLength + place, colourOf(label)];
+      for (let channel = 0; channel < 3; channel++) {
+        const under = picture.bytes[pixel * picture.channels + (channel % picture.channels)] ?? 0;
+        bytes[3 * pixel + channel] = label === 0 ? under : (under + (colour[channel] ?? 0) + 1) >> 1;
+      }
+    }
+    await pace();
+  }
+  return { ...picture, channels: 3, bytes };
+}
+
 /** One item in RGB, with a colour for each class. */
 export async function paintClasses(source: Frames, item: number, pace: () => Promise<void>): Promise<Quantized> {
   const { width, height, count: frames, frameLength } = source;
   const [values, bytes] = [new Float64Array(frameLength), new Uint8Array(3 * frames * frameLength)];
+  const counts = { nan: 0, inf: 0 };
   for (let frame = 0; frame < frames; frame++) {
     source.gather(item, frame, values);
-    for (const [pixel, label] of values.entries())
-      bytes.set(PALETTE[label < 0 ? IGNORED : label] ?? [], 3 * (frame * frameLength + pixel));
+    for (const label of values) if (!Number.isFinite(label)) counts[Number.isNaN(label) ? "nan" : "inf"]++;
+    for (const [pixel, label] of values.entries()) bytes.set(colourOf(label), 3 * (frame * frameLength + pixel));
     await pace();
   }
-  return { width, height, channels: 3, frames, bytes, nan: 0, inf: 0, clipped: 0, excess: 0 };
+  return { width, height, channels: 3, frames, bytes, ...counts, clipped: 0, excess: 0 };
 }

@@ -1,6 +1,7 @@
 import { DiagError } from "@diag/calls";
 import { DTYPE_INFO, decodeValues, elementCount, isRowMajor, rowMajorStrides, type Tensor } from "@diag/tensor-files";
 import { MAX_VALUES } from "../../model/probe-input.ts";
+import type { Look } from "../../model/record.ts";
 
 // WebP, and so our fallback video, goes no further.
 const MAX_SIDE = 16_383;
@@ -25,8 +26,10 @@ export class Frames implements FrameSize {
   readonly #offset: number;
   /** In the order B, F, H, W, C. */
   readonly #strides: number[];
+  /** For each channel, if a normalisation is to be undone. */
+  readonly #undo: { mean: number; std: number }[] | undefined;
 
-  constructor(tensor: Tensor, layout: string, subject: string) {
+  constructor(tensor: Tensor, layout: string, subject: string, { mean, std }: Look = {}) {
     const { dtype, shape, strides = rowMajorStrides(shape), offset = 0 } = tensor;
     const axes = [..."BFHWC"].map((axis) => layout.indexOf(axis));
     [this.batch = 1, this.count = 1, this.height = 1, this.width = 1, this.channels = 1] = axes.map(
@@ -43,6 +46,16 @@ export class Frames implements FrameSize {
     }
     this.#strides = axes.map((axis) => strides[axis] ?? 0);
     this.#offset = offset;
+    if ([mean, std].some((given) => given && given.length !== 1 && given.length !== this.channels))
+      throw new DiagError(
+        "bad_layout",
+        `${subject}: mean and std need one number, or one for each of its ${this.channels} channels`,
+      );
+    const of = (channel: number): { mean: number; std: number } => ({
+      mean: mean?.[channel] ?? mean?.[0] ?? 0,
+      std: std?.[channel] ?? std?.[0] ?? 1,
+    });
+    this.#undo = (mean ?? std) && Array.from({ length: this.channels }, (_, channel) => of(channel));
     this.#values = valuesOf(tensor);
   }
 
@@ -53,7 +66,7 @@ export class Frames implements FrameSize {
   /** One item's bytes without a copy, if the tensor holds bytes in the order in which encoders want them. */
   denseBytes(item: number): Uint8Array | undefined {
     const isDense = isRowMajor([this.count, this.height, this.width, this.channels], this.#strides.slice(1));
-    if (!(this.#values instanceof Uint8Array) || !isDense) return undefined;
+    if (!(this.#values instanceof Uint8Array) || !isDense || this.#undo) return undefined;
     const start = this.#offset + item * Number(this.#strides[0]);
     return this.#values.subarray(start, start + this.count * this.frameLength);
   }
@@ -71,6 +84,10 @@ export class Frames implements FrameSize {
         for (let to = row * width * channels + channel; to < end; to += channels, from += columnStep)
           out[to] = values[from] ?? 0;
       }
+    }
+    for (const [channel, { mean, std }] of this.#undo?.entries() ?? []) {
+      for (let index = channel; index < this.frameLength; index += channels)
+        out[index] = (out[index] ?? 0) * std + mean;
     }
   }
 }

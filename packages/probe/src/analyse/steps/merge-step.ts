@@ -21,6 +21,7 @@ export function mergeStep({ phase, step }: StepLocation, { records, warnings }: 
     joinPictures(record.entries).map((entry) => ({
       ...entry,
       rank: record.rank,
+      savedAtMs: record.writtenAtMs,
       items: entry.items.map((item) => inFolder(item, folder)),
     })),
   );

@@ -31,7 +31,7 @@ export async function runIn(input: Input, signal?: AbortSignal): Promise<Readabl
 }
 
 export async function requireRun<Run extends ReadableStore>(store: Run): Promise<Run> {
-  if (await isRun(store)) return store;
+  if ((await runVersion(store)) !== undefined) return store;
   throw notARun(store.location);
 }
 
@@ -42,12 +42,16 @@ function notARun(location: string): DiagError {
   );
 }
 
-/** Makes a store a run, unless it is one. All ranks write the same bytes, so they need not agree on who does. */
+/**
+ * Makes a store a run of this version, which an older diag refuses and so cannot half check. All ranks write the same
+ * bytes, so they need not agree on who does.
+ */
 export async function ensureRun(store: Store): Promise<void> {
-  if (!(await isRun(store))) await store.write(RUN_FILE, JSON.stringify({ schema: RUN_FORMAT }));
+  if ((await runVersion(store)) !== RUN_FORMAT.version)
+    await store.write(RUN_FILE, JSON.stringify({ schema: RUN_FORMAT }));
 }
 
-async function isRun(store: ReadableStore): Promise<boolean> {
+async function runVersion(store: ReadableStore): Promise<number | undefined> {
   const file = await readDocument(store, RUN_FILE, runFileSchema).catch((error: unknown) =>
     isDiagError(error) && error.code === "not_found" ? undefined : Promise.reject(error),
   );
@@ -57,7 +61,7 @@ async function isRun(store: ReadableStore): Promise<boolean> {
       `${store.location}: has format version ${file.schema.version}, which needs a newer diag`,
     );
   }
-  return file !== undefined;
+  return file?.schema.version;
 }
 
 export async function readDocument<T>(store: ReadableStore, path: string, schema: z.ZodType<T>): Promise<T> {
@@ -65,7 +69,7 @@ export async function readDocument<T>(store: ReadableStore, path: string, schema
   return validate(schema, parseJson(decodeText(bytes), name), name);
 }
 
-/** Every step, by phase and then ascending, from folder names alone. */
+/** Every step that has a folder, by phase and then ascending, from folder names alone. */
 export async function listSteps(store: ReadableStore): Promise<StepLocation[]> {
   const byPhase = PHASES.map(async (phase) => {
     const foldersByStep = new Map<number, string[]>();

@@ -5,24 +5,15 @@
 import type { Warning } from "@diag/calls";
 import { DiagError } from "@diag/calls";
 import { openSource, readRange, type Source } from "@diag/io";
+import { crc32c } from "../crc.ts";
 
 const HEADER_BYTES = 12;
 const CHECK_BYTES = 4;
 const MAX_EVENT_BYTES = 2 ** 30;
-const CASTAGNOLI = 0x82f63b78;
 const CHECK_OFFSET = 0xa282ead8;
 
-const CRC_TABLE = Int32Array.from({ length: 256 }, (_, byte) => {
-  let crc = byte;
-  for (let bit = 0; bit < 8; bit++) crc = crc & 1 ? (crc >>> 1) ^ CASTAGNOLI : crc >>> 1;
-  return crc;
-});
-
 export function maskedCrc(bytes: Uint8Array): number {
-  let crc = -1;
-  for (let index = 0; index < bytes.length; index++)
-    crc = (CRC_TABLE[(crc ^ (bytes[index] ?? 0)) & 0xff] ?? 0) ^ (crc >>> 8);
-  crc = ~crc;
+  const crc = crc32c(bytes);
   return (((crc >>> 15) | (crc << 17)) + CHECK_OFFSET) >>> 0;
 }
 

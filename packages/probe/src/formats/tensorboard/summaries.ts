@@ -2,82 +2,30 @@
 // Source: https://github.com/tensorflow/tensorboard/blob/master/tensorboard/compat/proto/summary.proto
 
 import { isDiagError } from "@diag/calls";
-import type { Source } from "@diag/io";
-import type { ImportedEntry, ImportedRecord, Warn } from "../../model/imported.ts";
-import type { Importable, ImportFormat } from "../import-format.ts";
+import type { ImportedEntry } from "../../model/imported.ts";
 import { inputOf, type ProbeTree } from "../values.ts";
-import { readEventFile, startsEvent } from "./event-file.ts";
 import { Message } from "./protobuf.ts";
 
-const EVENT = { wallTime: 1, step: 2, summary: 5 } as const;
+const EVENT = { wallTime: 1, step: 2, summary: 5, sessionLog: 7 } as const;
 const SUMMARY = { values: 1 } as const;
-const VALUE = { tag: 1, simple: 2, image: 4, histogram: 5, tensor: 8, metadata: 9 } as const;
+const VALUE = { tag: 1, simple: 2, image: 4, histogram: 5, audio: 6, tensor: 8, metadata: 9 } as const;
+const SESSION = { status: 1, start: 1 } as const;
+const AUDIO = { encoded: 4 } as const;
 const IMAGE = { encoded: 4 } as const;
 const HISTOGRAM = { min: 1, max: 2, count: 3, sum: 4, limits: 6, buckets: 7 } as const;
 const TENSOR = { dtype: 1, content: 4, floats: 5, doubles: 6, strings: 8 } as const;
 const DTYPE = { float: 1, double: 2, string: 7 } as const;
 // These plug-ins hold a run's settings and the board's layout, and nothing that the model produced.
 const SETTINGS_PLUGINS = new Set(["hparams", "custom_scalars"]);
-const MAX_NAMED_TAGS = 5;
 
-export const TENSORBOARD: ImportFormat = {
-  name: "a TensorBoard event file",
-  recognise: ({ kind, name, bytes }) => kind === "file" && (name.includes("tfevents") || startsEvent(bytes)),
-  findIn: ({ files, keyPrefix }, { warn }) =>
-    files.filter(({ name }) => name.includes("tfevents")).map((file) => eventFile(file, keyPrefix, warn)),
-};
-
-export function eventFile(source: Source, keyPrefix: string, warn: Warn): Importable {
-  return { path: source.path, read: () => readTensorBoard(source, keyPrefix, warn) };
-}
-
-/** One record for each run of events that share a step. Event files know no ranks, so all is rank 0. */
-async function* readTensorBoard(source: Source, keyPrefix: string, warn: Warn): AsyncGenerator<ImportedRecord> {
-  const { path } = source;
-  // A tag's plug-in may be named only on its first event.
-  const plugins = new Map<string, string>();
-  const skipped = new Set<string>();
-  let open: (ImportedRecord & { entries: ImportedEntry[] }) | undefined;
-  const repeated = new Set<string>();
-  const lastSteps = new Map<string, number>();
-  let events = 0;
-  for (const payload of readEventFile(source, warn)) {
-    events++;
-    const event = parseEvent(payload, plugins, keyPrefix, skipped);
-    if (!event) warn({ code: "damaged_event", message: `${path}: event ${events} is not valid, and was left out.` });
-    if (!event || event.entries.length === 0) continue;
-    for (const { facts } of event.entries.filter(({ files }) => files.length === 0)) {
-      if (lastSteps.get(facts.key) === event.step) repeated.add(facts.key);
-      lastSteps.set(facts.key, event.step);
-    }
-    if (open && open.step !== event.step) yield open;
-    if (open?.step === event.step) open.entries.push(...event.entries);
-    else open = { ...event, origin: `${keyPrefix}${source.name} ${events}`, phase: "train", rank: 0 };
-  }
-  if (open) yield open;
-  if (skipped.size > 0) {
-    warn({
-      code: "not_imported",
-      message: `${path}: audio and other plug-ins' data are not imported: ${someOf(skipped)}.`,
-    });
-  }
-  if (repeated.size > 0) {
-    const message = `${path}: several values share one step under ${someOf(repeated)}. All are kept, and charts show the last.`;
-    warn({ code: "repeated_step", message });
-  }
-}
-
-function someOf(tags: ReadonlySet<string>): string {
-  const more = tags.size - MAX_NAMED_TAGS;
-  return [...tags].slice(0, MAX_NAMED_TAGS).join(", ") + (more > 0 ? ` and ${more} more` : "");
-}
-
+/** `purges`: the writer starts over at this step. With `keysOnly`, the entries past step 0 have no content. */
 export function parseEvent(
   payload: Uint8Array,
   plugins: Map<string, string>,
   keyPrefix: string,
   skipped: Set<string>,
-): { step: number; writtenAtMs: number; entries: ImportedEntry[] } | undefined {
+  keysOnly = false,
+): { step: number; writtenAtMs: number; purges: boolean; entries: ImportedEntry[] } | undefined {
   try {
     const event = new Message(payload);
     const step = event.integer(EVENT.step) ?? 0;
@@ -87,12 +35,14 @@ export function parseEvent(
       const tag = value.text(VALUE.tag) ?? "";
       const plugin = value.messages(VALUE.metadata)[0]?.messages(1)[0]?.text(1) ?? plugins.get(tag) ?? "";
       plugins.set(tag, plugin);
-      const entry = entryOf(keyPrefix + tag.replace(/\/text_summary$/, ""), value, plugin);
+      const key = keyPrefix + tag.replace(/\/text_summary$/, "");
+      const entry = keysOnly && step > 0 ? { facts: { key }, files: [] } : entryOf(key, value, plugin);
       if (!entry && !SETTINGS_PLUGINS.has(plugin)) skipped.add(tag);
       return entry ?? [];
     });
+    const purges = event.messages(EVENT.sessionLog)[0]?.integer(SESSION.status) === SESSION.start;
     return step >= 0 && Number.isSafeInteger(step) && Number.isFinite(writtenAtMs)
-      ? { step, writtenAtMs, entries }
+      ? { step, writtenAtMs, purges, entries }
       : undefined;
   } catch (error) {
     if (isDiagError(error)) return undefined;
@@ -102,7 +52,7 @@ export function parseEvent(
 
 function entryOf(key: string, value: Message, plugin: string): ImportedEntry | undefined {
   const plain = (data: ProbeTree): ImportedEntry => ({ facts: inputOf(key, data).facts, files: [] });
-  const pictures = (all: Uint8Array[]): ImportedEntry => ({
+  const files = (all: Uint8Array[]): ImportedEntry => ({
     facts: { key },
     files: all.map((content) => ({ path: [], name: key, content })),
   });
@@ -111,20 +61,39 @@ function entryOf(key: string, value: Message, plugin: string): ImportedEntry | u
   const [simple] = value.floats(VALUE.simple, 4);
   if (simple !== undefined) return plain(shortestFloat(simple));
   const [image] = value.messages(VALUE.image);
-  if (image) return pictures(image.allBytes(IMAGE.encoded));
+  if (image) return files(image.allBytes(IMAGE.encoded));
+  const [audio] = value.messages(VALUE.audio);
+  if (audio) return files(audio.allBytes(AUDIO.encoded));
   const [histogram] = value.messages(VALUE.histogram);
   if (histogram) return plain(histogramOf(histogram));
 
   const [tensor] = value.messages(VALUE.tensor);
   const dtype = tensor?.integer(TENSOR.dtype);
-  if (!tensor || !["", "scalars", "text", "images", "histograms"].includes(plugin)) return undefined;
+  if (!tensor || !["", "scalars", "text", "images", "audio", "histograms"].includes(plugin)) return undefined;
   // TensorFlow 2 writes a batch of images as the strings width, height, and then the pictures.
-  if (dtype === DTYPE.string && plugin === "images") return pictures(tensor.allBytes(TENSOR.strings).slice(2));
+  if (dtype === DTYPE.string && plugin === "images") return files(tensor.allBytes(TENSOR.strings).slice(2));
+  // Its sounds are pairs of a file and a label.
+  if (dtype === DTYPE.string && plugin === "audio")
+    return files(tensor.allBytes(TENSOR.strings).filter((_, index) => index % 2 === 0));
   if (dtype === DTYPE.string) return plain(oneOrAll(tensor.texts(TENSOR.strings)));
-  if (dtype === DTYPE.double)
-    return plain(oneOrAll([...tensor.floats(TENSOR.content, 8), ...tensor.floats(TENSOR.doubles, 8)]));
-  if (dtype !== DTYPE.float) return undefined;
-  return plain(oneOrAll([...tensor.floats(TENSOR.content, 4), ...tensor.floats(TENSOR.floats, 4)].map(shortestFloat)));
+  if (dtype !== DTYPE.double && dtype !== DTYPE.float) return undefined;
+  const numbers =
+    dtype === DTYPE.double
+      ? [...tensor.floats(TENSOR.content, 8), ...tensor.floats(TENSOR.doubles, 8)]
+      : [...tensor.floats(TENSOR.content, 4), ...tensor.floats(TENSOR.floats, 4)].map(shortestFloat);
+  return plain(plugin === "histograms" ? histogramOfRows(numbers) : oneOrAll(numbers));
+}
+
+/** TensorFlow 2's histogram is a row of left edge, right edge and count for each bucket. The mean is that of their middles. */
+function histogramOfRows(numbers: readonly number[]): ProbeTree {
+  const rows = Array.from({ length: Math.floor(numbers.length / 3) }, (_, row) => {
+    const [left = 0, right = 0, size = 0] = numbers.slice(3 * row, 3 * row + 3);
+    return { left, right, size };
+  }).filter(({ size }) => size !== 0);
+  const count = rows.reduce((total, { size }) => total + size, 0);
+  const sum = rows.reduce((total, { left, right, size }) => total + (size * (left + right)) / 2, 0);
+  const buckets = rows.map(({ right, size }) => [right, size]);
+  return { min: rows[0]?.left ?? null, mean: count > 0 ? sum / count : null, max: rows.at(-1)?.right ?? null, buckets };
 }
 
 function histogramOf(histogram: Message): ProbeTree {

@@ -10,7 +10,8 @@ import type { FollowedRun } from "./followed-run.ts";
 import { keptPictures, readRawPicture } from "./raw-picture.ts";
 
 // Only what the layout of a run can hold, so no request leads outside it.
-const MEDIA = /^((train|eval|test)\/\w[\w-]*-(\d+)\/\w[\w.-]*\.(?:jpg|png|webp|gif|mp4|webm|npy))(\.values\.json)?$/;
+const MEDIA =
+  /^((train|eval|test)\/\w[\w-]*-(\d+)\/\w[\w.-]*\.(?:jpg|png|webp|gif|mp4|webm|npy|wav))(\.values\.json)?$/;
 const STEP = /^(train|eval|test)\/(\d+)\.json$/;
 
 /** Answers the viewer's requests. `path` has no leading slash. */

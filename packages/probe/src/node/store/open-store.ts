@@ -17,7 +17,8 @@ export function isUrl(location: string): boolean {
   return SCHEME.test(location);
 }
 
-export async function openStore(location: string, options: StoreOptions): Promise<Store> {
+/** A destination may be written with keys that cannot list the bucket. */
+export async function openStore(location: string, options: StoreOptions, isDestination = false): Promise<Store> {
   options.signal?.throwIfAborted();
   if (typeof location !== "string" || location === "")
     throw new DiagError("invalid_option", "the run needs a path or a URL");
@@ -27,5 +28,5 @@ export async function openStore(location: string, options: StoreOptions): Promis
     throw new DiagError("unsupported", `${location}: a run is a folder, s3://BUCKET/PREFIX or oss://BUCKET/PREFIX`);
   }
   const { bucketStore } = await import("./s3/bucket-store.ts");
-  return bucketStore(location, options.bucket ?? {}, options.signal);
+  return bucketStore(location, options.bucket ?? {}, { signal: options.signal, isDestination });
 }

@@ -1,54 +1,76 @@
-import { DiagError } from "@diag/calls";
-import { contentType, type Store, type StoredFile } from "../../../model/store.ts";
-import { md5OfEtag, S3Client, xmlElements, xmlTexts } from "./client.ts";
-import { uploadInParts } from "./multipart.ts";
+import { DiagError, isDiagError } from "@diag/calls";
+import { RUN_FILE } from "../../../model/run-layout.ts";
+import type { Store } from "../../../model/store.ts";
+import { BucketClient, md5Of } from "./client.ts";
+import { type Listing, Objects } from "./objects.ts";
 import { type BucketOptions, bucketSettings } from "./settings.ts";
 
-/** A run under a prefix of an S3 or OSS bucket. */
-export async function bucketStore(location: string, options: BucketOptions, signal?: AbortSignal): Promise<Store> {
-  const client = new S3Client(location, await bucketSettings(location, options), signal);
+const hasCode = (error: unknown, code: string): boolean => isDiagError(error) && error.code === code;
+/** The keys are good, and lack a right. */
+const isDenied = (error: unknown): boolean => isDiagError(error) && /answered 403 AccessDenied/.test(error.message);
 
-  async function listAllPages(folder: string): Promise<{ files: Map<string, StoredFile>; folders: string[] }> {
-    const prefix = client.settings.prefix + (folder && `${folder}/`);
-    const [files, folders] = [new Map<string, StoredFile>(), new Set<string>()];
-    const tokens = new Set<string>();
-    for (let page: Record<string, string> = {}; ; ) {
-      const query = { "list-type": "2", prefix, delimiter: "/", ...page };
-      const xml = (await client.send({ method: "GET", query })).body.toString();
-      if (!xml.includes("<ListBucketResult"))
-        throw new DiagError("bucket_error", `${location}: the endpoint is not an S3 server`);
-      for (const object of xmlElements(xml, "Contents")) {
-        const [key = "", size, etag = ""] = ["Key", "Size", "ETag"].map((tag) => xmlTexts(object, tag)[0]);
-        files.set(key.slice(prefix.length), { bytes: Number(size), md5: md5OfEtag(etag) });
-      }
-      for (const common of xmlElements(xml, "CommonPrefixes"))
-        folders.add(xmlTexts(common, "Prefix").join("").slice(prefix.length, -1));
-      if (xmlTexts(xml, "IsTruncated")[0] !== "true") break;
-      const [token] = xmlTexts(xml, "NextContinuationToken");
-      if (!token || tokens.has(token)) throw new DiagError("bucket_error", `${location}: the listing does not go on`);
-      tokens.add(token);
-      page = { "continuation-token": token };
+/**
+ * A run under a prefix of an S3 or OSS bucket. Without s3:ListBucket, S3 lists nothing and answers 403 for an absent
+ * file. A destination then takes both for "nothing there", and writes only where the bucket finds nothing either.
+ * Source: https://docs.aws.amazon.com/AmazonS3/latest/API/API_GetObject.html
+ */
+export async function bucketStore(
+  location: string,
+  options: BucketOptions,
+  { signal, isDestination }: { signal: AbortSignal | undefined; isDestination: boolean },
+): Promise<Store> {
+  const client = new BucketClient(location, await bucketSettings(location, options), signal);
+  const objects = new Objects(client, location);
+  let isBlind = false;
+  /** Of a blind store: the files that it has read or written. */
+  const seen = new Set<string>();
+
+  async function list(folder: string): Promise<Listing> {
+    try {
+      if (!isBlind) return await objects.list(folder);
+    } catch (error) {
+      if (!isDestination || !isDenied(error)) throw error;
+      isBlind = true;
     }
-    // Keys are anybody's text, and a folder on disk must not take one for a way out.
-    const isName = (name: string): boolean => /^[^./\\][^/\\]*$/.test(name);
-    return { files: new Map([...files].filter(([name]) => isName(name))), folders: [...folders].filter(isName) };
+    return { files: new Map(), folders: [] };
+  }
+
+  async function read(path: string, maxBytes?: number): Promise<Uint8Array> {
+    try {
+      const bytes = await objects.read(path, maxBytes);
+      if (isDestination) seen.add(path);
+      return bytes;
+    } catch (error) {
+      if (isDestination && isDenied(error)) await list("");
+      throw isBlind && isDenied(error) ? new DiagError("not_found", `${location}/${path}: no such file`) : error;
+    }
   }
 
   return {
     location,
     name: location.replace(/\/+$/, "").replace(/.*\//, ""),
     async list(folder) {
-      const { files, folders } = await listAllPages(folder);
+      const { files, folders } = await list(folder);
       return { files: [...files.keys()], folders };
     },
-    sizes: async (folder) => (await listAllPages(folder)).files,
-    read: async (path, maxBytes) => (await client.send({ method: "GET", path, maxBytes })).body,
-    async write(path, content) {
-      const body = typeof content === "string" ? Buffer.from(content) : content;
-      if (body.length > client.settings.partBytes) await uploadInParts(client, path, body);
-      else await client.send({ method: "PUT", path, body, contentType: contentType(path) });
+    sizes: async (folder) => (await list(folder)).files,
+    read,
+    async peek(path) {
+      const bytes = isBlind
+        ? await read(path).catch((error) => (hasCode(error, "not_found") ? undefined : Promise.reject(error)))
+        : undefined;
+      return bytes && { bytes: bytes.length, md5: md5Of(bytes, "hex") };
     },
-    remove: async (path) => void (await client.send({ method: "DELETE", path })),
+    async write(path, content) {
+      await objects
+        .write(path, typeof content === "string" ? Buffer.from(content) : content, isBlind && !seen.has(path))
+        .catch((error) => {
+          // Every rank marks the run.
+          if (path !== RUN_FILE || !hasCode(error, "output_exists")) throw error;
+        });
+      if (isBlind) seen.add(path);
+    },
+    remove: (path) => objects.remove(path),
     removeFolder: async () => undefined,
     signedUrl: (path) => client.signedUrl(path),
   };

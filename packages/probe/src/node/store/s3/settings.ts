@@ -1,14 +1,10 @@
-import { existsSync } from "node:fs";
-import { homedir } from "node:os";
-import { join } from "node:path";
 import { DiagError, validate } from "@diag/calls";
-import { textOf } from "@diag/io";
-import { diskSource } from "@diag/io/node";
+import { loadSharedConfigFiles, parseKnownFiles } from "@smithy/core/config";
 import * as z from "zod";
 
-/** How to reach a bucket. Keys come from the AWS environment variables or profile, and are never stored. */
+/** How to reach a bucket. Keys come from wherever the AWS SDK finds them, and are never stored. */
 export interface BucketOptions {
-  /** Default: `AWS_ENDPOINT_URL_S3`, `AWS_ENDPOINT_URL`, the profile's, or the region's at AWS or Alibaba. */
+  /** Default: `AWS_ENDPOINT_URL_S3`, `AWS_ENDPOINT_URL`, the profile's or its `[services]` section's, or the region's at AWS or Alibaba. */
   readonly endpoint?: string | undefined;
   /** Default: `AWS_REGION`, `AWS_DEFAULT_REGION`, the profile's, or us-east-1. */
   readonly region?: string | undefined;
@@ -16,23 +12,25 @@ export interface BucketOptions {
   readonly profile?: string | undefined;
   /** Put the bucket in the path, not in the host name. Default: only for endpoints other than AWS's and Alibaba's. */
   readonly pathStyle?: boolean | undefined;
+  /** A domain that stands for the bucket itself, such as one mapped to an OSS bucket. It takes the place of `endpoint`. */
+  readonly customDomain?: string | undefined;
   /** Larger files are uploaded in parts of this size. Default: 16 MiB. */
   readonly partBytes?: number | undefined;
 }
 
 export interface BucketSettings {
-  /** The bucket's root, ending in a slash. */
-  readonly bucketUrl: string;
-  /** The same for browsers, which are outside the cloud's own network. */
-  readonly publicBucketUrl: string;
+  readonly bucket: string;
+  /** Absent for AWS itself, whose address the SDK works out from the region. */
+  readonly endpoint: string | undefined;
+  readonly addressing: "host" | "path" | "custom-domain";
+  readonly profile: string | undefined;
   /** Empty, or ending in a slash. */
   readonly prefix: string;
   readonly region: string;
   readonly partBytes: number;
-  readonly credentials: { accessKeyId: string; secretAccessKey: string; sessionToken?: string };
+  /** Those of the environment. As with the AWS CLI, they win over `AWS_PROFILE`, though not over a profile that is named. */
+  readonly credentials: { accessKeyId: string; secretAccessKey: string; sessionToken?: string } | undefined;
 }
-
-type Section = ReadonlyMap<string, string>;
 
 // S3 takes no smaller parts.
 const MIN_PART_BYTES = 5 * 2 ** 20;
@@ -40,48 +38,46 @@ const MIN_PART_BYTES = 5 * 2 ** 20;
 const text = z.string().min(1).optional();
 const optionsSchema = z.object({
   endpoint: text,
+  customDomain: text,
   region: text,
   profile: text,
   pathStyle: z.boolean().optional(),
   partBytes: z.int().min(MIN_PART_BYTES).optional(),
 });
 
-export async function bucketSettings(
-  location: string,
-  given: BucketOptions,
-  env = process.env,
-): Promise<BucketSettings> {
+export async function bucketSettings(location: string, given: BucketOptions): Promise<BucketSettings> {
   const options = validate(optionsSchema, given, "bucket", "invalid_option");
   const [, scheme, bucket, path = ""] = /^(\w+):\/\/([\w.-]+)(?:\/(.*))?$/s.exec(location) ?? [];
   const parts = path.split("/").filter(Boolean);
   if (bucket === undefined || parts.some((part) => part === "." || part === "..")) {
     throw new DiagError("invalid_option", `${location}: expected ${scheme ?? "s3"}://BUCKET/PREFIX`);
   }
-  const profile = await readProfile(options.profile ?? (env.AWS_PROFILE || "default"), env);
-  const namedRegion = options.region ?? (env.AWS_REGION || env.AWS_DEFAULT_REGION || profile.get("region"));
-  const namedEndpoint =
-    options.endpoint ?? (env.AWS_ENDPOINT_URL_S3 || env.AWS_ENDPOINT_URL || profile.get("endpoint_url"));
-  const region = namedRegion || "us-east-1";
-  if (scheme === "oss" && !namedEndpoint && !namedRegion) {
-    throw new DiagError("invalid_option", `${location}: OSS needs --region or --endpoint`);
-  }
-  const usual = scheme === "oss" ? `oss-${region.replace(/^oss-/, "")}.aliyuncs.com` : `s3.${region}.amazonaws.com`;
-  const endpoint = parseEndpoint(namedEndpoint || usual);
+  const { env } = process;
+  const files = await parseKnownFiles({ ignoreCache: true });
+  const profile = files[options.profile ?? (env.AWS_PROFILE || "default")] ?? {};
+  const services = (await loadSharedConfigFiles({ ignoreCache: true })).configFile[`services.${profile.services}`];
+  const region = options.region ?? (env.AWS_REGION || env.AWS_DEFAULT_REGION || profile.region);
+  const configured =
+    env.AWS_ENDPOINT_URL_S3 || env.AWS_ENDPOINT_URL || services?.["s3.endpoint_url"] || profile.endpoint_url;
+  const atOss = scheme === "oss" && region ? `oss-${region.replace(/^oss-/, "")}.aliyuncs.com` : undefined;
+  const named = options.customDomain ?? options.endpoint ?? configured ?? atOss;
+  if (scheme === "oss" && !named)
+    throw new DiagError("invalid_option", `${location}: OSS needs --region, --endpoint or --custom-domain`);
+  const endpoint = named ? parseEndpoint(named) : undefined;
 
-  // OSS refuses path style. AWS's certificate does not cover a bucket with dots in the host name.
-  const isOss = endpoint.hostname.endsWith(".aliyuncs.com");
-  const prefersHost = isOss || (endpoint.hostname.endsWith(".amazonaws.com") && !bucket.includes("."));
-  const style = profile.get("addressing_style");
+  // OSS refuses path style. Most other servers know nothing else.
+  const prefersHost = !endpoint || /\.(aliyuncs\.com|amazonaws\.com(\.cn)?)$/.test(endpoint.hostname);
+  const style = profile["s3.addressing_style"];
   const pathStyle = options.pathStyle ?? (style === "path" || (style !== "virtual" && !prefersHost));
-  const urlAt = (host: string): string =>
-    `${endpoint.protocol}//${pathStyle ? `${host}${endpoint.pathname.replace(/\/$/, "")}/${bucket}` : `${bucket}.${host}`}/`;
   return {
-    bucketUrl: urlAt(endpoint.host),
-    publicBucketUrl: urlAt(isOss ? endpoint.host.replace("-internal.", ".") : endpoint.host),
+    bucket,
+    endpoint: endpoint?.href,
+    addressing: options.customDomain ? "custom-domain" : pathStyle ? "path" : "host",
+    profile: options.profile,
     prefix: parts.map((part) => `${part}/`).join(""),
-    region,
+    region: region || "us-east-1",
     partBytes: options.partBytes ?? 16 * 2 ** 20,
-    credentials: credentialsOf(location, profile, options.profile === undefined ? env : {}),
+    credentials: options.profile === undefined ? keysOfEnvironment(location) : undefined,
   };
 }
 
@@ -95,36 +91,14 @@ function parseEndpoint(given: string): URL {
   return url;
 }
 
-function credentialsOf(location: string, profile: Section, env: NodeJS.ProcessEnv): BucketSettings["credentials"] {
+function keysOfEnvironment(location: string): BucketSettings["credentials"] {
   const names = ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"];
-  const [accessKeyId, secretAccessKey, sessionToken] = names.map((name) =>
-    (env.AWS_ACCESS_KEY_ID ? env[name] : profile.get(name.toLowerCase()))?.trim(),
-  );
-  // An error about a bad header would quote it.
-  if (!accessKeyId || !secretAccessKey || /[^!-~]/.test(accessKeyId + (sessionToken ?? ""))) {
+  const [accessKeyId, secretAccessKey, sessionToken] = names.map((name) => process.env[name]?.trim());
+  if (!accessKeyId || !secretAccessKey) return undefined;
+  if (/[^!-~]/.test(accessKeyId + (sessionToken ?? "")))
     throw new DiagError(
       "no_credentials",
-      `${location}: no usable keys. Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or name a profile that has them`,
+      `${location}: AWS_ACCESS_KEY_ID or AWS_SESSION_TOKEN holds a character that no key has`,
     );
-  }
   return { accessKeyId, secretAccessKey, ...(sessionToken && { sessionToken }) };
-}
-
-async function readProfile(name: string, env: NodeJS.ProcessEnv): Promise<Section> {
-  const config = await readSection(env.AWS_CONFIG_FILE || join(homedir(), ".aws/config"), [name, `profile ${name}`]);
-  const keys = await readSection(env.AWS_SHARED_CREDENTIALS_FILE || join(homedir(), ".aws/credentials"), [name]);
-  return new Map([...config, ...keys]);
-}
-
-/** The settings under one heading of an INI file. Those nested under `s3 =` count as the section's own. */
-async function readSection(path: string, headings: readonly string[]): Promise<Section> {
-  const settings = new Map<string, string>();
-  let inside = false;
-  for (const line of existsSync(path) ? textOf(diskSource(path)).split(/\r\n?|\n/) : []) {
-    const heading = /^\s*\[([^\]]*)\]/.exec(line)?.[1];
-    if (heading !== undefined) inside = headings.includes(heading.trim().replace(/\s+/, " ").replaceAll('"', ""));
-    const [, key, value = ""] = /^\s*(\w+)\s*[=:](.*)$/.exec(line) ?? [];
-    if (inside && key) settings.set(key.toLowerCase(), value.replace(/\s[#;].*/, "").trim());
-  }
-  return settings;
 }

@@ -1,0 +1,44 @@
+import type { Stretch } from "../../model/episode.ts";
+import type { Series } from "./series.ts";
+
+// A rate that rises to no more than its earlier peak is a restart or a cycle. One that goes past it is a change.
+const RESTART_TOLERANCE = 1.05;
+// A loss takes a few saves to answer.
+const SAVES_TO_ANSWER = 3;
+
+/** What else happened in a phase, by which the rules tell a schedule from a fault. */
+export class Course {
+  hasRewards = false;
+  /** The latest loss, as a share of the highest. */
+  lossLeft = 1;
+  resumeSteps: readonly number[] = [];
+  /** Where a number that is no gradient became NaN or Inf. */
+  readonly nonFiniteSteps = new Set<number>();
+  readonly #restartSteps: number[] = [];
+  readonly #epochSteps: number[] = [];
+  readonly #earlier = new Map<Series, { last: number; peak: number }>();
+
+  see(series: Series): void {
+    const { role, mean, step } = series;
+    if (role !== "rate" && role !== "epoch" && role !== "loss") return;
+    const { last = mean, peak = mean } = this.#earlier.get(series) ?? {};
+    const isRestart = role === "rate" && mean > last && last < peak && mean <= RESTART_TOLERANCE * peak;
+    if (isRestart) this.#restartSteps.push(step);
+    if (role === "epoch" && Math.floor(mean) !== Math.floor(last)) this.#epochSteps.push(step);
+    if (role === "loss") this.lossLeft = Math.abs(mean / peak);
+    this.#earlier.set(series, { last: mean, peak: Math.max(peak, mean) });
+  }
+
+  followsRestart(stretch: Stretch): boolean {
+    return follows(stretch, this.#restartSteps);
+  }
+
+  followsEdge(stretch: Stretch): boolean {
+    return follows(stretch, this.#epochSteps) || follows(stretch, this.resumeSteps);
+  }
+}
+
+function follows({ firstStep, previousStep }: Stretch, steps: readonly number[]): boolean {
+  const spacing = firstStep - previousStep;
+  return steps.some((step) => step >= firstStep - SAVES_TO_ANSWER * spacing && step <= firstStep + spacing);
+}

@@ -39,11 +39,17 @@ ${run.instructions.length > 0 && html`<h2>Hotspots</h2>`}
 </section>`;
 }
 
-function renderCauses({ verdict, rankedBy }: RunReport): Html | false {
+function renderCauses({ verdict, rankedBy, shape }: RunReport): Html | false {
+  const idle = verdict.matrixIdle?.map((entry) => ({ ...entry, maxSaving: entry.share * (1 - shape.pipes.matrix) }));
   return renderTable({
-    title: "By cause",
-    columns: [numberColumn(rankedBy), numberColumn("share"), numberColumn("saves at most"), { title: "cause" }],
-    rows: verdict.causes.map(({ cause, amount, share, maxSaving }) => [
+    title: idle ? "The matrix pipe's idle time, by cause" : "By cause",
+    columns: [
+      numberColumn(idle ? "cycles" : rankedBy),
+      numberColumn("share"),
+      numberColumn(idle ? "of the span" : "saves at most"),
+      { title: "cause" },
+    ],
+    rows: (idle ?? verdict.causes).map(({ cause, amount, share, maxSaving }) => [
       whole(amount),
       percent(share),
       maxSaving === undefined ? "" : percent(maxSaving),

@@ -1,7 +1,7 @@
 // How often the verdicts are wrong, and how often they find a real change. Seeded, so the figures repeat.
 import { formatTable } from "@diag/terminal";
 import { COMMITS, simulateSearch } from "./bisection.ts";
-import { historyRates } from "./histories.ts";
+import { historyRates, tracedHistoryRate } from "./histories.ts";
 import {
   NOISES,
   type Noise,
@@ -103,6 +103,14 @@ const histories = [
 ]);
 const historyTitles = ["Results, spikes", "Alarms", "A step of 10% is placed"].map((title) => ({ title }));
 console.log(formatTable(historyTitles, histories).join("\n"));
+
+console.log("\nHistories of unchanged code on the trace, whose own level moves:");
+const traced = [8, 14, 40].map((length) => [
+  String(length),
+  ...[false, true].map((isInARow) => percent(tracedHistoryRate(length, isInARow, TRIALS))),
+]);
+const tracedTitles = ["Results", "Marked, if taken at random times", "In a row"].map((title) => ({ title }));
+console.log(formatTable(tracedTitles, traced).join("\n"));
 
 console.log(
   `\nBisecting ${COMMITS} commits. Targets on the trace: the right commit in 95%, and a wrong one in at most 2%.`,

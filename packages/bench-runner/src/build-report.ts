@@ -2,6 +2,7 @@ import { geometricMeans } from "./analyse/compare/geometric-means.ts";
 import { gapOf, matchesOf } from "./analyse/compare/matches.ts";
 import { resultOf } from "./analyse/compare/summaries.ts";
 import { compareSeries, isComparable } from "./analyse/compare/verdict.ts";
+import { withStallsFolded } from "./analyse/compare/worker-stalls.ts";
 import { DEFAULT_CONFIDENCE } from "./model/criteria.ts";
 import type { Experiment, Match } from "./model/experiment.ts";
 import { type BenchReport, type Comparison, REPORT } from "./model/report.ts";
@@ -15,12 +16,13 @@ export function buildReport(experiment: Experiment, assumeSteady = false): Bench
   const comparable = matches.filter(({ baseline, candidate, metric }) => isComparable(baseline, candidate, metric));
   // Bonferroni: the comparisons split the budget, so the confidence holds for the report as a whole.
   const alphaEach = (1 - confidence) / comparable.length;
-  const comparisons = comparable.map(({ baseline, candidate, metric }) => {
+  const judged = comparable.map(({ baseline, candidate, metric }) => {
     const { errorShare, anytime } = experiment.lookAt(candidate.benchmark, metric.tool);
     const alpha = alphaEach * errorShare;
     const comparison = compareSeries(baseline, candidate, metric, { criteria, paired, assumeSteady, alpha, anytime });
     return withhold(comparison, { baseline, candidate, metric }, experiment);
   });
+  const comparisons = withStallsFolded(judged, criteria);
   const found = REPORT_RULES.flatMap((rule) => rule.check?.({ experiment, matches, comparisons }) ?? []);
   const earlier = (experiment.earlierWarnings ?? []).filter(({ code }) => !found.some((again) => again.code === code));
   const candidates = new Map(experiment.candidates.map((candidate) => [candidate.name, candidate]));

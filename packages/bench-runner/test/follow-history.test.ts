@@ -5,6 +5,7 @@ import { expect, test } from "vitest";
 import { historyRates } from "../bench/histories.ts";
 import { normal, seededRandom } from "../bench/simulation.ts";
 import { changePoints } from "../src/analyse/history/change-points.ts";
+import { shapeOf } from "../src/analyse/history/steps.ts";
 import { benchHistorySchema, followHistory, formatHistory } from "../src/index.ts";
 import { around, fixtureText, suiteOf } from "./samples.ts";
 
@@ -40,7 +41,7 @@ test("results are followed in commit order, and a regression and its repair are 
     ["commit4", "slower", "1.20"],
     ["commit7", "faster", "0.83"],
   ]);
-  expect(formatHistory(history)).toMatch(/^"app" got slower at commit4 .* the worst of 2 changes/);
+  expect(formatHistory(history)).toMatch(/^"app" got faster at commit7 .*, after it got slower at commit4 /);
 });
 
 test("the text leads with a slowdown beside a larger gain, and its trend shows a long history whole", async () => {
@@ -147,4 +148,54 @@ test("files that are named after unknown commits are not taken to be in order", 
 test("at most one in 20 histories of spikes raises an alarm, and a step among spikes is placed", () => {
   expect(historyRates({ length: 40, spikes: 3, step: 1 }, 300).marked).toBeLessThanOrEqual(0.05);
   expect(historyRates({ length: 40, spikes: 3, step: 1.1 }, 300).placed).toBeGreaterThan(0.9);
+});
+
+const folderOfTimes = (results) =>
+  suiteOf(
+    Object.fromEntries(
+      results.map((times, index) => [`${index + 10}.json`, JSON.stringify({ results: [{ command: "app", times }] })]),
+    ),
+  );
+
+test("small blips beside a large one are spikes too", async () => {
+  const levels = [10.1, 10.1, 11.4, 10.1, 11.9, 10.1, 10.1, 30.1, 10.1, 10.1, 10.1, 10.1];
+  const [{ points, changes }] = (await followHistory([folderOfRuns(levels)])).tracks;
+  expect([changes, points.flatMap(({ spike }, index) => (spike ? index : []))]).toEqual([[], [2, 4, 7]]);
+});
+
+test.each([
+  [[24.5, 23.4, 21.6], 8],
+  [[], 5],
+])("a step of 30%% is found among noisy runs, after %j", async (start, index) => {
+  const levels = [...start, 15.5, 18.4, 15.3, 15.5, 15.4, 19.9, 19.5, 20.5, 22.6, 19.9, 21.7];
+  const spread = [0.8, 0.85, 0.9, 0.95, 1, 1, 1.05, 1.1, 1.18, 1.25];
+  const history = await followHistory([folderOfTimes(levels.map((level) => spread.map((part) => level * part)))]);
+  expect(history.tracks[0].changes.at(-1)).toMatchObject({ index, verdict: "slower", ratio: expect.closeTo(1.3, 1) });
+});
+
+test("a noisy history says what it could hide, and a step of that size is mostly found", async () => {
+  const random = seededRandom(3);
+  const noisy = (step) => Array.from({ length: 16 }, (_, day) => 0.05 * normal(random) + (day < 8 ? 0 : step));
+  const history = await followHistory([folderOfTimes(noisy(0).map((value) => [Math.exp(value)]))]);
+  expect(formatHistory(history)).toMatch(/^No change stands out .*, but noise could hide a step of \+\d\d/);
+  const shapeAt = (step) =>
+    shapeOf(
+      noisy(step).map((value) => ({ value, variance: Infinity, degrees: 0 })),
+      { up: 0.02, down: 0.02 },
+      0.05,
+    );
+  const found = Array.from({ length: 200 }, () => shapeAt(shapeAt(0).detectable).steps.length > 0);
+  expect(found.filter(Boolean).length).toBeGreaterThan(130);
+});
+
+test.each([
+  [2, ["changed_together", "undated"]],
+  [1, ["undated"]],
+])("a step beside a benchmark that changes %d times warns of %j", async (factor, codes) => {
+  const fileOf = (level) =>
+    JSON.stringify({
+      results: [level, level > 1 ? factor : 1].map((own, nth) => ({ command: `c${nth}`, times: around(own) })),
+    });
+  const folder = suiteOf(Object.fromEntries(STEP.map((level, day) => [`${day}.json`, fileOf(level)])));
+  expect((await followHistory([folder])).warnings.map(({ code }) => code)).toEqual(codes);
 });

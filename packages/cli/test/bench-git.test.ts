@@ -46,6 +46,28 @@ describeWith(["git"], "diag bench with git", () => {
     expect(await compare(repo, "cat library/cost", ["HEAD~1..HEAD"])).toBe("2.00");
   });
 
+  test("a submodule that the checkout lacks is fetched, and the repository keeps no trace", async () => {
+    const [library, repo] = [repository(10, 20), repository(1)];
+    repo.git("submodule", "add", library.cwd, "library");
+    for (const revision of ["HEAD~1", "main"]) {
+      repo.git("-C", "library", "checkout", "--quiet", revision);
+      repo.git("commit", "--quiet", "--all", "-m", revision);
+    }
+    repo.git("submodule", "deinit", "--force", "library");
+    const traces = () => [repo.git("worktree", "list"), repo.git("config", "--local", "--list")];
+    const before = traces();
+    const env = { GIT_CONFIG_COUNT: "1", GIT_CONFIG_KEY_0: "protocol.file.allow", GIT_CONFIG_VALUE_0: "always" };
+    expect(await compare(repo, "cat library/cost", ["HEAD~1..HEAD"], env)).toBe("2.00");
+    expect(traces()).toEqual(before);
+  });
+
+  test("git works in a build of a shallow clone", async () => {
+    const [origin, cwd] = [repository(1, 10, 20), scratchDir()];
+    origin.git("clone", "--quiet", "--depth=2", `file://${origin.cwd}`, cwd);
+    const build = ["--build", "git diff --exit-code HEAD && git show HEAD:cost > built"];
+    expect(await compare({ ...origin, cwd }, "cat built", ["HEAD~1..HEAD", ...build])).toBe("2.00");
+  });
+
   test("a build made with other flags is not used, and a failed one shows its stdout", async () => {
     const repo = repository(1, 2);
     const build = ["--build", "echo $MY_FLAG > built"];

@@ -101,7 +101,7 @@ test("bench --git changes nothing in the checkout, and no foreign file in its ca
   writeFileSync(join(cwd, "tracked"), "committed");
   for (const line of ["init --quiet", "add .", "commit --quiet -m one"]) git(line);
   writeFileSync(join(cwd, "tracked"), "edited");
-  const checkout = () => Object.entries(contents(cwd)).filter(([name]) => !name.startsWith(".git/worktrees/"));
+  const checkout = () => contents(cwd);
   const before = checkout();
   const bench = () =>
     runDiag(["bench", "exec", "true", "-r", "1", "--git", "HEAD..HEAD", "--cache-dir", cache], { cwd });

@@ -120,7 +120,7 @@ test("bash completes commands, flags and their choices", async () => {
   const typed = [`diag() { ${shellWords(diagCommand())} "$@"; }`, script, ...lines.map(offers)].join("\n");
   expect(execFileSync("bash", ["-c", typed], { encoding: "utf8" }).split("\n")).toEqual([
     "flight",
-    "run exec compare history help",
+    "run exec compare history bisect help",
     "--key --keep-raw",
     "image video array",
     "",

@@ -60,7 +60,7 @@ export function marginOf(metric: Metric, criteria: VerdictOptions): Margin {
 }
 
 /** Giving a metric a limit also asks for its verdict. */
-export function isCompared(metric: Metric, criteria: VerdictOptions): boolean {
+export function isCompared(metric: Pick<Metric, "name" | "compared">, criteria: VerdictOptions): boolean {
   const chosen = criteria.metrics?.length ? criteria.metrics.includes(metric.name) : metric.compared;
   return chosen || Object.hasOwn(criteria.limits ?? {}, metric.name);
 }

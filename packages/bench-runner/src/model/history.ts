@@ -35,6 +35,8 @@ const trackSchema = z.object({
   changes: z.array(changeSchema),
   /** The latest level over the best one that the track has held. */
   latestOverBest: z.number().optional(),
+  /** Set where noise could hide a step beyond the margin: the smallest that shows, halfway through, four times in five. */
+  detectablePercent: z.number().optional(),
   /** Set where the points cannot show whether the level changed, or the newest run has none. */
   undecided: z.enum(["too_few_results", "order_unknown", "latest_failed", "maybe_spike"]).optional(),
 });

@@ -28,8 +28,11 @@ export type Metric = z.infer<typeof metricSchema>;
 /** The names that both our tools and the readers of other programs' results use. */
 export const METRIC = {
   wall: "wall",
+  /** Of a worker's calls, whose typical time is `wall`. */
+  wallMean: "wall_mean",
   user: "user",
   system: "system",
+  cpuTime: "cpu_time",
   peakRss: "peak_rss",
   secondsPerCall: "time_sec",
   iterations: "num_iters",

@@ -79,6 +79,8 @@ const geometricMeanSchema = z.object({
   candidate: z.string(),
   metric: z.string(),
   ratio: z.number(),
+  /** The geometric means of the benchmarks' own bounds. Left out where one of those is not finite. */
+  interval: z.tuple([z.number(), z.number()]).optional(),
   /** Those with a ratio for every candidate. The others are in `leftOut`. */
   benchmarks: z.array(z.string()),
   leftOut: z.array(z.string()),

@@ -17,6 +17,10 @@ export const TONE_OF: Readonly<Record<Verdict, Tone>> = {
 
 const BY_URGENCY: readonly Verdict[] = ["slower", "faster", "inconclusive", "equivalent"];
 const MAX_NAME_LENGTH = 60;
+const SCOPES = new Map<string, string>([
+  [METRIC.wall, ""],
+  [METRIC.wallMean, " in the mean of its calls"],
+]);
 // The warnings that limit what the answer covers, and so belong in it.
 const CAVEATS = new Map([
   ["unfinished", "The run did not finish."],
@@ -71,7 +75,7 @@ function withheldSentences(comparisons: readonly Comparison[]): string {
 function singleVerdict(comparison: Comparison, confidence: number): string {
   const { verdict, benchmark, metric, method, ratio } = comparison;
   const [candidate, baseline] = [quoted(comparison.candidate), quoted(comparison.baseline)];
-  const scope = (benchmark && ` on ${quoted(benchmark)}`) + (metric === METRIC.wall ? "" : ` by ${metric}`);
+  const scope = (benchmark && ` on ${quoted(benchmark)}`) + (SCOPES.get(metric) ?? ` by ${metric}`);
   const level = method === "exact" || method === "range" ? "" : `${formatConfidence(confidence)} interval: `;
   const figures = `${formatChange(ratio)} (${level}${formatInterval(comparison)})${comparison.inTail ? ", from a few runs" : ""}`;
   if (comparison.withheldBecause) {
@@ -168,10 +172,22 @@ export function comparisonTable(
   return { titles: shown.map(([title]) => title), cells: rows.map((row) => shown.map(([, cell]) => cell(row))) };
 }
 
-export function describeGeometricMean({ candidate, metric, ratio, benchmarks, leftOut }: GeometricMean): string {
+export function describeGeometricMean({
+  candidate,
+  metric,
+  ratio,
+  interval,
+  benchmarks,
+  leftOut,
+}: GeometricMean): string {
+  const [low, high] = (interval ?? []).map((bound) => formatChange(bound));
+  const isOpen = interval !== undefined && interval[0] < 1 && interval[1] > 1;
+  const bounded = isOpen
+    ? `between ${low} and ${high}`
+    : `${formatChange(ratio)}${low === high ? "" : ` (${low} to ${high})`}`;
   const without = leftOut.length > 0 ? `, without ${listSome(leftOut)}` : "";
   const scope = `over the ${count(benchmarks.length, "common benchmark")}${without}`;
-  return `Geometric mean of ${metric} for ${quoted(candidate)}: ${formatChange(ratio)}, ${scope}.`;
+  return `Geometric mean of ${metric} for ${quoted(candidate)}: ${interval ? bounded : "undecided"}, ${scope}.`;
 }
 
 /** Comparisons with a real change and a profile that accounts for it. */

@@ -1,6 +1,6 @@
 import { type Column, count, formatTable, inert, palette, shorten, type TextOptions } from "@diag/terminal";
 import { METRIC, type Unit } from "../model/metric.ts";
-import type { BenchReport, BenchResult } from "../model/report.ts";
+import type { BenchReport, BenchResult, Comparison, MetricSummary } from "../model/report.ts";
 import {
   answerOf,
   byUrgency,
@@ -34,7 +34,7 @@ export function formatReport(report: BenchReport, options: FormatReportOptions =
   const { text, tone } = answerOf(report);
   const blocks = [
     [paint[tone](inert(text))],
-    options.verdictsOnly ? [] : measurementLines(report.results, options),
+    options.verdictsOnly ? [] : measurementLines(report, options),
     report.comparisons.length > 1 ? comparisonLines(report, options) : typicalLine(report),
     report.geometricMeans.slice(0, SHOWN.means).map((mean) => inert(describeGeometricMean(mean))),
     ...explainedChanges(report)
@@ -54,13 +54,20 @@ export function formatReport(report: BenchReport, options: FormatReportOptions =
     .join("\n\n");
 }
 
-function measurementLines(results: readonly BenchResult[], { timeUnit, sort }: Presentation): string[] {
+function measurementLines({ results, comparisons }: BenchReport, { timeUnit, sort }: Presentation): string[] {
   const measured = results.filter((result) => result.status === "ok" && mainSummary(result));
   if (measured.length === 0) return [];
   if (sort === "mean-time") measured.sort((a, b) => Number(mainSummary(a)?.mean) - Number(mainSummary(b)?.mean));
   const show = (value: number, unit: Unit): string =>
     timeUnit && unit === "seconds" ? formatTime(value, timeUnit) : formatValue(value, unit);
-  const titles = ["Name", "Runs", "Mean", "Std dev", "Min", "Max", "User", "System", "Peak memory"];
+  const titles = ["Name", "Runs", "Typical", "Mean", "Std dev", "Min", "Max", "User", "System", "Peak memory"];
+  const only = onlyEstimate(comparisons);
+  const typicalOf = ({ benchmark, candidate }: BenchResult, { metric, unit }: MetricSummary): string => {
+    if (only?.benchmark !== benchmark || only.metric !== metric || only.inTail) return "";
+    const value = candidate === only.baseline ? only.before : candidate === only.candidate ? only.after : undefined;
+    if (value === undefined) return "";
+    return timeUnit && unit === "seconds" ? show(value, unit) : formatValue(value, unit, 4);
+  };
   const rows = measured.slice(0, SHOWN.rows).map((result) => {
     const main = mainSummary(result);
     const meanOf = (metric: string): number | null | undefined =>
@@ -68,6 +75,7 @@ function measurementLines(results: readonly BenchResult[], { timeUnit, sort }: P
     return [
       result.name,
       String(main?.samples.length),
+      main ? typicalOf(result, main) : "",
       ...[main?.mean, main?.stddev, main?.min, main?.max].map((value) =>
         main && value != null ? show(value, main.unit) : "",
       ),
@@ -85,11 +93,17 @@ function measurementLines(results: readonly BenchResult[], { timeUnit, sort }: P
 
 /** Stalls move the means of the table, so they need not agree with the change. These figures do. */
 function typicalLine(report: BenchReport): string[] {
-  const [only] = report.comparisons;
-  if (only?.before === undefined || only.method === "exact" || only.method === "range") return [];
+  const only = onlyEstimate(report.comparisons);
+  if (!only) return [];
   const { titles, cells } = comparisonTable(report, [only]);
   const [before, after] = ["Before", "After"].map((title) => cells[0]?.[titles.indexOf(title)]);
-  return [`${only.inTail ? "The geometric mean" : "A typical run"}: ${before} before, ${after} after.`];
+  return [
+    `${only.metric === METRIC.wallMean ? "The mean call" : only.inTail ? "The geometric mean" : "A typical run"}: ${before} before, ${after} after. The change is between these.`,
+  ];
+}
+
+function onlyEstimate([only, another]: readonly Comparison[]): Comparison | undefined {
+  return another || only?.before === undefined || only.method === "exact" || only.method === "range" ? undefined : only;
 }
 
 function comparisonLines(report: BenchReport, options: TextOptions): string[] {

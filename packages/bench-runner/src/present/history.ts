@@ -6,6 +6,8 @@ import { TONE_OF, type Tone } from "./answer.ts";
 import { formatChange, formatValue } from "./quantities.ts";
 import { warningList } from "./render-report.ts";
 
+type Change = HistoryTrack["changes"][number];
+
 const SHOWN_TRACKS = 15;
 const SHOWN_CHANGES = 3;
 const TREND_POINTS = 24;
@@ -24,7 +26,7 @@ export function formatHistory(history: BenchHistory, options: TextOptions = {}):
   const { text, tone } = answerOf(history);
   const rows = changedFirst(history.tracks)
     .slice(0, SHOWN_TRACKS)
-    .map(({ name, metric, unit, points, changes, latestOverBest = 1 }) => [
+    .map(({ name, metric, unit, points, changes, latestOverBest = 1, detectablePercent }) => [
       name,
       metric,
       formatValue(at(points, points.length - 1).value, unit),
@@ -34,6 +36,7 @@ export function formatHistory(history: BenchHistory, options: TextOptions = {}):
         changes.length > SHOWN_CHANGES && "…",
         ...changes.slice(-SHOWN_CHANGES).map(({ label, ratio }) => `${formatChange(ratio)} at ${label}`),
         points.some(({ spike }) => spike) && count(points.filter(({ spike }) => spike).length, "spike"),
+        changes.length === 0 && detectablePercent && `could show ${formatChange(1 + detectablePercent / 100)}`,
       ]
         .filter(Boolean)
         .join(", "),
@@ -120,28 +123,46 @@ function answerOf({ tracks, leftOut = [] }: BenchHistory): { text: string; tone:
 function changesIn(tracks: readonly HistoryTrack[]): { text: string; tone: Tone } {
   const longest = tracks.reduce((most, { points }) => Math.max(most, points.length), 0);
   if (longest < 2) return { text: "No benchmark has more than one result yet, so there is no history.", tone: "doubt" };
-  const changes = tracks.flatMap(({ name, points, changes: own }) =>
-    own.map((change) => ({ name, isNewest: change.index === points.length - 1, ...change })),
-  );
-  // A slowdown is the news, even beside a larger gain.
-  const [largest] = changes.sort(
-    (a, b) => Number(b.verdict === "slower") - Number(a.verdict === "slower") || sizeOf(b.ratio) - sizeOf(a.ratio),
-  );
-  const spikes = tracks.flatMap(({ points }) => points.filter(({ spike }) => spike)).length;
+  const total = tracks.flatMap(({ changes }) => changes).length;
   const scope = `in ${count(tracks.length, "benchmark")} over ${count(longest, "result")}`;
-  if (!largest && spikes > 0)
-    return { text: `No lasting change ${scope}, only ${count(spikes, "spike")}.`, tone: "good" };
-  if (!largest) return { text: `No change stands out from the noise ${scope}.`, tone: "good" };
-  const what = `"${largest.name}" got ${largest.verdict} at ${largest.label} (${formatChange(largest.ratio)})`;
+  // As for the gate, what counts is each benchmark's latest change. A slowdown is the news, even beside a larger gain.
+  const [largest] = tracks
+    .flatMap((track) => track.changes.slice(-1).map((change) => ({ track, ...change })))
+    .sort(
+      (a, b) => Number(b.verdict === "slower") - Number(a.verdict === "slower") || sizeOf(b.ratio) - sizeOf(a.ratio),
+    );
+  if (!largest) return noChangeIn(tracks, scope);
+  const { name, points, changes } = largest.track;
+  const describe = ({ verdict, label, ratio }: Change): string => `got ${verdict} at ${label} (${formatChange(ratio)})`;
+  const earlier = changes.findLast(({ verdict }) => verdict === "slower");
+  const repaired = earlier && largest.verdict === "faster" ? `, after it ${describe(earlier)}` : "";
+  const among = total === 1 ? `, the only change ${scope}.` : `. There are ${total} changes ${scope}.`;
+  const hidden = largest.verdict === "faster" && hiddenByNoise(tracks);
   return {
     text:
-      (changes.length === 1
-        ? `${what}, the only change ${scope}.`
-        : `${what}, the ${largest.verdict === "slower" ? "worst" : "largest"} of ${changes.length} changes ${scope}.`) +
-      (largest.isNewest ? " One result shows it so far." : "") +
-      (changes.length > 1 ? distanceFromBest(tracks) : ""),
-    tone: largest.verdict === "slower" ? "bad" : "good",
+      `"${name}" ${describe(largest)}${repaired}${among}` +
+      (largest.index === points.length - 1 ? " One result shows it so far." : "") +
+      (total > 1 ? distanceFromBest(tracks) : "") +
+      (hidden ? ` Noise could hide ${hidden}.` : ""),
+    tone: largest.verdict === "slower" ? "bad" : hidden || repaired ? "doubt" : "good",
   };
+}
+
+function noChangeIn(tracks: readonly HistoryTrack[], scope: string): { text: string; tone: Tone } {
+  const spikes = tracks.flatMap(({ points }) => points.filter(({ spike }) => spike)).length;
+  const found =
+    spikes > 0 ? `No lasting change ${scope}, only ${count(spikes, "spike")}` : `No change stands out ${scope}`;
+  const hidden = hiddenByNoise(tracks);
+  return hidden
+    ? { text: `${found}, but noise could hide ${hidden}.`, tone: "doubt" }
+    : { text: `${found}.`, tone: "good" };
+}
+
+function hiddenByNoise(tracks: readonly HistoryTrack[]): string | undefined {
+  const [noisiest] = tracks.toSorted((a, b) => (b.detectablePercent ?? 0) - (a.detectablePercent ?? 0));
+  if (!noisiest?.detectablePercent) return undefined;
+  const size = formatChange(1 + noisiest.detectablePercent / 100);
+  return `a step of ${size}${tracks.length > 1 ? ` in "${noisiest.name}"` : ""}, and more among the newest results`;
 }
 
 function distanceFromBest(tracks: readonly HistoryTrack[]): string {

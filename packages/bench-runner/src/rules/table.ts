@@ -1,9 +1,11 @@
+import { changedTogether } from "./changed-together.ts";
 import { coldStart } from "./cold-start.ts";
 import { differentMachines, differentMachinesInHistory } from "./different-machines.ts";
 import { drift } from "./drift.ts";
 import { endedDifferently } from "./ended-differently.ts";
 import { failedRuns } from "./failed-runs.ts";
 import { mostlyStartup } from "./mostly-startup.ts";
+import { offCpu } from "./off-cpu.ts";
 import { orderUnknown } from "./order-unknown.ts";
 import type { HistoryRule, ReportRule } from "./rule.ts";
 import { sameCode } from "./same-code.ts";
@@ -27,11 +29,13 @@ export const REPORT_RULES: readonly ReportRule[] = [
   coldStart,
   drift,
   twoModes,
+  offCpu,
   unpaired,
 ];
 
 export const HISTORY_RULES: readonly HistoryRule[] = [
   differentMachinesInHistory,
+  changedTogether,
   failedRuns,
   unavailableInHistory,
   orderUnknown,

@@ -107,3 +107,22 @@ test("pyperf's commit dates order a history, and its machines are told apart", a
     ["different_machines"],
   ]);
 });
+
+test.each([
+  [0.5, /: between -[\d.]+% and (\+|x)[\d.]+%?, over/],
+  [0.01, /: \+20.0% \(\+1[\d.]+% to \+2[\d.]+%\), over/],
+])("the geometric mean of times that spread by %d has its interval", async (spread, expected) => {
+  const goAt = (time) =>
+    ["A", "B"].flatMap((name) => around(time, spread).map((one) => `Benchmark${name} 10 ${one} ns/op\n`));
+  expect(formatReport(await compareTexts(goAt(100).join(""), goAt(120).join("")))).toMatch(expected);
+});
+
+test.each([
+  [0.4, true],
+  [1, false],
+])("undecided wall times of which %d is CPU time blame the load: %s", async (share, isBlamed) => {
+  const file = JSON.parse(fixtureText("google-benchmark/1.9.5.json"));
+  const benchmarks = file.benchmarks.map((row) => ({ ...row, cpu_time: share * row.real_time }));
+  const report = await compareTexts({ ...file, benchmarks }, { ...file, benchmarks });
+  expect(codes(report).includes("off_cpu")).toBe(isBlamed);
+});

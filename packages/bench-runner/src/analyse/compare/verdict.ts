@@ -15,11 +15,9 @@ import {
   robustLevel,
   unpairedEstimate,
 } from "../statistics/estimate.ts";
-import { criticalT } from "../statistics/student-t.ts";
+import { criticalT, POWER_TAIL } from "../statistics/student-t.ts";
 import { changedFunctions } from "./function-changes.ts";
 
-// The two-sided tail whose critical value leaves 80% on one side: the usual power of a test.
-const POWER_TAIL = 0.4;
 // Logarithms of equal numbers may differ in their last bits.
 const ROUNDING = 1e-12;
 // How the budget is split between the typical run and the mean, which alone sees a change in a few runs.

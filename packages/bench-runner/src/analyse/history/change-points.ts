@@ -8,7 +8,7 @@ import { at, median } from "@diag/stats";
 import type { Margin } from "../../model/criteria.ts";
 import { mean, sum } from "../../model/moments.ts";
 import type { Centre } from "../statistics/centre.ts";
-import { criticalT } from "../statistics/student-t.ts";
+import { criticalT, POWER_TAIL } from "../statistics/student-t.ts";
 
 // The median absolute difference of two normal draws, in standard deviations.
 const MEDIAN_STEP = 0.6745 * Math.SQRT2;
@@ -16,8 +16,15 @@ const MEDIAN_STEP = 0.6745 * Math.SQRT2;
 const MIN_STEPS_FOR_SCATTER = 6;
 // Noise alone seldom reaches this many deviations, even as estimated from six steps.
 const PLAIN_DEVIATIONS = 8;
-// The rest of the budget is for what is taken out as spikes, which makes the noise look smaller than it is.
-const SPENT = 0.5;
+// Half of the budget is for single cuts, and half for stretches, of which there are far more. Neighbouring tests mostly
+// err together, which leaves room for spikes: taking those out makes the noise look smaller than it is.
+const SHARE = 0.5;
+// A point's own noise includes the worst drift that its samples allow. Where enough points show less scatter, this much
+// of it is kept, for a drift that is too slow to show between neighbours.
+const SLOW_DRIFT = 0.5;
+
+// About the level of one test among all, at which two views of the noise are compared.
+const USUAL_TEST_LEVEL = 0.0005;
 
 interface Noise {
   readonly deviation: number;
@@ -31,14 +38,18 @@ interface Noise {
 export function changePoints(levels: readonly Centre[], margin: Margin, alpha: number): number[] {
   const values = levels.map(({ value }) => value);
   const { threshold, noise } = thresholdOf(levels, alpha);
+  const ofStretch = thresholdOf(levels, alpha, "stretches").threshold;
   const logMargin = margin.up;
   // A budget must be shown to be exceeded, and the step's own error counts against it.
   const doubt = margin.isBudget ? criticalT(alpha, noise.degrees) * noise.deviation : 0;
   const cuts: number[] = [];
   const pending = [{ start: 0, end: values.length }];
   for (const { start, end } of pending) {
-    const stretch = oddestStretch(values.slice(start, end));
-    if (!(stretch.score > threshold) || stretch.distance <= logMargin) continue;
+    const part = values.slice(start, end);
+    const stretch = [oddestStretch(part), oddestStretch(part, true)].find(
+      ({ score, distance }, isCut) => score > (isCut ? threshold : ofStretch) && distance > logMargin,
+    );
+    if (!stretch) continue;
     const bounds = [...new Set([start, start + stretch.start, start + stretch.end, end])];
     cuts.push(...bounds.slice(1, -1));
     pending.push(...bounds.slice(1).map((bound, index) => ({ start: at(bounds, index), end: bound })));
@@ -51,16 +62,29 @@ export function changePoints(levels: readonly Centre[], margin: Margin, alpha: n
   );
 }
 
-/** The smallest step that is marked between two single points. Not finite where the noise is unknown. */
-export function thresholdOf(levels: readonly Centre[], alpha: number): { threshold: number; noise: Noise } {
-  const stretches = (levels.length * (levels.length - 1)) / 2;
+/** The score from which a cut, or a stretch, is marked. Not finite where the noise is unknown. */
+export function thresholdOf(
+  levels: readonly Centre[],
+  alpha: number,
+  kind: "cuts" | "stretches" = "cuts",
+): { threshold: number; noise: Noise } {
+  const tests = (levels.length - 1) * (kind === "cuts" ? 1 : levels.length / 2);
   const noises = noisesOf(levels);
   return noises
     .map((noise) => {
-      const threshold = criticalT((SPENT * alpha) / stretches / noises.length, noise.degrees) * noise.deviation;
+      const threshold = criticalT((SHARE * alpha) / tests / noises.length, noise.degrees) * noise.deviation;
       return { threshold: Number.isNaN(threshold) ? Infinity : threshold, noise };
     })
     .reduce((least, one) => (one.threshold < least.threshold ? one : least));
+}
+
+/** The smallest step in the middle of these points, which hold none, that is marked four times in five. */
+export function detectableStep(levels: readonly Centre[], alpha: number): number {
+  // Not the lesser of the two views of the noise, which is too low as often as luck allows.
+  const noises = noisesOf(levels);
+  const noise = at(noises, noises.length - 1);
+  const threshold = criticalT((SHARE * alpha) / (levels.length - 1) / noises.length, noise.degrees) * noise.deviation;
+  return (threshold + criticalT(POWER_TAIL, noise.degrees) * noise.deviation) / (Math.sqrt(levels.length) / 2);
 }
 
 /**
@@ -92,14 +116,20 @@ export function scatterOf(levels: readonly Centre[]): number {
 }
 
 /**
- * Two views of the noise, neither below what the points' own samples say. The scatter between neighbours bears many
+ * Two views of the noise, held against what the points' own samples say. The scatter between neighbours bears many
  * changes, but needs many points. What is left around the oddest stretch needs few, but bears only that one.
  */
 function noisesOf(levels: readonly Centre[]): Noise[] {
   const own = ownNoise(levels);
   if (levels.length <= MIN_STEPS_FOR_SCATTER)
     return own.degrees > 0 || levels.length < 5 ? [own] : [residualNoise(levels)];
-  return [stepNoise(levels), residualNoise(levels)].map((noise) => (own.deviation >= noise.deviation ? own : noise));
+  return [stepNoise(levels), residualNoise(levels)].map((seen) => {
+    if (!(own.deviation >= seen.deviation)) return seen;
+    // Each is enough: the samples' bound, which is sure but wide, or the scatter, which is known less well.
+    const bound = (noise: Noise): number => criticalT(USUAL_TEST_LEVEL, noise.degrees) * noise.deviation;
+    const floor = { ...own, deviation: SLOW_DRIFT * own.deviation };
+    return bound(seen) > bound(own) ? own : bound(seen) > bound(floor) ? seen : floor;
+  });
 }
 
 function ownNoise(levels: readonly Centre[]): Noise {
@@ -123,7 +153,11 @@ function residualNoise(levels: readonly Centre[]): Noise {
   return { deviation: Math.sqrt(Math.max(0, left) / (values.length - 2)), degrees: values.length - 2 };
 }
 
-function oddestStretch(values: readonly number[]): { start: number; end: number; distance: number; score: number } {
+/** With `toEnd`, only stretches that reach the last value, which are single cuts. */
+function oddestStretch(
+  values: readonly number[],
+  toEnd = false,
+): { start: number; end: number; distance: number; score: number } {
   const total = sum(values);
   let best = { start: 0, end: 0, distance: 0, score: 0 };
   for (let start = 1; start < values.length; start++) {
@@ -133,7 +167,7 @@ function oddestStretch(values: readonly number[]): { start: number; end: number;
       const [size, rest] = [end - start, values.length - (end - start)];
       const distance = Math.abs(inside / size - (total - inside) / rest);
       const score = distance / Math.sqrt(1 / size + 1 / rest);
-      if (score > best.score) best = { start, end, distance, score };
+      if (score > best.score && (!toEnd || end === values.length)) best = { start, end, distance, score };
     }
   }
   return best;

@@ -118,7 +118,7 @@ function markChanges({ name, metric, entries }: Track, areDated: boolean, margin
         isPlaced: entry.moment.commit === null || Number.isFinite(entry.moment.dateMs),
       }));
   const measured = ordered.flatMap(({ level, ...entry }) => (level ? { ...entry, ...level } : []));
-  const { steps, spikes, plateaus, mayEndInSpike, isTooShort } = shapeOf(measured, margin, alpha);
+  const { steps, spikes, plateaus, mayEndInSpike, isTooShort, detectable } = shapeOf(measured, margin, alpha);
   const points = measured.map(({ moment: { commit }, file, shortName, value }, index): HistoryPoint => {
     const label = commit?.slice(0, SHORT_COMMIT_LENGTH) ?? shortName;
     return { label, commit, file, value: Math.exp(value), ...(spikes.includes(index) && { spike: true }) };
@@ -140,5 +140,11 @@ function markChanges({ name, metric, entries }: Track, areDated: boolean, margin
   if (isTooShort && !mayEndInSpike) return { ...track, undecided: "too_few_results" };
   const best = higherIsBetter ? Math.max(...plateaus) : Math.min(...plateaus);
   const latestOverBest = Math.exp(at(plateaus, plateaus.length - 1) - best);
-  return { ...track, latestOverBest, ...(mayEndInSpike && { undecided: "maybe_spike" }) };
+  const hidesMargin = Number.isFinite(detectable) && detectable > margin.up;
+  return {
+    ...track,
+    latestOverBest,
+    ...(hidesMargin && { detectablePercent: 100 * Math.expm1(detectable) }),
+    ...(mayEndInSpike && { undecided: "maybe_spike" }),
+  };
 }

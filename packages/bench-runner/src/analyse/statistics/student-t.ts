@@ -35,3 +35,6 @@ function centralShare(angle: number, degrees: number): number {
   }
   return odd ? (2 / Math.PI) * (angle + Math.sin(angle) * series) : Math.sin(angle) * series;
 }
+
+/** The two-sided tail whose critical value leaves 80% on one side: the usual power of a test. */
+export const POWER_TAIL = 0.4;

@@ -12,8 +12,6 @@ import type { NumberReader } from "./printed-numbers.ts";
 
 export const USUAL_STARTS = 6;
 const USUAL_CALLS = 20;
-// A process's typical call leaves out its stalls, so their mean is judged beside it.
-const WALL_MEAN = "wall_mean";
 
 export interface WorkerSide {
   readonly command: Command;
@@ -29,7 +27,7 @@ export interface WorkerRoundOptions extends WorkerOptions {
 }
 
 export function workerMetrics({ metrics }: NumberReader): MetricDefinition[] {
-  const times = [METRIC.wall, WALL_MEAN].map((name) => ({
+  const times = [METRIC.wall, METRIC.wallMean].map((name) => ({
     name,
     unit: "seconds" as const,
     compared: metrics.length === 0,
@@ -77,5 +75,5 @@ export async function workerRound(
 function sampleOf(calls: readonly Record<string, number>[]): Measurement {
   const column = (name: string): number[] => calls.map((call) => Number(call[name]));
   const typical = Object.keys(calls[0] ?? {}).map((name) => [name, robustCentre(column(name)).value]);
-  return { values: { ...Object.fromEntries(typical), [WALL_MEAN]: mean(column(METRIC.wall)) } };
+  return { values: { ...Object.fromEntries(typical), [METRIC.wallMean]: mean(column(METRIC.wall)) } };
 }

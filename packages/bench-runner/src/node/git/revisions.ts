@@ -16,6 +16,7 @@ import { buildSetting } from "./build-setting.ts";
 import { commitOf, envForWorktrees, git } from "./git.ts";
 import { snapshotOfEdits } from "./snapshot.ts";
 import { fillSubmodules } from "./submodules.ts";
+import { checkOut } from "./worktree.ts";
 
 /** The name of the side that holds the uncommitted edits. */
 export const WORKING_TREE = "working tree";
@@ -73,12 +74,12 @@ export async function builderFor({ build, ...options }: Omit<GitOptions, "range"
     await claimFile(marker, { name: "the marker of a build", start: new RegExp(`^${key}-`) });
     const { path: worktree, remove } = await makeScratchFolder(`${key}-`, cacheDir);
     try {
-      await git(["worktree", "add", "--detach", worktree, id]);
+      await checkOut(id, worktree);
       await fillSubmodules(worktree, checkout);
       if (build !== undefined)
         await runBuild(name, build, join(worktree, prefix), join(cacheDir, `${key}.log`), chores);
     } catch (error) {
-      await git(["worktree", "remove", "--force", worktree]).catch(remove);
+      await remove();
       throw error;
     }
     await writeWhole(marker, basename(worktree));

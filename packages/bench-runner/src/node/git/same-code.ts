@@ -17,6 +17,8 @@ import { type Revision, WORKING_TREE } from "./revisions.ts";
 // That a benchmark reads none of these is no sign of a fault: prose, tests, and the settings of tools.
 const NO_PROGRAM = /(^|\/)(docs?\/|tests?\/|\.|test_[^/]*$|[A-Z_-]+$)|\.(md|rst|txt|png|svg)$|[._](test|spec)\.\w+$/;
 
+const GIT_FILE = /(^|\/)\.git(\/|$)/;
+
 const UNVERIFIED: Warning = {
   code: "revisions_unverified",
   message:
@@ -82,8 +84,10 @@ async function unmeasuredEditWarnings(): Promise<Warning[]> {
 /** Tells whether this file system then notes a read. */
 async function setBackAccessTimes({ worktree }: Revision): Promise<boolean> {
   await find(worktree, "-exec", "touch", "-a", "-h", "-t", "200001010000", "{}", "+");
-  await readFile(join(worktree, ".git"));
-  return (await filesRead(worktree)).has("./.git");
+  // Older builds in the cache have a file in place of the folder.
+  const probe = lstatSync(join(worktree, ".git")).isFile() ? "./.git" : "./.git/commondir";
+  await readFile(join(worktree, probe));
+  return (await filesRead(worktree)).has(probe);
 }
 
 async function filesRead(worktree: string): Promise<Set<string>> {
@@ -115,7 +119,7 @@ async function readWhatDiffers(
   for (const path of new Set([...before, ...after])) {
     const both = revisions.map(({ worktree }) => join(worktree, path));
     const isOutput = both.some((file) => Number(lstatSync(file, { throwIfNoEntry: false })?.mtimeMs) > startMs);
-    if (path === "./.git" || isOutput || (await areAlike(both))) continue;
+    if (GIT_FILE.test(path) || isOutput || (await areAlike(both))) continue;
     if (before.has(path) && after.has(path)) return true;
     if (both.every(existsSync)) readOneSide = true;
     else readAddedFile = true;

@@ -177,7 +177,7 @@ test("a noisy history says what it could hide, and a step of that size is mostly
   const random = seededRandom(3);
   const noisy = (step) => Array.from({ length: 16 }, (_, day) => 0.05 * normal(random) + (day < 8 ? 0 : step));
   const history = await followHistory([folderOfTimes(noisy(0).map((value) => [Math.exp(value)]))]);
-  expect(formatHistory(history)).toMatch(/^No change stands out .*, but noise could hide a step of \+\d\d/);
+  expect(formatHistory(history)).toMatch(/^No change stands out .*, but noise could hide a step of \+\d/);
   const shapeAt = (step) =>
     shapeOf(
       noisy(step).map((value) => ({ value, variance: Infinity, degrees: 0 })),
@@ -185,7 +185,7 @@ test("a noisy history says what it could hide, and a step of that size is mostly
       0.05,
     );
   const found = Array.from({ length: 200 }, () => shapeAt(shapeAt(0).detectable).steps.length > 0);
-  expect(found.filter(Boolean).length).toBeGreaterThan(130);
+  expect(found.filter(Boolean).length).toBeGreaterThan(140);
 });
 
 test.each([

@@ -5,6 +5,7 @@ import { examples } from "./arguments.ts";
 import { addCompletionCommands } from "./commands/completion.ts";
 import { addDemoCommand } from "./commands/demo.ts";
 import { addDoctorCommand } from "./commands/doctor.ts";
+import { addWebCommand } from "./commands/web.ts";
 import type { Host } from "./host.ts";
 import { TOOLS } from "./tools.ts";
 
@@ -26,6 +27,7 @@ export function createProgram(host: Host): Command {
       .addHelpText("after", examples(...tool.examples));
   }
   addDemoCommand(program, host);
+  addWebCommand(program, host);
   addDoctorCommand(program, host);
   addCompletionCommands(program, host);
   return program;

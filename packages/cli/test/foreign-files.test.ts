@@ -32,6 +32,7 @@ const WRITERS = {
   "probe sync": [add("in/run", 0), "probe sync in/run out/copy"],
   "probe encode": [add("out/run", 0), "probe encode out/run"],
   "probe prune": [add("out/run", 1), add("out/run", 2), "probe prune out/run --keep-last 1 --yes"],
+  web: ["web --out out/site"],
   demo: ["demo --out out/demo"],
 };
 

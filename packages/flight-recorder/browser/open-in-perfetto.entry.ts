@@ -31,13 +31,12 @@ function showStatus(text: string): void {
   document.getElementById("trace-status")?.replaceChildren(text);
 }
 
-for (const button of document.querySelectorAll<HTMLElement>("[data-trace]")) {
-  const { trace = "", title = "" } = button.dataset;
-  button.addEventListener("click", () => {
-    showStatus("Opening Perfetto…");
-    openTrace(trace, title).then(
-      () => showStatus(`The trace of ${title} is open in Perfetto.`),
-      (error: Error) => showStatus(error.message),
-    );
-  });
-}
+document.addEventListener("click", ({ target }) => {
+  const { trace, title = "" } = target instanceof HTMLElement ? target.dataset : ({} as DOMStringMap);
+  if (!trace) return;
+  showStatus("Opening Perfetto…");
+  openTrace(trace, title).then(
+    () => showStatus(`The trace of ${title} is open in Perfetto.`),
+    (error: Error) => showStatus(error.message),
+  );
+});

@@ -5,6 +5,7 @@ import { findLateRanks } from "./analyse/timing/late-ranks.ts";
 import { SILENCE_PHRASES } from "./analyse/verdict/explanations.ts";
 import { Reporter } from "./analyse/verdict/findings.ts";
 import { describeAllClear, describeGaps } from "./analyse/verdict/gaps.ts";
+import { describeRanks } from "./analyse/verdict/rank-details.ts";
 import { buildTimeline } from "./analyse/verdict/timeline.ts";
 import { inputWarnings, lateWarnings, verdictWarnings } from "./analyse/verdict/warnings.ts";
 import type { Analysis } from "./model/analysis-schema.ts";
@@ -56,6 +57,7 @@ export async function diagnose(job: Job, pace: () => Promise<void>): Promise<Ana
     lateRanks,
     hosts,
     timeline: buildTimeline(verdict, [culpritRanks, suspectRanks, lateRanks.map(({ rank }) => rank), ...chains]),
+    rankDetails: await describeRanks(verdict, [culprits, new Set(suspectRanks)], pace),
     ...(live && { live }),
   };
 }

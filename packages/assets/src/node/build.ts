@@ -27,7 +27,9 @@ const EMBEDDED_DIR = fileURLToPath(new URL("../../embedded", import.meta.url));
 /** Writes each package's module of embedded assets. The sources import those, so this comes before all else. */
 export async function embedAssets(packageDirs: readonly string[]): Promise<void> {
   await mkdir(EMBEDDED_DIR, { recursive: true });
-  for (const dir of packageDirs) {
+  // The CLI's scripts hold the libraries, with their own assets.
+  const isCli = (dir: string): number => Number(basename(dir) === "cli");
+  for (const dir of packageDirs.toSorted((a, b) => isCli(a) - isCli(b))) {
     const texts = [
       ...readStyles(join(dir, "assets")),
       ...(await bundleScripts(join(dir, "browser"))),

@@ -4,6 +4,8 @@ export const benchExample: Example = {
   tool: "bench",
   question: "Is this build really faster, or is it noise?",
   origin: "Two versions of a small JavaScript suite, measured now, on this machine. One benchmark was made slower.",
+  takes: "Two result files to compare, or a folder of them for a history.",
+  dropped: "bench/saved.json",
   commands: [
     {
       args: [

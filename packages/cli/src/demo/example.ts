@@ -5,6 +5,10 @@ export interface Example {
   readonly question: string;
   /** Where the input comes from. An invented one says "synthetic". */
   readonly origin: string;
+  /** What the web page takes for this tool. */
+  readonly takes: string;
+  /** The input that the web page offers: a path in `assets/demo/`, or one that is made from there. */
+  readonly dropped: string | ((demo: string, scratch: string) => Promise<string>);
   /** Run in order in the demo's folder, which holds a copy of the inputs as `<tool>/`. */
   readonly commands: readonly ExampleCommand[];
 }

@@ -1,4 +1,5 @@
-import { html, renderPage } from "@diag/page";
+import asset from "@diag/assets/embedded/cli";
+import { type Html, html, renderPage } from "@diag/page";
 import { shellWords } from "@diag/terminal";
 import type { Example } from "./example.ts";
 
@@ -9,14 +10,20 @@ export interface Answered {
 }
 
 export function renderIndex(answers: readonly Answered[]): string {
-  const sections = answers.map(({ example: { question, origin, commands }, outputs }) => {
+  const sections = answers.map(({ example, outputs }) => {
+    const { origin, commands } = example;
     const transcript = commands.map(({ args }, index) => html`<b>$ diag ${shellWords(args)}</b>\n${outputs[index]}`);
     const links = commands.map(({ page }) => page && html`<a href="${page}">Open ${page}</a> `);
-    return html`<section class="card"><h2>${question}</h2><p class="faint">${origin}</p><p>${links}</p><pre>${transcript}</pre></section>`;
+    return toolCard(example, html`<p class="faint">${origin}</p><p>${links}</p><pre tabindex="0">${transcript}</pre>`);
   });
   return renderPage({
     tool: "demo",
     title: "Five questions",
-    body: html`<h1>Five questions, and diag's answers</h1>${sections}`,
+    body: html`<h1>Five questions, and diag's answers</h1><div class="tools">${sections}</div>`,
+    styles: [asset("front.css")],
   });
+}
+
+export function toolCard({ tool, question }: Example, content: Html): Html {
+  return html`<section class="card"><h2><code>diag ${tool}</code> ${question}</h2>${content}</section>`;
 }

@@ -7,16 +7,10 @@ import { assetPath } from "@diag/assets/node";
 import { DiagError } from "@diag/calls";
 import { inert, palette, shellWords } from "@diag/terminal";
 import type { Host } from "../host.ts";
-import { attExample } from "./att.ts";
-import { benchExample } from "./bench.ts";
 import { inDemoFolder } from "./demo-folder.ts";
-import type { Example, ExampleCommand } from "./example.ts";
-import { flightExample } from "./flight.ts";
+import type { ExampleCommand } from "./example.ts";
+import { EXAMPLES } from "./examples.ts";
 import { type Answered, renderIndex } from "./index-page.ts";
-import { probeExample } from "./probe.ts";
-import { tensorExample } from "./tensor.ts";
-
-const EXAMPLES: readonly Example[] = [flightExample, tensorExample, attExample, benchExample, probeExample];
 
 /** Copies the examples into `out`, and runs each command there as a user would, showing it and its answer. */
 export async function runDemo(out: string, host: Host): Promise<void> {

@@ -1,14 +1,12 @@
 import { DiagError, type TaskOptions } from "@diag/calls";
-import { glimpseOf, type Input, type Source } from "@diag/io";
+import type { Input } from "@diag/io";
 import { withPaths } from "@diag/io/node";
 import { shellWords } from "@diag/terminal";
-import { CONTENTS } from "./contents.ts";
-import { contentOf, sniff } from "./sniff.ts";
+import { CONTENTS, givenOf } from "./contents.ts";
+import { readsWhole, sniff } from "./sniff.ts";
 
 /** The arguments of the command that suits these paths. Where there is none or more than one, the error says what they could be. */
 export function chooseCommand(paths: readonly string[], task: TaskOptions = {}): Promise<readonly string[]> {
-  // A torch.save file is a zip, too.
-  const readsWhole = (source: Source): boolean => contentOf(glimpseOf(source))?.what === "tensors";
   return withPaths(paths, { ...task, readsWhole }, async (inputs) => choose(paths, inputs));
 }
 
@@ -20,12 +18,7 @@ function choose(paths: readonly string[], inputs: readonly Input[]): readonly st
     throw new DiagError("wrong_format", `${unknown}: does not look like ${known}. See diag --help`);
   }
 
-  const [first] = inputs;
-  const given = {
-    paths,
-    hasFolder: inputs.some(({ kind }) => kind === "folder"),
-    holdsSides: first?.kind === "folder" && ["baseline", "target"].every((side) => first.get(side)),
-  };
+  const given = givenOf(paths, inputs);
   const choices = CONTENTS.filter((content) => sniffed.every((contents) => contents.includes(content))).map(
     ({ what, choose }) => ({ what, ...choose(given) }),
   );

@@ -1,5 +1,5 @@
 import { isDiagError } from "@diag/calls";
-import { type Folder, type Glimpse, glimpseOf, type Input } from "@diag/io";
+import { type Folder, type Glimpse, glimpseOf, type Input, type Source } from "@diag/io";
 import { CONTENTS, type Content } from "./contents.ts";
 
 // A folder of ten thousand dumps is known by its first and last few, and by the names of the rest.
@@ -22,7 +22,12 @@ export function sniff(input: Input): Content[] {
   }
 }
 
-export function contentOf(glimpse: Glimpse): Content | undefined {
+/** A torch.save file is a zip too, and no archive. */
+export function readsWhole(source: Source): boolean {
+  return contentOf(glimpseOf(source))?.tool === "tensor";
+}
+
+function contentOf(glimpse: Glimpse): Content | undefined {
   return unlessUnreadable(() => CONTENTS.find(({ formats }) => formats.some((format) => format.recognise(glimpse))));
 }
 

@@ -95,6 +95,20 @@ const timelineRow = z.object({
   ),
 });
 
+/** Ranks that have come equally far, by the same calls. */
+const rankDetails = z.object({
+  ranks,
+  /** The last few, up to the one that blocks. */
+  operations: z.array(
+    z.object({ label: z.string(), group: z.string(), finished: z.boolean(), frame: frameSchema.nullable() }),
+  ),
+  /** Where they are now, or were at their end, innermost first. */
+  stack: z.array(frameSchema),
+  lastOperationStack: z.array(frameSchema),
+  /** Those of the first of the ranks. */
+  logLines: z.array(z.string()),
+});
+
 const live = z.object({
   progress: z.enum(["moving", "stuck", "idle"]),
   stillForMs: z.number(),
@@ -124,6 +138,8 @@ export const analysisSchema = z.object({
   hosts: z.array(z.object({ name: z.string(), ranks })),
   /** The last operations of the ranks that matter most. */
   timeline: z.array(timelineRow),
+  /** Each rank is in one of these. */
+  rankDetails: z.array(rankDetails).optional(),
   /** Only for a running job, or an evidence bundle of one. */
   live: live.optional(),
 });
@@ -133,5 +149,6 @@ export type Analysis = z.infer<typeof analysisSchema>;
 /** One fault: its cause, its culprits, and the ranks that only wait for them. */
 export type Finding = Analysis["findings"][number];
 export type OpenQuestion = Analysis["openQuestions"][number];
+export type RankDetails = z.infer<typeof rankDetails>;
 export type ChainLink = z.infer<typeof link>;
 export type OperationSummary = z.infer<typeof operation>;

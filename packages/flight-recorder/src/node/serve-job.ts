@@ -6,6 +6,7 @@ import * as z from "zod";
 import { defaultHandlers } from "./default-handlers.ts";
 import { checkHandlers, type Handler } from "./handlers/handler.ts";
 import { CONNECT_OPTIONS, type ConnectOptions, JobConnection } from "./live/job-connection.ts";
+import { Menu } from "./serve/menu.ts";
 import { respond } from "./serve/respond.ts";
 
 /** The options of `serveJob`. */
@@ -64,6 +65,8 @@ export async function serveJob(options: ServeOptions = {}): Promise<JobServer> {
   const site = {
     connection: new JobConnection(options, "serveJob"),
     handlers,
+    menu: new Menu(handlers),
+    lastPages: new Map(),
     policy: createPolicy(host, token, allowedHosts),
   };
 

@@ -4,6 +4,7 @@ import { count } from "@diag/terminal";
 import type { Analysis, Finding, OpenQuestion } from "../model/analysis-schema.ts";
 import { nameDuration } from "../model/wording.ts";
 import { rankMap } from "./rank-map.ts";
+import { rankPanels } from "./rank-panels.ts";
 import { timelinePicture } from "./timeline-picture.ts";
 import { waitPicture } from "./wait-picture.ts";
 
@@ -12,7 +13,7 @@ const LISTED_FINDINGS = 200;
 const TONES = { healthy: "good", fault: "bad", undecided: "doubt" } as const;
 
 /**
- * The verdict as one HTML page that works offline: the wait chains, a map of the ranks and a timeline.
+ * The verdict as one HTML page that works offline: the wait chains, a map of the ranks, each rank's last operations and stacks, and a timeline.
  *
  * @example
  * await writeFile("report.html", renderAnalysis(await analyzeDumps("dumps/")));
@@ -23,6 +24,7 @@ export function renderAnalysis(analysis: Analysis): string {
     title: "Verdict",
     body: analysisBody(analysis),
     styles: [asset("flight.css")],
+    scripts: [asset("ranks.js")],
   });
 }
 
@@ -43,6 +45,7 @@ ${openQuestions.filter(({ code }) => code !== "mismatch_tie").map((question) => 
 ${warnings.length > 0 && html`<h2>Warnings</h2><ul>${warnings.map(({ code, message }) => html`<li><code class="doubt">${code}</code> ${withCode(message)}</li>`)}</ul>`}
 <h2>Ranks</h2>
 ${rankMap(analysis)}
+${rankPanels(analysis)}
 ${analysis.missingRanks.length < worldSize && html`<h2>Timeline</h2>${timelinePicture(analysis)}`}`;
 }
 

@@ -48,7 +48,7 @@ export function rankMap(analysis: Analysis): Html {
     const role = roles[first] ?? "clear";
     const number =
       numbered && html`<text x="${xOf(first) + cell / 2}" y="${yOf(first) + cell / 2 + 4}">${first}</text>`;
-    return html`<g class="${role}"><title>${nameRanks(ranks, (rank) => hosts.get(rank))}: ${ROLES[role]}</title><rect x="${xOf(first)}" y="${yOf(first)}" width="${ranks.length * cell}" height="${cell}"/>${number}</g>`;
+    return html`<g class="${role}" data-rank="${first}" data-cells="${ranks.length}"><title>${nameRanks(ranks, (rank) => hosts.get(rank))}: ${ROLES[role]}</title><rect x="${xOf(first)}" y="${yOf(first)}" width="${ranks.length * cell}" height="${cell}"/>${number}</g>`;
   });
   const grid = [
     ...Array.from({ length: perRow + 1 }, (_, column) => `M${LABEL_WIDTH + column * cell} 8v${rows * cell}`),

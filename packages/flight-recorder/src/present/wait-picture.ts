@@ -55,8 +55,10 @@ export function waitPicture(
   const boxes = columns.flatMap((column, index) =>
     column.map((box) => drawBox(box, index === 0 ? root.role : "waiting")),
   );
+  const lines = columns.flat().map(({ ranks, caption }) => `${nameRanks(ranks)}: ${caption}`);
   const width = columns.length * (BOX_WIDTH + GAP_X) - GAP_X + 4;
-  return html`<div class="scroll" tabindex="0"><svg class="wait-picture" width="${width}" height="${height}" role="group" aria-label="Who waits for whom">${arrows}${boxes}</svg></div>`;
+  return html`<div class="scroll" tabindex="0"><svg class="wait-picture" width="${width}" height="${height}" role="group" aria-label="Who waits for whom">${arrows}${boxes}</svg></div>
+${lines.length > 1 && html`<details><summary>The chain as text</summary><pre tabindex="0">${lines.join("\n")}</pre></details>`}`;
 }
 
 function fold(links: readonly MergedLink[], most: number): MergedLink[] {
@@ -86,5 +88,5 @@ function drawBox({ x, y, ranks, caption }: Box, role: string): Html {
     (line, index) =>
       html`<text class="caption" x="${x + 10}" y="${y + 38 + 16 * index}">${shorten(line, MAX_CHARACTERS - 2 * index)}</text>`,
   );
-  return html`<g class="${role}"><title>${named} ${caption}</title><rect x="${x}" y="${y}" width="${BOX_WIDTH}" height="${BOX_HEIGHT}" rx="7"/><text class="name" x="${x + 10}" y="${y + 20}">${title}</text>${lines}</g>`;
+  return html`<g class="${role}" data-rank="${ranks[0]}"><title>${named} ${caption}</title><rect x="${x}" y="${y}" width="${BOX_WIDTH}" height="${BOX_HEIGHT}" rx="7"/><text class="name" x="${x + 10}" y="${y + 20}">${title}</text>${lines}</g>`;
 }

@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { describeWith, openPage, programPath, scratchDir } from "@diag/testing";
+import { describeWith, openPage, pageFaults, programPath, scratchDir } from "@diag/testing";
 import { expect, test } from "vitest";
 import { diagnoseJob, watchJob } from "../../src/index.ts";
 import { startRealJob } from "../support/real-job.ts";
@@ -92,8 +92,10 @@ describeWith(["torch", "py-spy", "chromium"], "the pages of a real job", () => {
 
     await visit("/fr_trace");
     expect(await page.locator("tr.bad").first().innerText()).toMatch(/false.*gloo:all_reduce/s);
+    expect((await page.locator("tr.bad").first().boundingBox()).y).toBeLessThan(900);
     expect(await visit("/fr_trace_json")).toContain('"profiling_name": "gloo:barrier"');
-    expect(await visit("/wait_counters")).toContain("pytorch.wait_counter");
+    expect(await visit("/wait_counters")).toMatch(/Rank 0\tRank 1.*pytorch.wait_counter.*on rank/s);
+    expect(await pageFaults(page)).toEqual([]);
     expect(await visit("/tcpstore")).toContain("debug_server/rank3: b'http://127.0.0.1:");
     for (const path of [
       "/fr_trace_nccl",
@@ -102,10 +104,13 @@ describeWith(["torch", "py-spy", "chromium"], "the pages of a real job", () => {
       "/torchcomms_fr_trace_json",
       "/torchcomms_health_check",
     ]) {
-      expect(await visit(path)).toContain("The workers have no handler named");
+      expect(await page.locator(`nav a[href="${path}"]`).count()).toBe(0);
+      expect(await (await fetch(new URL(path, page.url()))).text()).toContain("The workers have no handler named");
     }
 
-    await visit("/profile");
+    expect(await visit("/profile")).not.toContain("Download");
+    await page.getByRole("button", { name: "Start profiling" }).click();
+    await page.getByText("Download").first().waitFor({ timeout: 60_000 });
     const [download] = await Promise.all([
       page.waitForEvent("download"),
       page.getByRole("link", { name: "Download" }).first().click(),

@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { describeWith, openPage, scratchDir } from "@diag/testing";
+import { describeWith, openInFirefox, openPage, pageFaults, scratchDir } from "@diag/testing";
 import { expect, test } from "vitest";
 import {
   analyzeDumps,
@@ -12,7 +12,10 @@ import {
   tabulateDumps,
   writePerfettoTrace,
 } from "../../src/index.ts";
-import { fixture, makeDump, makeJob, range } from "../support/dumps.ts";
+import { fixture, makeDump, makeJob, range, stragglerJob } from "../support/dumps.ts";
+import { toJson } from "../support/encode-dump.ts";
+import { CLOSED, traceback } from "../support/log-texts.ts";
+import { serve, startStuckWorkers } from "../support/until-test-ends.ts";
 
 const HOSTILE = '\x1b[2J<img src=x onerror="alert(1)">';
 
@@ -84,7 +87,60 @@ describeWith(["chromium"], "the HTML report", () => {
     expect(await page.locator(".wait-picture .culprit .name").first().textContent()).toBe("rank 3");
     expect(await page.locator(".rank-map .culprit").count()).toBe(13);
     expect(await page.locator(".timeline .unfinished").count()).toBeGreaterThan(0);
-    expect(await page.locator("*").count()).toBeLessThan(2000);
-    expect(errors).toEqual([]);
+    expect(await page.locator("*").count()).toBeLessThan(3000);
+    await page.getByLabel("Open rank").fill("9999");
+    await page.keyboard.press("Enter");
+    expect(await page.locator("details[open]").innerText()).toMatch(/^Ranks .*Last operations/s);
+    expect([await pageFaults(page), errors]).toEqual([[], []]);
+  });
+
+  test("opens any rank from the map, keeps it in the address, and closes it on Back", async () => {
+    const { page } = await open(stragglerJob(64, 13));
+    expect(await page.locator("main").innerText()).toContain("These are 16 of 64 ranks");
+    await page.locator(".rank-map [data-rank='40']").click();
+    expect(await page.locator("details[open]").innerText()).toMatch(/^Ranks 0-12, 14-63 in all_reduce #3/);
+    await page.locator(".rank-map .culprit").click();
+    await page.reload();
+    expect(await page.locator("details[open]").innerText()).toMatch(/^Rank 13 last issued all_reduce #2/);
+    await page.goBack();
+    await expect.poll(() => page.locator("details[open]").innerText()).toMatch(/^Ranks 0-12/);
+  });
+
+  test("gives a rank's log lines and its whole stack", async () => {
+    const log = join(scratchDir(), "job.log");
+    writeFileSync(log, traceback(0, CLOSED) + traceback(1, "KeyError: 7"));
+    const { page } = await open(log);
+    await page.locator(".rank-map [data-rank='1']").click();
+    expect(await page.locator("details[open]").innerText()).toMatch(/job.log:12: KeyError: 7.*step .*<module>/s);
+  });
+});
+
+describeWith(["firefox-esr"], "the HTML report in Firefox", () => {
+  test("opens a rank", async () => {
+    const path = join(scratchDir(), "report.html");
+    writeFileSync(path, renderAnalysis(await analyzeDumps(fixture("pytorch-2.14/tp_dp_hang"))));
+    const { page, errors } = await openInFirefox(path);
+    await page.click(".rank-map [data-rank='2']");
+    expect([await page.$eval("details[open]", (one) => one.textContent), errors]).toEqual([
+      expect.stringMatching(/^Rank 2.*sync_grads/s),
+      [],
+    ]);
+  });
+});
+
+describeWith(["chromium"], "the front page of serve", () => {
+  test("follows a job from health through a hang to its end, and then keeps the last verdict", async () => {
+    let step = 0;
+    const moving = (response) =>
+      response.end(toJson(makeDump({ groups: { 0: range(3) } }, [{ seq: ++step, record_id: step }])));
+    const workers = await startStuckWorkers(() => ({ dump_nccl_trace_json: moving }));
+    const { page } = await openPage(await serve({ workers: workers.map(({ url }) => url) }));
+    const shows = (pattern) =>
+      expect.poll(() => page.locator("main").innerText(), { timeout: 60_000 }).toMatch(pattern);
+    await shows(/As of \d{4}.*the job is moving/s);
+    for (const { rank, data } of stragglerJob(3, 1)) workers[rank].handlers.dump_nccl_trace_json = toJson(data);
+    await shows(/Rank 1 .*never issued/);
+    await Promise.all(workers.map((worker) => worker.stop()));
+    await shows(/The job does not answer.*last showed.*Rank 1 /s);
   });
 });

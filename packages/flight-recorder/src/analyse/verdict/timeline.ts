@@ -1,6 +1,9 @@
+import { at } from "@diag/stats";
 import type { Analysis } from "../../model/analysis-schema.ts";
 import { valueAt } from "../../model/column.ts";
-import { callAt, createdAtMs, seqAt } from "../../model/dump.ts";
+import { callAt, createdAtMs, type EntryRef, seqAt } from "../../model/dump.ts";
+import type { Lane, Rank } from "../../model/job.ts";
+import type { Situation } from "../waits/collective-waits.ts";
 import type { Verdict } from "./verdict.ts";
 
 // As much as one picture can show with legible labels.
@@ -16,31 +19,8 @@ export function buildTimeline({ situation }: Verdict, rankLists: readonly (reado
   for (let rank = 0; rank < ranks.length && wanted.size < MAX_ROWS; rank++) if (hasEntries(rank)) wanted.add(rank);
 
   const rows = [...wanted].slice(0, MAX_ROWS).map((rank) => {
-    const { lanes = [] } = ranks[rank] ?? {};
-    const head = situation.states[rank]?.heads[0]?.entry;
-    const entries = lanes.flatMap((lane) => {
-      const { dump, collectives, transfers, pending, group } = lane;
-      // What was enqueued behind the operation that blocks never ran.
-      const upToHead = (index: number): boolean => dump !== head?.dump || index <= head.index;
-      const indexes = [
-        ...collectives.filter(upToHead).slice(-OPERATIONS_PER_ROW),
-        ...transfers.filter(upToHead).slice(-OPERATIONS_PER_ROW),
-      ];
-      return indexes.map((index) => {
-        const { name, verb, role } = callAt(dump, index).operation;
-        const startMs = createdAtMs(dump, index);
-        const afterNs = valueAt(dump.columns.completedAfterNs, index);
-        const isHead = dump === head?.dump && index === head.index;
-        return {
-          label: role === "collective" ? `${verb} #${seqAt(dump, index)}` : name,
-          group: group.desc === "" || group.desc === "undefined" ? group.name : group.desc,
-          startMs,
-          endMs: afterNs < 0 ? null : startMs + afterNs / 1e6,
-          finished: !pending.has(index) && !isHead,
-        };
-      });
-    });
-    return { rank, operations: entries.sort((a, b) => a.startMs - b.startMs).slice(-OPERATIONS_PER_ROW) };
+    const operations = lastOperations(situation, at(ranks, rank), OPERATIONS_PER_ROW).map(({ entry, ...rest }) => rest);
+    return { rank, operations };
   });
 
   const originMs = Math.min(...rows.flatMap(({ operations }) => operations.map(({ startMs }) => startMs)));
@@ -53,4 +33,38 @@ export function buildTimeline({ situation }: Verdict, rankLists: readonly (reado
       endMs: operation.endMs === null ? null : sinceOrigin(operation.endMs),
     })),
   }));
+}
+
+type Recent = Analysis["timeline"][number]["operations"][number] & { entry: EntryRef };
+
+/** Up to the one that blocks, since what was enqueued behind that never ran. Times are by the rank's clock. */
+export function lastOperations({ states }: Situation, { rank, lanes }: Rank, most: number): Recent[] {
+  const head = states[rank]?.heads[0]?.entry;
+  const entries = lanes.flatMap((lane) => {
+    const { dump, collectives, transfers } = lane;
+    const lastOf = (indexes: Lane["collectives"] | Lane["transfers"]): number[] => {
+      const end = indexes.findLastIndex((index) => dump !== head?.dump || index <= head.index) + 1;
+      return Array.from(indexes.slice(Math.max(0, end - most), end));
+    };
+    return [...lastOf(collectives), ...lastOf(transfers)].map((index) => ({
+      lane,
+      index,
+      startMs: createdAtMs(dump, index),
+    }));
+  });
+  return entries
+    .sort((a, b) => a.startMs - b.startMs)
+    .slice(-most)
+    .map(({ lane: { dump, group, pending }, index, startMs }) => {
+      const { name, verb, role } = callAt(dump, index).operation;
+      const afterNs = valueAt(dump.columns.completedAfterNs, index);
+      return {
+        label: role === "collective" ? `${verb} #${seqAt(dump, index)}` : name,
+        group: group.desc === "" || group.desc === "undefined" ? group.name : group.desc,
+        startMs,
+        endMs: afterNs < 0 ? null : startMs + afterNs / 1e6,
+        finished: !pending.has(index) && !(dump === head?.dump && index === head.index),
+        entry: { dump, index },
+      };
+    });
 }

@@ -24,6 +24,8 @@ export interface LiveJob {
 export interface RouteRequest {
   readonly job: LiveJob;
   readonly query: URLSearchParams;
+  /** Whether a browser has come by a link or its history, which should start nothing that costs the job time. */
+  readonly isVisit?: boolean | undefined;
   /** Builds markup in which every inserted text stays text. */
   readonly html: (literals: TemplateStringsArray, ...values: HtmlValue[]) => Html;
 }
@@ -41,6 +43,8 @@ export interface Route {
   readonly method?: "GET" | "POST" | undefined;
   /** True if the route changes nothing on the workers, so that other sites may link to it. Default: false. */
   readonly readOnly?: boolean | undefined;
+  /** Whether a browser fetches the page anew every few seconds, and is shown its last state once the job is down. */
+  readonly refreshes?: boolean | undefined;
   /** A `body` that is a string is shown as plain text. */
   handle(request: RouteRequest): RouteResult | Promise<RouteResult>;
 }
@@ -61,7 +65,14 @@ export interface Route {
  */
 export interface Handler {
   readonly routes?: readonly Route[] | undefined;
-  readonly links?: readonly { readonly path: string; readonly label: string }[] | undefined;
+  readonly links?:
+    | readonly {
+        readonly path: string;
+        readonly label: string;
+        /** Default: to every job. */
+        readonly applies?: ((job: LiveJob) => Promise<boolean>) | undefined;
+      }[]
+    | undefined;
   readonly dump?:
     | {
         /** Files are named `<name>_<YYYYMMDD_HHMMSS>.txt`. */
@@ -82,11 +93,12 @@ const handlerSchema = z
           path,
           method: z.enum(["GET", "POST"]).optional(),
           readOnly: z.boolean().optional(),
+          refreshes: z.boolean().optional(),
           handle: callback,
         }),
       )
       .optional(),
-    links: z.array(z.object({ path, label: z.string() })).optional(),
+    links: z.array(z.object({ path, label: z.string(), applies: callback.optional() })).optional(),
     dump: z
       .object({ name: z.string().regex(/^\w[\w.-]{0,99}$/, "must be letters, digits, _, . and -"), create: callback })
       .optional(),

@@ -3,7 +3,15 @@ import * as z from "zod";
 import { agree, capitalize, nameRanks } from "../../model/wording.ts";
 import type { WorkerReply } from "../live/worker-reply.ts";
 import type { Handler } from "./handler.ts";
-import { explainAbsence, lacksHandler, problemNotice, rankDumpText, rankSections, twinOf } from "./reply-views.ts";
+import {
+  explainAbsence,
+  ifRegistered,
+  lacksHandler,
+  problemNotice,
+  rankDumpText,
+  rankSections,
+  twinOf,
+} from "./reply-views.ts";
 
 const CHECK = "torchcomms_health_check";
 const DUMP_FILE = "torchcomms_fr_dump_file";
@@ -12,7 +20,7 @@ const healthSchema = z.object({ healthy: z.boolean() });
 /** `/torchcomms_health_check`. Workers write their dumps only on a button's press, or with `dumpWhenUnhealthy`. */
 export function healthCheckHandler(dumpWhenUnhealthy: boolean): Handler {
   return {
-    links: [{ path: `/${CHECK}`, label: "torchcomms health" }],
+    links: [{ path: `/${CHECK}`, label: "torchcomms health", applies: ifRegistered(CHECK) }],
     routes: [
       {
         path: `/${CHECK}`,

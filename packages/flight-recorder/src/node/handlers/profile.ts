@@ -17,11 +17,15 @@ export function profileHandler(): Handler {
     routes: [
       {
         path: "/profile",
-        async handle({ job, query }) {
+        async handle({ job, query, isVisit }) {
           const seconds = Number(query.get("duration") ?? 1);
           if (!(seconds > 0 && seconds <= MAX_SECONDS)) {
             throw new DiagError("invalid_option", `The duration must be above 0 and at most ${MAX_SECONDS} seconds.`);
           }
+          const duration = html`<label>Seconds <input type="number" name="duration" min="0.1" max="${MAX_SECONDS}" step="any" value="${seconds}"></label>`;
+          const form = html`<h1>Profile</h1>${optionsForm(query, duration, "Start profiling")}`;
+          if (isVisit)
+            return { title: "Profile", body: html`${form}<p class="faint">The ranks run slower meanwhile.</p>` };
           const ranks = chosenRanks(query, (await job.workers()).length);
           const replies = await job.ask("torch_profile", {
             query: { duration: String(seconds) },
@@ -45,10 +49,9 @@ export function profileHandler(): Handler {
             }) => html`<tr><td>${rank}</td><td>${url}</td><td class="number">${formatBytes(sizeBytes)}</td>
 <td><button type="button" data-trace="${path}" data-title="rank ${rank}">Open in Perfetto</button></td><td><a href="${path}" download>Download</a></td></tr>`,
           );
-          const duration = html`<label>Seconds <input type="number" name="duration" min="0.1" max="${MAX_SECONDS}" step="any" value="${seconds}"></label>`;
           return {
             title: "Profile",
-            body: html`<h1>Profile</h1>${optionsForm(query, duration)}${problemNotice("torch_profile", replies)}
+            body: html`${form}${problemNotice("torch_profile", replies)}
 ${rows.length > 0 && html`<table><tr><th>Rank</th><th>Worker</th><th class="number">Size</th><th colspan="2">Trace</th></tr>${rows}</table>`}<p id="trace-status" role="status"></p>`,
             data: { ...twinOf("profile", "torch_profile", replies), seconds, traces },
           };

@@ -6,6 +6,7 @@ import { groupBy } from "@diag/stats";
 import { count, inert, shorten } from "@diag/terminal";
 import { capitalize, nameRanks } from "../../model/wording.ts";
 import type { WorkerReply } from "../live/worker-reply.ts";
+import type { LiveJob } from "./handler.ts";
 
 const MAX_RANKS_ON_PAGE = 32;
 const MAX_CHARACTERS_PER_RANK = 200_000;
@@ -40,9 +41,9 @@ export function chosenRanks(query: URLSearchParams, worldSize: number): number[]
   return [...ranks];
 }
 
-/** A form that chooses ranks, with any `fields` of the page's own. */
-export function optionsForm(query: URLSearchParams, fields?: Html): Html {
-  return html`<form class="options" method="get"><label>Ranks <input type="text" name="rank" size="10" placeholder="all" value="${query.get("rank")}"></label>${fields}<button>Show</button></form>`;
+/** A form that chooses ranks, with any `fields` of the page's own. An `action` names a button that acts on the job. */
+export function optionsForm(query: URLSearchParams, fields?: Html, action?: string): Html {
+  return html`<form class="options" method="get"${action && html` data-acts`}><label>Ranks <input type="text" name="rank" size="10" placeholder="all" value="${query.get("rank")}"></label>${fields}<button>${action ?? "Show"}</button></form>`;
 }
 
 export function explainAbsence(handler: string): string {
@@ -53,6 +54,11 @@ export function lacksHandler(replies: readonly WorkerReply[]): boolean {
   return (
     replies.some(({ problem }) => problem === "no_handler") && replies.every(({ problem }) => problem !== undefined)
   );
+}
+
+/** For a link: true unless the first rank says that it has no such handler. */
+export function ifRegistered(handler: string): (job: LiveJob) => Promise<boolean> {
+  return async (job) => !lacksHandler(await job.ask(handler, { ranks: [0], timeoutMs: 1000 }));
 }
 
 /** Who gave no answer, and why. */

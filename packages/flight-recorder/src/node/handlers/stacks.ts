@@ -28,6 +28,7 @@ export function stacksHandler(): Handler {
     routes: [
       {
         path: "/stacks",
+        refreshes: true,
         readOnly: true,
         async handle({ job, query }) {
           const replies = await fetchStacks(job.ask, chosenRanks(query, (await job.workers()).length), job.mayAct);

@@ -11,6 +11,7 @@ import type { Handler, LiveJob, Route } from "./handler.ts";
 import {
   chosenRanks,
   explainAbsence,
+  ifRegistered,
   indentJson,
   lacksHandler,
   optionsForm,
@@ -68,10 +69,13 @@ export function torchcommsTraceHandler(): Handler {
 
 function pagesOf(recorders: readonly Recorder[]): Handler {
   return {
-    links: recorders.flatMap(({ title, tablesPath, jsonPath }) => [
-      { path: tablesPath, label: title },
-      { path: jsonPath, label: "(raw)" },
-    ]),
+    links: recorders.flatMap(({ title, tablesPath, jsonPath, handler }) => {
+      const applies = ifRegistered(handler);
+      return [
+        { path: tablesPath, label: title, applies },
+        { path: jsonPath, label: "(raw)", applies },
+      ];
+    }),
     routes: recorders.flatMap((recorder) => [tablesRoute(recorder), rawRoute(recorder)]),
   };
 }

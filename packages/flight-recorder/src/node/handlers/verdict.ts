@@ -10,6 +10,7 @@ export function verdictHandler(): Handler {
       {
         path: "/",
         readOnly: true,
+        refreshes: true,
         async handle({ job }) {
           const analysis = await job.diagnose();
           return { title: "Verdict", body: analysisBody(analysis), data: analysis };

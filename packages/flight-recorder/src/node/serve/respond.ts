@@ -5,6 +5,7 @@ import { type Html, html, renderPage } from "@diag/page";
 import { type AccessPolicy, admit, isCrossSite } from "@diag/page/node";
 import { crossSiteRefusal, type Handler, openLiveJob, type Route, type RouteResult } from "../handlers/handler.ts";
 import type { JobConnection } from "../live/job-connection.ts";
+import type { Menu } from "./menu.ts";
 
 const STATUS_BY_CODE: Readonly<Record<string, number>> = {
   invalid_option: 400,
@@ -27,6 +28,9 @@ export interface Site {
   readonly connection: JobConnection;
   readonly handlers: readonly Handler[];
   readonly policy: AccessPolicy;
+  readonly menu: Menu;
+  /** By path, what each page that refreshes last showed. */
+  readonly lastPages: Map<string, { body: Html; at: Date }>;
 }
 
 export interface Response {
@@ -57,35 +61,32 @@ async function respondAuthorised(
   const path = isTwin ? url.pathname.replace(/(?<=^\/)index\.json$|\.json$/, "") : url.pathname;
   const wantsJson =
     isTwin || url.searchParams.get("format") === "json" || headers.accept?.startsWith("application/json") === true;
-  const page = (status: number, title: string, body: Html): Response => {
-    const links = new Map(
-      site.handlers.flatMap((handler) => handler.links ?? []).map((link) => [link.path, link.label]),
-    );
-    const navigation = [...links].map(([href, label]) => ({ href, label, current: href === path }));
-    const assets = { styles: [asset("flight.css")], scripts: [asset("open-in-perfetto.js")] };
-    return typed(status, "text/html", renderPage({ tool: "flight", title, body, navigation, ...assets }));
+  const mayAct = !isCrossSite(headers);
+  const job = openLiveJob(site.connection, mayAct, signal);
+  const isVisit = !wantsJson && headers.accept?.includes("text/html") === true;
+  const page = async (status: number, title: string, body: Html): Promise<Response> => {
+    const links = isVisit ? await site.menu.linksFor(job) : site.menu.shown;
+    const navigation = links.map(({ path: href, label }) => ({ href, label, current: href === path }));
+    const scripts = ["open-in-perfetto.js", "ranks.js", "live.js"].map(asset);
+    const styles = [asset("flight.css")];
+    return typed(status, "text/html", renderPage({ tool: "flight", title, body, navigation, styles, scripts }));
   };
 
+  let route: Route | undefined;
   try {
-    const route = findRoute(routes, path, method);
-    const mayAct = !isCrossSite(headers);
+    route = findRoute(routes, path, method);
     if (!mayAct && !route.readOnly) throw crossSiteRefusal();
-    const result = await route.handle({
-      job: openLiveJob(site.connection, mayAct, signal),
-      query: url.searchParams,
-      html,
-    });
+    const result = await route.handle({ job, query: url.searchParams, isVisit, html });
     if ("fileName" in result) return download(result);
     const { title, body, data = { title, text: typeof body === "string" ? body : undefined } } = result;
     if (wantsJson) return typed(200, "application/json", JSON.stringify(data));
     const twin =
-      method === "GET" &&
+      route.readOnly &&
       html`<p class="faint"><a href="${path === "/" ? "/index" : path}.json${url.search}">This page as JSON</a></p>`;
-    return page(
-      200,
-      title,
-      html`${typeof body === "string" ? html`<h1>${title}</h1><pre>${body}</pre>` : body}${twin}`,
-    );
+    const content = typeof body === "string" ? html`<h1>${title}</h1><pre tabindex="0">${body}</pre>` : body;
+    const at = new Date();
+    if (route.refreshes) site.lastPages.set(path, { body: content, at });
+    return await page(200, title, html`${asOf(at, route)}${content}${twin}`);
   } catch (error) {
     const code = isDiagError(error) ? error.code : "handler_failed";
     const message = error instanceof Error ? error.message : String(error);
@@ -97,12 +98,23 @@ async function respondAuthorised(
         : status === 500
           ? "The page's handler failed"
           : "This page cannot be shown";
-    return page(
-      status,
-      title,
-      html`<h1>${title}</h1><p class="answer doubt">${message}</p>${status === JOB_UNAVAILABLE && html`<p>Reload once it is back.</p>`}`,
-    );
+    const last = status === JOB_UNAVAILABLE ? site.lastPages.get(path) : undefined;
+    const earlier =
+      last && html`<h2>What this page last showed, at ${timeOf(last.at)}</h2><div class="outdated">${last.body}</div>`;
+    const when = route && status === JOB_UNAVAILABLE && asOf(new Date(), route);
+    return page(status, title, html`${when}<h1>${title}</h1><p class="answer doubt">${message}</p>${earlier}`);
   }
+}
+
+function asOf(at: Date, { refreshes }: Route): Html {
+  const paused = html`<span id="paused" class="doubt" hidden>Paused while you type or select.</span>`;
+  return refreshes
+    ? html`<p class="faint" data-refreshes>As of ${timeOf(at)}. This page refreshes itself. ${paused}</p>`
+    : html`<p class="faint">As of ${timeOf(at)}.</p>`;
+}
+
+function timeOf(at: Date): Html {
+  return html`<time datetime="${at.toISOString()}">${at.toLocaleString("sv", { timeZoneName: "short" })}</time>`;
 }
 
 function findRoute(routes: readonly Route[], path: string, method: string | undefined): Route {

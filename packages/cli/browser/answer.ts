@@ -16,7 +16,8 @@ export async function answer({ files, what }: Job, task: TaskOptions): Promise<R
   const dropped = [...new Set(files.map(({ path }) => path.replace(/\/.*/s, "")))].map(
     (name) => entryAt(all, name) as Input,
   );
-  return withArchives(dropped, { ...task, readsWhole }, async (opened): Promise<Reply> => {
+  return withArchives(dropped, { ...task, readsWhole }, async (every): Promise<Reply> => {
+    const opened = every.filter((input) => !what || sniff(input).some((content) => content.what === what));
     const sniffed = opened.map(sniff);
     const found = CONTENTS.filter(
       (content) => (what ?? content.what) === content.what && sniffed.flat().includes(content),
@@ -24,8 +25,7 @@ export async function answer({ files, what }: Job, task: TaskOptions): Promise<R
     if (found.length > 1) return { kind: "choice", options: found.map((content) => content.what) };
     // Any text may be a job's log, and flight says what it lacks.
     const [content = CONTENTS.find(({ tool }) => tool === "flight") as Content] = found;
-    const areLoose =
-      opened.length > 1 && opened.every((input, index) => input.kind === "file" && input === dropped[index]);
+    const areLoose = opened.length > 1 && opened.every((input) => input.kind === "file" && dropped.includes(input));
     const areSides = opened.length === 2 && sniffed.every((own) => own.includes(content)) && content.tool !== "att";
     const inputs = areLoose && !areSides && content.tool !== "flight" ? [all] : inOrder(opened);
     return run(content, inputs, all, task);

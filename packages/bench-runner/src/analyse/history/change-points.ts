@@ -6,7 +6,7 @@
 // parts are searched in turn. They hold only noise, so its two ends are the changes: +20%, then -17%.
 import { at, median } from "@diag/stats";
 import type { Margin } from "../../model/criteria.ts";
-import { mean, sum } from "../../model/moments.ts";
+import { mean, sum, variance } from "../../model/moments.ts";
 import type { Centre } from "../statistics/centre.ts";
 import { criticalT, POWER_TAIL } from "../statistics/student-t.ts";
 
@@ -80,11 +80,14 @@ export function thresholdOf(
 
 /** The smallest step in the middle of these points, which hold none, that is marked four times in five. */
 export function detectableStep(levels: readonly Centre[], alpha: number): number {
-  // Not the lesser of the two views of the noise, which is too low as often as luck allows.
+  // The search's views of the noise leave out the oddest points, and so would promise too much.
+  const deviation = Math.sqrt(variance(levels.map(({ value }) => value)));
   const noises = noisesOf(levels);
-  const noise = at(noises, noises.length - 1);
-  const threshold = criticalT((SHARE * alpha) / (levels.length - 1) / noises.length, noise.degrees) * noise.deviation;
-  return (threshold + criticalT(POWER_TAIL, noise.degrees) * noise.deviation) / (Math.sqrt(levels.length) / 2);
+  const { degrees, deviation: least } = at(noises, noises.length - 1);
+  const needed = criticalT((SHARE * alpha) / (levels.length - 1) / noises.length, degrees);
+  // The noise is itself an estimate, both here and in the history that has the step.
+  const luck = criticalT(POWER_TAIL, degrees) * Math.sqrt(1 + needed ** 2 / degrees);
+  return ((needed + luck) * Math.max(deviation, least)) / (Math.sqrt(levels.length) / 2);
 }
 
 /**

@@ -85,7 +85,7 @@ test.each([
   [["add", "run", "text.pt", "--key", "k", "--kind", "image", "--range=1,0"], /Expected LOW,HIGH/],
   [["export", "absent", "--out", "gallery"], /absent: no such file/],
   [["check", "."], /not a probe run/],
-  [["import", "text.pt", "--out", "run"], /text.pt: not a TensorBoard event file/],
+  [["import", "text.pt", "--out", "run"], /text.pt: is not a TensorBoard event file/],
 ])("diag probe %j exits 2 with one line", async (args, cause) => {
   const cwd = scratchDir();
   writeFileSync(join(cwd, "empty.npy"), "");

@@ -13,7 +13,7 @@ import type { MergedStep } from "./model/merged-step.ts";
 import { PHASES, type Phase } from "./model/record.ts";
 import type { RunCheck } from "./model/results.ts";
 import { type StepLocation, stepId } from "./model/run-layout.ts";
-import type { Reading } from "./model/save.ts";
+import type { Reading, Save } from "./model/save.ts";
 import type { Overview } from "./model/viewer-data.ts";
 import { type VerdictOptions, verdictOf } from "./rules/verdict.ts";
 import type { StepReader } from "./step-reader.ts";
@@ -51,6 +51,7 @@ export class Survey {
   #foundSteps: ReadonlySet<string> | undefined;
   /** By the attempt's number, with 0 for the live one, and the phase. */
   #tracks = new Map<string, Track>();
+  #abandoned: ReadonlySet<Save> = new Set();
 
   constructor(reader: StepReader, options: SurveyOptions) {
     this.reader = reader;
@@ -62,6 +63,11 @@ export class Survey {
 
   get digests(): StepDigest[] {
     return this.locations.flatMap((location) => this.digestOf(location) ?? []);
+  }
+
+  /** Those that the last judgement did not find to be wholly abandoned. */
+  get liveDigests(): StepDigest[] {
+    return this.digests.filter(({ readings }) => !readings.every((reading) => this.#abandoned.has(reading)));
   }
 
   /** The steps in folders and in logs, ascending. */
@@ -125,8 +131,8 @@ export class Survey {
   async judge(options: JudgeOptions): Promise<RunCheck> {
     const saves: (Reading | LogRow)[] = [...this.digests.flatMap(({ readings }) => readings), ...this.#logs.rows];
     const abandoned = abandonedAttempts(saves, this.#logs.resumes);
-    const gone = new Set(abandoned.flat());
-    const attempts = [saves.filter((save) => !gone.has(save)), ...abandoned];
+    this.#abandoned = new Set(abandoned.flat());
+    const attempts = [saves.filter((save) => !this.#abandoned.has(save)), ...abandoned];
     const [earlier, waiting] = [this.#tracks, new Set<string>()];
     this.#tracks = new Map();
     const tracks: Track[][] = attempts.map(() => []);

@@ -1,9 +1,9 @@
-import { distinctAscending } from "@diag/stats";
+import { at, distinctAscending } from "@diag/stats";
 import type { Charts } from "./analyse/steps/charts.ts";
 import { digestStep, type Sighting, type StepDigest } from "./analyse/steps/digest.ts";
 import { MAX_WORLD_SIZE, mergeStep } from "./analyse/steps/merge-step.ts";
 import { readingOf } from "./analyse/steps/readings.ts";
-import { type LogRow, numbersOfRow } from "./formats/log/log-file.ts";
+import { type LogRow, readNumbers } from "./formats/log/log-file.ts";
 import type { NumberLogs } from "./formats/log/number-logs.ts";
 import type { LayoutBook } from "./model/layout-book.ts";
 import type { Omissions } from "./model/omissions.ts";
@@ -52,6 +52,8 @@ export class Track {
   readonly omissions: Omissions[] = [];
   readonly #logs: NumberLogs;
   readonly #book: LayoutBook;
+  /** Room for the numbers of a step's rows, so that a long run leaves no garbage. */
+  readonly #scratch: Float64Array[] = [];
   #mark = 0;
 
   constructor(phase: Phase, logs: NumberLogs, book: LayoutBook, charts: Charts | undefined) {
@@ -68,8 +70,8 @@ export class Track {
 
   async visit(stop: Stop): Promise<void> {
     const moment = await this.#momentAt(stop);
-    const series = this.judge.see(moment);
-    this.charts?.see(stop.step, stop.saves, moment.digests, series);
+    this.judge.see(moment, this.charts?.seeSeries);
+    this.charts?.seeStep(stop.step, stop.saves, moment.digests);
     this.#mark = markWith(this.#mark, stop);
   }
 
@@ -79,8 +81,11 @@ export class Track {
     const own = known && ownPart(known.digest, recorded);
     const readings = [...recorded];
     let loggedNumbers = 0;
-    for (const row of rows) {
-      readings.push({ ...row, values: numbersOfRow(row, await this.#logs.bytesOf(row)) });
+    for (const [nth, row] of rows.entries()) {
+      const { phase, rank, writtenAtMs, layout } = row;
+      const values = this.#scratchFor(nth, layout.columns.length);
+      readNumbers(row, await this.#logs.bytesOf(row), values);
+      readings.push({ phase, step, rank, writtenAtMs, layout, values });
       loggedNumbers += row.layout.numbers;
     }
     const withOthers = rows.filter(({ form }) => form.others.length > 0);
@@ -88,7 +93,10 @@ export class Track {
     const digests = [own, others].filter((digest) => digest !== undefined);
     const worldSizes = [...digests, ...rows.map(({ form }) => form)].map(({ worldSize = 0 }) => worldSize);
     return {
-      ...{ step, saves, digests, loggedNumbers },
+      step,
+      saves,
+      digests,
+      loggedNumbers,
       readings: [...readings, ...(others?.readings ?? [])].sort(
         (a, b) => a.rank - b.rank || a.writtenAtMs - b.writtenAtMs,
       ),
@@ -100,6 +108,11 @@ export class Track {
       ),
       arrivedAtMs: rows.reduce((latest, row) => Math.max(latest, row.arrivedAtMs), known?.arrivedAtMs ?? -Infinity),
     };
+  }
+
+  #scratchFor(nth: number, length: number): Float64Array {
+    if ((this.#scratch[nth]?.length ?? -1) < length) this.#scratch[nth] = new Float64Array(length);
+    return at(this.#scratch, nth);
   }
 
   async #digestOthers(step: number, rows: readonly LogRow[]): Promise<StepDigest> {

@@ -1,14 +1,20 @@
-/** A 32-bit cyclic redundancy check with this reversed polynomial. */
+/** A 32-bit cyclic redundancy check with this reversed polynomial. It takes four bytes at a time, with a table for each. */
 function crcWith(polynomial: number): (bytes: Uint8Array) => number {
-  const table = Int32Array.from({ length: 256 }, (_, byte) => {
-    let crc = byte;
-    for (let bit = 0; bit < 8; bit++) crc = crc & 1 ? (crc >>> 1) ^ polynomial : crc >>> 1;
+  const tables = Int32Array.from({ length: 4 * 256 }, (_, index) => {
+    let crc = index & 0xff;
+    for (let bit = 0; bit < 8 * (1 + (index >> 8)); bit++) crc = crc & 1 ? (crc >>> 1) ^ polynomial : crc >>> 1;
     return crc;
   });
   return (bytes) => {
+    const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
     let crc = -1;
-    for (let index = 0; index < bytes.length; index++)
-      crc = (table[(crc ^ (bytes[index] ?? 0)) & 0xff] ?? 0) ^ (crc >>> 8);
+    let index = 0;
+    for (; index + 4 <= bytes.length; index += 4) {
+      const word = crc ^ view.getInt32(index, true);
+      const low = (tables[768 + (word & 0xff)] ?? 0) ^ (tables[512 + ((word >>> 8) & 0xff)] ?? 0);
+      crc = low ^ (tables[256 + ((word >>> 16) & 0xff)] ?? 0) ^ (tables[word >>> 24] ?? 0);
+    }
+    for (; index < bytes.length; index++) crc = (tables[(crc ^ view.getUint8(index)) & 0xff] ?? 0) ^ (crc >>> 8);
     return ~crc >>> 0;
   };
 }

@@ -19,7 +19,7 @@ export class LayoutBook {
   }
 
   layoutOf(keys: readonly string[], columns: readonly Column[]): Layout {
-    const id = JSON.stringify([keys, columns.map(({ name }) => name)]);
+    const id = JSON.stringify([keys, columns.map(({ key, name }) => `${key.length} ${name}`)]);
     return getOrSet(this.#layouts, id, () => ({
       id: this.#layouts.size,
       keys: new Set(keys.filter((key) => this.admits(key))),

@@ -14,8 +14,8 @@ export interface ReadableStore {
   list(folder: string): Promise<{ files: string[]; folders: string[] }>;
   /** The files directly in a folder, by name. */
   sizes(folder: string): Promise<Map<string, StoredFile>>;
-  /** Rejects with the code `not_found` if it is absent, and with `too_large` if it is past `maxBytes`. */
-  read(path: string, maxBytes?: number): Promise<Uint8Array>;
+  /** Rejects with the code `not_found` if it is absent, and with `too_large` if it is past `maxBytes`. It may fill `spare`. */
+  read(path: string, maxBytes?: number, spare?: Uint8Array): Promise<Uint8Array>;
   /** Where the file lies, as it is, on this machine. */
   fileOf?(path: string): string | undefined;
   /** For a bucket: a short-lived address from which a browser can fetch a file. */

@@ -125,7 +125,7 @@ async function exportOne(
     const message = `Of ${all} ${phase} steps, ${steps.length} can be opened in the export. Its charts and findings cover all.`;
     if (steps.length < all) result.warnings.push({ code: "steps_thinned", message });
   }
-  return indexOf(store.name, (phase) => exported.get(phase) ?? [], survey.digests, 0);
+  return indexOf(store.name, (phase) => exported.get(phase) ?? [], survey.liveDigests, 0);
 }
 
 /** Those with a folder, those where a finding begins, and a spread of the rest. */

@@ -1,4 +1,4 @@
-import { getOrSet, groupBy } from "@diag/stats";
+import { at, getOrSet, groupBy } from "@diag/stats";
 import { Course } from "../analyse/series/course.ts";
 import { isReward, roleOf } from "../analyse/series/roles.ts";
 import { Series } from "../analyse/series/series.ts";
@@ -7,7 +7,7 @@ import type { Episode } from "../model/episode.ts";
 import type { Fault } from "../model/fault.ts";
 import type { Phase } from "../model/record.ts";
 import type { Layout, Reading } from "../model/save.ts";
-import type { Attendance, Watcher } from "./rule.ts";
+import type { Attendance, Rule, Watcher } from "./rule.ts";
 import { Spells } from "./spells.ts";
 import { RULES } from "./table.ts";
 
@@ -25,7 +25,8 @@ export interface Moment extends Attendance {
 
 interface Watched {
   readonly series: Series;
-  readonly watchers: readonly Watcher<Series>[];
+  readonly ofFinite: readonly Watcher<Series>[];
+  readonly ofSeveralRanks: readonly Watcher<Series>[];
   readonly ofNonFinite: readonly Watcher<Series>[];
 }
 
@@ -49,6 +50,7 @@ export class PhaseJudge {
   readonly #watched = new Map<string, Watched>();
   readonly #byLayout = new Map<Layout, (Watched | undefined)[]>();
   readonly #rankWatchers = RULES.flatMap((rule) => rule.watchRanks?.() ?? []);
+  readonly #filled: Watched[] = [];
   readonly #spells = new Spells();
 
   constructor(phase: Phase) {
@@ -59,8 +61,8 @@ export class PhaseJudge {
     return [...this.#watched.values()].map(({ series }) => series);
   }
 
-  /** Gives the series that this step has. */
-  see(moment: Moment): Series[] {
+  /** `onSeries` is shown each series that this step has. */
+  see(moment: Moment, onSeries?: (series: Series) => void): void {
     this.#count(moment);
     for (const watcher of this.#rankWatchers) watcher.see(moment);
     const { step, faults } = moment;
@@ -72,18 +74,28 @@ export class PhaseJudge {
       faults.filter((fault) => !isOddity(fault)),
     );
 
-    return this.#fill(moment).map(({ series, watchers, ofNonFinite }) => {
-      series.endStep();
-      const { isFinite: isSound, role } = series;
-      if (isSound) this.course.see(series);
-      else if (role === "loss" || role === "weight") this.course.nonFiniteSteps.add(step);
-      for (const watcher of isSound ? watchers : ofNonFinite) watcher.see(series);
-      return series;
-    });
+    const filled = this.#fill(moment);
+    for (let index = 0; index < filled; index++) {
+      const watched = at(this.#filled, index);
+      this.#show(watched);
+      onSeries?.(watched.series);
+    }
+  }
+
+  #show({ series, ofFinite, ofSeveralRanks, ofNonFinite }: Watched): void {
+    series.endStep();
+    this.course.see(series);
+    if (!series.isFinite || !series.wasFinite) for (const watcher of ofNonFinite) watcher.see(series);
+    if (!series.isFinite) return;
+    for (const watcher of ofFinite) watcher.see(series);
+    if (series.size > 1) for (const watcher of ofSeveralRanks) watcher.see(series);
   }
 
   episodes(): PhaseEpisode[] {
-    const watchers = [...this.#rankWatchers, ...[...this.#watched.values()].flatMap((one) => one.watchers)];
+    const watchers = [
+      ...this.#rankWatchers,
+      ...[...this.#watched.values()].flatMap((one) => [...one.ofNonFinite, ...one.ofFinite, ...one.ofSeveralRanks]),
+    ];
     const all = [...this.#spells.episodes(), ...watchers.flatMap((watcher) => watcher.episodes(this.course))];
     return all.map((episode) => ({ ...episode, phase: this.phase }));
   }
@@ -108,8 +120,9 @@ export class PhaseJudge {
     }
   }
 
-  #fill({ step, readings }: Moment): Watched[] {
-    const filled: Watched[] = [];
+  /** Gives how many series it has put first in `#filled`. */
+  #fill({ step, readings }: Moment): number {
+    let filled = 0;
     for (const { rank, layout, values } of readings) {
       const places = getOrSet(this.#byLayout, layout, () => this.#watch(layout));
       for (let index = 0; index < places.length; index++) {
@@ -117,9 +130,9 @@ export class PhaseJudge {
         if (!watched) continue;
         if (watched.series.step !== step) {
           watched.series.startStep(step);
-          filled.push(watched);
+          this.#filled[filled++] = watched;
         }
-        watched.series.add(rank, values[index] ?? Number.NaN);
+        watched.series.add(rank, values, index);
       }
     }
     return filled;
@@ -136,12 +149,12 @@ export class PhaseJudge {
         column &&
         getOrSet(this.#watched, column.name, () => {
           const series = new Series(column, roleOf(column, this.phase !== "train"));
-          const made = RULES.flatMap((rule) => {
-            const watcher = rule.watch?.(series, byKey.get(column.key)?.length ?? 1);
-            return watcher ? { rule, watcher } : [];
-          });
-          const ofNonFinite = made.filter(({ rule }) => rule.seesNonFinite).map(({ watcher }) => watcher);
-          return { series, watchers: made.map(({ watcher }) => watcher), ofNonFinite };
+          const siblings = byKey.get(column.key)?.length ?? 1;
+          const of = (steps: Rule["watches"]): Watcher<Series>[] =>
+            RULES.filter(({ watches = "finite" }) => watches === steps).flatMap(
+              (rule) => rule.watch?.(series, siblings) ?? [],
+            );
+          return { series, ofFinite: of("finite"), ofSeveralRanks: of("several-ranks"), ofNonFinite: of("non-finite") };
         }),
     );
   }

@@ -22,7 +22,7 @@ export const NON_FINITE: Rule = {
   isTestable: ({ tally }) => tally.numbers + tally.arrays + tally.pictures > 0,
   inKey: (key, entries) => [nonFinite(key, entries)],
   watch: (series) => new NonFiniteWatcher(series),
-  seesNonFinite: true,
+  watches: "non-finite",
 };
 
 function describe(name: string, total: number, ranks: readonly number[]): string {

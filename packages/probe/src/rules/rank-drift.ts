@@ -19,6 +19,7 @@ const POOLED_STEPS = 5;
 export const RANK_DRIFT: Rule = {
   kind: "rank_drift",
   isTestable: ({ series }) => series.some(({ mostRanks, savesBefore }) => mostRanks >= MIN_RANKS && savesBefore > 0),
+  watches: "several-ranks",
   watch(series, siblings) {
     if (series.column.source === "peak" || series.column.source === "fingerprint") return undefined;
     const drift = new DriftWatcher(series, siblings);

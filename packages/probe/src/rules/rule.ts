@@ -58,9 +58,10 @@ export interface Rule {
   inSlot?(slot: Slot): Fault[];
   /** Says when what those two found is no fault. */
   excuse?(spell: Spell): Excuse | undefined;
-  /** One number over the steps. It is shown NaN and Inf only if `seesNonFinite`. */
+  /** One number over the steps. */
   watch?(series: Series, siblings: number): Watcher<Series> | undefined;
-  readonly seesNonFinite?: boolean;
+  /** The steps that its watchers are shown: by default the finite ones. "non-finite" includes the first finite one after. */
+  readonly watches?: "finite" | "several-ranks" | "non-finite";
   watchRanks?(): Watcher<Attendance>;
 }
 

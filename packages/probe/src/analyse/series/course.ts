@@ -12,15 +12,20 @@ export class Course {
   /** The latest loss, as a share of the highest. */
   lossLeft = 1;
   resumeSteps: readonly number[] = [];
-  /** Where a number that is no gradient became NaN or Inf. */
+  /** Where the loss or the weights were NaN or Inf. */
   readonly nonFiniteSteps = new Set<number>();
   readonly #restartSteps: number[] = [];
   readonly #epochSteps: number[] = [];
   readonly #earlier = new Map<Series, { last: number; peak: number }>();
 
   see(series: Series): void {
+    const { role, step, isFinite: isSound } = series;
+    if (!isSound && (role === "loss" || role === "weight")) this.nonFiniteSteps.add(step);
+    if (isSound && (role === "rate" || role === "epoch" || role === "loss")) this.#follow(series);
+  }
+
+  #follow(series: Series): void {
     const { role, mean, step } = series;
-    if (role !== "rate" && role !== "epoch" && role !== "loss") return;
     const { last = mean, peak = mean } = this.#earlier.get(series) ?? {};
     const isRestart = role === "rate" && mean > last && last < peak && mean <= RESTART_TOLERANCE * peak;
     if (isRestart) this.#restartSteps.push(step);

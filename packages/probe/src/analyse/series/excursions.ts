@@ -60,14 +60,14 @@ export class Excursions {
       this.#close(series.step);
       return;
     }
-    const level = this.#levelOf(value);
+    const level = this.#direction > 0 ? series.logPeak : Math.min(-series.logLow, ZERO_LEVEL);
     if (this.#saves < SETTLING_SAVES) {
       if (value === 0) return;
       this.#usual = this.#record = level;
     }
     const bar = (this.#open?.farSaves ? this.#origin : this.#usual + 2 * this.#noise) + MARGIN;
     if (level > bar) this.#extend(series, value, level, bar);
-    else this.#close(series.step);
+    else if (this.#open) this.#close(series.step);
     if (!this.#open?.farSaves) this.#learn(level);
     this.#last = level;
   }

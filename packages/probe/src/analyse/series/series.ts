@@ -15,17 +15,18 @@ export class Series {
   size = 0;
   readonly ranks: number[] = [];
   readonly values: number[] = [];
-  low = 0;
-  high = 0;
-  mean = 0;
+  low = Number.NaN;
+  high = Number.NaN;
+  mean = Number.NaN;
+  /** The logarithms of the largest size and of the size of `low`, which several watchers need. */
+  logPeak = Number.NaN;
+  logLow = Number.NaN;
+  isFinite = true;
+  wasFinite = true;
 
   constructor(column: Column, role: Role) {
     this.column = column;
     this.role = role;
-  }
-
-  get isFinite(): boolean {
-    return Number.isFinite(this.low) && Number.isFinite(this.high);
   }
 
   startStep(step: number): void {
@@ -36,7 +37,8 @@ export class Series {
   }
 
   /** Ranks come in order. A rank's later value replaces its earlier one, unless that is NaN or Inf. */
-  add(rank: number, value: number): void {
+  add(rank: number, all: ArrayLike<number>, place: number): void {
+    const value = all[place] ?? Number.NaN;
     const last = this.size - 1;
     if (last < 0 || this.ranks[last] !== rank) {
       this.ranks[this.size] = rank;
@@ -45,15 +47,22 @@ export class Series {
   }
 
   endStep(): void {
-    this.low = Infinity;
-    this.high = -Infinity;
-    this.mean = 0;
-    for (let index = 0; index < this.size; index++) {
+    let low = this.values[0] ?? 0;
+    let high = low;
+    let mean = low / this.size;
+    for (let index = 1; index < this.size; index++) {
       const value = this.values[index] ?? 0;
-      this.low = Math.min(this.low, value);
-      this.high = Math.max(this.high, value);
-      this.mean += value / this.size;
+      low = Math.min(low, value);
+      high = Math.max(high, value);
+      mean += value / this.size;
     }
+    this.low = low;
+    this.high = high;
+    this.mean = mean;
+    this.logLow = Math.log(Math.abs(low));
+    this.logPeak = high <= Math.abs(low) ? this.logLow : Math.log(high);
+    this.wasFinite = this.isFinite;
+    this.isFinite = Number.isFinite(low) && Number.isFinite(high);
     this.mostRanks = Math.max(this.mostRanks, this.size);
   }
 

@@ -60,12 +60,13 @@ export class Charts {
   readonly #ranges = new Map<string, ValueRange>();
   readonly #layouts = new Map<Layout, { steps: number[]; ranks: Set<number> }>();
 
-  see(step: number, saves: readonly Save[], digests: readonly StepDigest[], all: readonly Series[]): void {
-    for (const series of all) {
-      const { column, mean, low, high } = series;
-      if (column.source !== "number" && column.source !== "array_mean") continue;
-      getOrSet(this.#scalars, series, () => new Groups(joinNumbers)).add({ step, saves: 1, mean, low, high });
-    }
+  readonly seeSeries = (series: Series): void => {
+    const { column, step, mean, low, high } = series;
+    if (column.source !== "number" && column.source !== "array_mean") return;
+    getOrSet(this.#scalars, series, () => new Groups(joinNumbers)).add({ step, saves: 1, mean, low, high });
+  };
+
+  seeStep(step: number, saves: readonly Save[], digests: readonly StepDigest[]): void {
     for (const { layout, rank } of saves) {
       const { steps, ranks } = getOrSet(this.#layouts, layout, () => ({ steps: [], ranks: new Set<number>() }));
       if (steps.at(-1) !== step) steps.push(step);

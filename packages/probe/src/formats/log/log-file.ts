@@ -55,6 +55,8 @@ export interface LogFile extends LogName {
   tornAt?: number | undefined;
 }
 
+const namesByLayout = new WeakMap<Layout, LoggedLayout["numbers"]>();
+
 /** Finds the rows and notes of a file. Damage is noted, and the rest is still read. */
 export function indexLog(
   name: Pick<LogFile, keyof LogName | "path" | "location">,
@@ -70,7 +72,11 @@ export function indexLog(
   const addLayout = (logged: LoggedLayout): void => {
     const keys = [...new Set([...logged.numbers.map(([key]) => key), ...logged.others])];
     const columns = logged.numbers.map(([key, ...path]) => numberColumn(key, path));
-    forms.set(logged.id, { ...logged, file, layout: book.layoutOf(keys, columns) });
+    const layout = book.layoutOf(keys, columns);
+    // A long run has each layout in hundreds of files, and keeps its names once.
+    const numbers = namesByLayout.get(layout) ?? logged.numbers;
+    namesByLayout.set(layout, numbers);
+    forms.set(logged.id, { ...logged, numbers, file, layout });
   };
   const addRow = (start: number, end: number): void => {
     const form = end - start >= ROW.numbers ? forms.get(view.getUint32(start + ROW.layout, true)) : undefined;
@@ -113,12 +119,10 @@ export function indexLog(
 }
 
 /** `bytes` are those of the row's file. */
-export function numbersOfRow({ form, start }: LogRow, bytes: Uint8Array): number[] {
+export function readNumbers({ form, start }: LogRow, bytes: Uint8Array, into: Float64Array): void {
   const view = viewOf(bytes);
-  const values = new Array<number>(form.numbers.length);
-  for (let index = 0; index < values.length; index++)
-    values[index] = view.getFloat64(start + ROW.numbers + 8 * index, true);
-  return values;
+  for (let index = 0; index < form.numbers.length; index++)
+    into[index] = view.getFloat64(start + ROW.numbers + 8 * index, true);
 }
 
 /** The entries that are more than numbers, such as texts, lists and categories. */
@@ -130,7 +134,9 @@ export function otherEntriesOfRow({ form, start, end }: LogRow, bytes: Uint8Arra
 
 /** A row's numbers as a record would hold them. */
 export function numberEntriesOfRow(row: LogRow, bytes: Uint8Array): Entry[] {
-  const numbers = numbersOfRow(row, bytes).map((value, index) => ({ path: at(row.form.numbers, index), value }));
+  const values = new Float64Array(row.form.numbers.length);
+  readNumbers(row, bytes, values);
+  const numbers = row.form.numbers.map((path, index) => ({ path, value: at(values, index) }));
   const nest = (some: typeof numbers, depth: number): Plain => {
     const [first] = some;
     if (first?.path.length === depth) return toJsonNumber(first.value);

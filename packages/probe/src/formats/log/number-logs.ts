@@ -6,24 +6,25 @@ import { LOGS_FOLDER, logPath, newRecordStem, parseLogName } from "../../model/r
 import type { Resume } from "../../model/save.ts";
 import type { StepRecords, StoredRecord } from "../../model/step-records.ts";
 import { locate, type ReadableStore } from "../../model/store.ts";
+import { FileCache } from "./file-cache.ts";
 import { indexLog, type LogFile, type LogRow, numberEntriesOfRow, otherEntriesOfRow } from "./log-file.ts";
 
-const MAX_LOG_BYTES = 256 * 2 ** 20;
 // Steps are read in order, so each rank needs one file at a time, or two where writers overlap.
-const KEPT_BYTES = { least: 16 * 2 ** 20, perRank: 4 * 2 ** 20 };
+const KEPT_BYTES = { least: 4 * 2 ** 20, perRank: 5 * 2 ** 20 };
 
 /** The logs of a run. It knows where each save lies, and holds only a few files' values at a time. */
 export class NumberLogs {
   readonly #store: ReadableStore;
   readonly #book: LayoutBook;
   readonly #files = new Map<string, { file: LogFile; storedBytes: number }>();
-  readonly #kept = new Map<string, Uint8Array>();
+  readonly #cache: FileCache;
   readonly #ranks = new Set<number>();
   #hasLooked = false;
 
   constructor(store: ReadableStore, book = new LayoutBook()) {
     this.#store = store;
     this.#book = book;
+    this.#cache = new FileCache(store);
   }
 
   get files(): LogFile[] {
@@ -69,7 +70,7 @@ export class NumberLogs {
 
   /** The bytes of a row's file. */
   async bytesOf({ form: { file } }: LogRow): Promise<Uint8Array> {
-    const bytes = this.#kept.get(file.path) ?? (await this.#load(file.path));
+    const bytes = await this.#cache.get(file.path);
     if (bytes.length < file.size) throw new DiagError("truncated", `${file.location}: has shrunk while it was read`);
     return bytes;
   }
@@ -113,25 +114,13 @@ export class NumberLogs {
     const [parsed, path] = [parseLogName(name), `${LOGS_FOLDER}/${name}`];
     if (!parsed) return undefined;
     const facts = { ...parsed, path, location: locate(this.#store, path) };
-    this.#ranks.add(parsed.rank);
+    this.#cache.maxBytes = KEPT_BYTES.least + KEPT_BYTES.perRank * this.#ranks.add(parsed.rank).size;
     try {
-      return indexLog(facts, await this.#load(path), this.#book);
+      return indexLog(facts, await this.#cache.load(path), this.#book);
     } catch (error) {
       if (!isDiagError(error) || error.code.startsWith("bucket_")) throw error;
       return { ...facts, size: 0, rows: [], notes: [], drops: [], damage: error.message };
     }
-  }
-
-  async #load(path: string): Promise<Uint8Array> {
-    const bytes = await this.#store.read(path, MAX_LOG_BYTES);
-    this.#kept.delete(path);
-    let room = KEPT_BYTES.least + KEPT_BYTES.perRank * this.#ranks.size;
-    for (const [other, { length }] of [...this.#kept].reverse()) {
-      room -= length;
-      if (room < 0) this.#kept.delete(other);
-    }
-    this.#kept.set(path, bytes);
-    return bytes;
   }
 }
 

@@ -36,10 +36,10 @@ export function sourceStore(root: Folder, gunzips: boolean): ReadableStore {
       }
       return found;
     },
-    async read(path, maxBytes = 2 ** 31 - 1) {
+    async read(path, maxBytes = 2 ** 31 - 1, spare?) {
       const source = sourceAt(path);
       // A raw tensor may begin with gzip's magic by chance, so here only the name counts.
-      return isPacked(source) ? bytesOf(source, maxBytes) : storedBytesOf(source, maxBytes);
+      return isPacked(source) ? bytesOf(source, maxBytes) : storedBytesOf(source, maxBytes, spare);
     },
     fileOf(path) {
       const source = entryAt(root, path);
@@ -58,9 +58,13 @@ function isPacked(source: Source): boolean {
   return storedName(source) !== source.name;
 }
 
-function storedBytesOf(source: Source, maxBytes: number): Uint8Array {
+function storedBytesOf(source: Source, maxBytes: number, spare: Uint8Array | undefined): Uint8Array {
   const stored = source.openStored();
   try {
+    if (spare && stored.size <= Math.min(maxBytes, spare.length)) {
+      stored.read(spare.subarray(0, stored.size), 0);
+      return spare.subarray(0, stored.size);
+    }
     if (stored.size <= maxBytes) return readRange(stored, 0, stored.size, "the file");
     throw new DiagError("too_large", `${source.path}: has ${stored.size} bytes, and the limit is ${maxBytes}`);
   } finally {

@@ -53,7 +53,7 @@ export class FollowedRun {
       for (const location of newestFirst.slice(0, STEPS_SEARCHED_FOR_PICTURES))
         if ((await survey.readFolder(location)).hasMedia) break;
     } else this.overview().catch(() => undefined);
-    return indexOf(this.store.name, (phase) => survey.stepsOf(phase), survey.digests, this.#made.count);
+    return indexOf(this.store.name, (phase) => survey.stepsOf(phase), survey.liveDigests, this.#made.count);
   }
 
   overview(): Promise<Overview> {

@@ -43,8 +43,8 @@ export class ShadowedStore implements Store {
     return sizes;
   }
 
-  async read(path: string, maxBytes?: number): Promise<Uint8Array> {
-    if (!this.#isChanged(path)) return this.#base.read(path, maxBytes);
+  async read(path: string, maxBytes?: number, spare?: Uint8Array): Promise<Uint8Array> {
+    if (!this.#isChanged(path)) return this.#base.read(path, maxBytes, spare);
     const [folder, name] = split(path);
     const range = this.#changes.get(folder)?.get(name);
     if (!range) throw new DiagError("not_found", `${locate(this, path)}: no such file or folder`);

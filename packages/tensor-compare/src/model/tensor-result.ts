@@ -156,7 +156,7 @@ export const tensorResultSchema = z.object({
   /** For a tensor that only one checkpoint has: that the other needs it too, or the equal tensor that stands in for it. */
   required: z.boolean().optional(),
   tiedTo: z.string().optional(),
-  /** For a tensor of a port that was not compared: the agreeing output of a module that it lies in. */
+  /** For a tensor of a port that was not compared: the agreeing output of a module around it, or a later gradient. */
   coveredBy: z.string().optional(),
   /** The relative difference in the `noiseFrom` run. */
   noise: z.number().optional(),

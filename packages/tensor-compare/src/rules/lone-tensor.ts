@@ -2,6 +2,7 @@
 // unless that weight is tied to one that both have: safetensors stores tied weights only once.
 // Source: https://huggingface.co/docs/safetensors/torch_shared_tensors
 import { isDiagError } from "@diag/calls";
+import { at } from "@diag/stats";
 import { elementCount } from "@diag/tensor-files";
 import { type AlignContext, unshardSide } from "../analyse/align/align-bundle.ts";
 import type { Bundle } from "../analyse/align/bundles.ts";
@@ -14,6 +15,7 @@ import { sameNumbers } from "../model/number-lists.ts";
 import { otherSide, type SideName } from "../model/pair.ts";
 import type { Entry } from "../model/run.ts";
 import type { Verdict } from "../model/tensor-result.ts";
+import { viewOf } from "../model/tensor-view.ts";
 import type { View } from "../model/view.ts";
 import type { Work } from "../model/work.ts";
 
@@ -41,7 +43,7 @@ export function* judgeLone(matched: MatchedRuns, bundle: Bundle, side: SideName)
 }
 
 /** A wrapper hands on what its module gave, and checkpointing computes a layer again. The other copy may be compared. */
-function* findRepeated({ bundles, context }: MatchedRuns, lone: Bundle, side: SideName): Work<string | undefined> {
+function* findRepeated({ bundles }: MatchedRuns, lone: Bundle, side: SideName): Work<string | undefined> {
   if (lone.joinsSteps) return undefined;
   const place = bundles.indexOf(lone);
   const isPaired = (twin: Bundle): boolean => twin[otherSide(side)].length > 0;
@@ -54,17 +56,26 @@ function* findRepeated({ bundles, context }: MatchedRuns, lone: Bundle, side: Si
   const isFirstCall = (twin: Bundle): boolean =>
     twin.name === lone.name && twin.tags.step === lone.tags.step && isPaired(twin);
   const first = Number(lone.tags.duplicate_index) > 0 ? bundles.find(isFirstCall) : undefined;
-  for (const twin of first ? [first] : beside) {
-    const [view, other] = [lone, twin].map((bundle) => wholeOf(bundle[side], side, context));
-    if (!view || !other || !sameNumbers(view.shape, other.shape)) continue;
-    const head = (whole: View): number[] => [
-      ...readNumbers(whole, 0, Math.min(HEAD_VALUES, elementCount(whole.shape))),
-    ];
-    if (!sameNumbers(head(view), head(other))) continue;
-    const { maxAbsDiff, x, count } = yield* measure(view, other, { equalNan: true });
-    if (maxAbsDiff === 0 && (x.min < x.max || count === 1)) return twin.name;
-  }
+  for (const twin of first ? [first] : beside) if (yield* holdTheSame(lone[side], twin[side])) return twin.name;
   return undefined;
+}
+
+/** Rank by rank, which needs no layout. Values that are all alike may be equal by chance, but for a single one. */
+function* holdTheSame(own: readonly Entry[], others: readonly Entry[]): Work<boolean> {
+  const viewsOf = (entries: readonly Entry[]): View[] =>
+    loadSide(entries, undefined)
+      .files.filter(isTensorFile)
+      .map(({ value }) => viewOf(value));
+  const head = (view: View): number[] => [...readNumbers(view, 0, Math.min(HEAD_VALUES, elementCount(view.shape)))];
+  const [views, twins] = [viewsOf(own), viewsOf(others)];
+  if (views.length !== own.length || twins.length !== own.length) return false;
+  for (const [index, view] of views.entries()) {
+    const twin = at(twins, index);
+    if (!sameNumbers(view.shape, twin.shape) || !sameNumbers(head(view), head(twin))) return false;
+    const { maxAbsDiff, x, count } = yield* measure(view, twin, { equalNan: true });
+    if (maxAbsDiff !== 0 || !(x.min < x.max || count === 1)) return false;
+  }
+  return true;
 }
 
 function* findTie({ bundles, context }: MatchedRuns, lone: Bundle, side: SideName): Work<string | undefined> {

@@ -57,6 +57,29 @@ test("what no agreeing output encloses stays a gap", async () => {
   });
 });
 
+test("projections fused in the wrong order are found out, whatever the fused one is called", async () => {
+  const apart = {
+    "x.output": state(0),
+    "mlp.gate_proj.output": state(1),
+    "mlp.up_proj.output": state(2),
+    output: state(3),
+  };
+  const both = tensorOf([2, 6, 32], (b, s, c) => scatter(c < 16 ? 2 : 1, b, s, c % 16));
+  const fused = { "x.output": state(0), "ff.grow.output": both, output: state(4) };
+  expect((await compareDumps(apart, fused)).firstDivergent).toMatchObject({
+    name: "mlp.gate_proj.output",
+    diagnosis: { kind: "other_tensor" },
+  });
+});
+
+test("an inner gradient is covered by a later one that agrees, but a parameter's is not", async () => {
+  const backward = (inner) => ({ ...inner, "grad__embed.output": state(40) });
+  const compare = (name) =>
+    compareDumps({ ...reference, ...backward({ [name]: state(41) }) }, { ...engine("blocks", "n1"), ...backward({}) });
+  expect((await compare("grad__layers.0.mlp.act.output")).verdict).toBe("agree");
+  expect((await compare("grad__param__layers.0.mlp.act.weight")).verdict).toBe("undecided");
+});
+
 test("Conv1D's weights are read as Linear's, so a square one that was not transposed fails", async () => {
   const weights = (turnsFused, turnsSquare) => ({
     "attn.c_attn.weight": turnsFused ? tensorOf([24, 8], (a, b) => scatter(b, a)) : tensorOf([8, 24], scatter),

@@ -46,16 +46,26 @@ export function withFusions(own: readonly Unit[], others: readonly Unit[]): Unit
     ({ name, instance }) => `${name.replace(roleIn(name)?.[1] ?? "", "*")} ${instance}`,
   );
   const [theirRoles, theirInstances] = [new Set(others.map(roleOf)), groupBy(others, ({ instance }) => instance)];
+  const partsOf = new Map<Unit, Unit[]>();
+  const fusedFrom = (first: Unit, later: Unit[]): Unit => {
+    const whole = fuse(first, later);
+    partsOf.set(whole, [first, ...later]);
+    return whole;
+  };
   const candidates = [...siblings.values()].flatMap((group) =>
     FUSIONS.flatMap((roles) => {
       const [first, ...later] = roles.flatMap((role) => group.find(({ name }) => roleIn(name)?.[0] === role) ?? []);
-      return first && later.length === roles.length - 1 && !theirRoles.has(roleOf(first)) ? fuse(first, later) : [];
+      return first && later.length === roles.length - 1 && !theirRoles.has(roleOf(first))
+        ? fusedFrom(first, later)
+        : [];
     }),
   );
+  // Any part at either end shows a fusion, if perhaps in the wrong order.
+  const holdsPart = (unit: Unit, twin: Unit): boolean =>
+    (partsOf.get(unit) ?? []).some((part) => Math.min(...distances(part, twin)) < SAME_VALUES);
   const hasTwin = (unit: Unit): boolean =>
     (theirInstances.get(unit.instance) ?? []).some(
-      (twin) =>
-        shapesFit(unit, twin) && (roleOf(twin) === roleOf(unit) || Math.min(...distances(unit, twin)) < SAME_VALUES),
+      (twin) => shapesFit(unit, twin) && (roleOf(twin) === roleOf(unit) || holdsPart(unit, twin)),
     );
   const fused = [...groupBy(candidates, ({ template }) => template).values()].filter((list) => list.some(hasTwin));
   const byMember = new Map(fused.flat().flatMap((unit) => unit.members.map((member) => [member, unit] as const)));

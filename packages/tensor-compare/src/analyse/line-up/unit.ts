@@ -48,26 +48,35 @@ export interface Sketch {
   readonly channelsLast?: () => Sketch | undefined;
 }
 
-const sketchesRead = new WeakMap<Entry, () => Sketch | undefined>();
+// Each way of pairing makes the units anew.
+const described = new WeakMap<Entry, Omit<Unit, "side" | "members">>();
 
 export function unitOf(bundle: Bundle, side: SideName, release: () => void): Unit {
   const entry = at(bundle[side], 0);
+  const known = described.get(entry) ?? describe(bundle, side, release);
+  described.set(entry, known);
+  return { side, members: [bundle], ...known };
+}
+
+function describe(bundle: Bundle, side: SideName, release: () => void): Omit<Unit, "side" | "members"> {
   const read = (arrange: (view: View) => View): Sketch | undefined => {
     const found = sketchOf(bundle, side, arrange);
     release();
     return found;
   };
-  const sketch =
-    sketchesRead.get(entry) ??
-    once(() => {
-      const plain = read((view) => view);
-      const channelsLast = once(() => read((view) => permute(view, TO_NHWC)));
-      return plain?.shape.length === 4 ? { ...plain, channelsLast } : plain;
-    });
-  sketchesRead.set(entry, sketch);
-  const { name } = entry;
-  const instance = `${indexesIn(name)}|${tagsOf(bundle)}`;
-  return { side, members: [bundle], name, template: templateOf(withoutFirstPlace(name)), instance, sketch };
+  const sketch = once(() => {
+    const plain = read((view) => view);
+    return plain?.shape.length === 4
+      ? { ...plain, channelsLast: once(() => read((view) => permute(view, TO_NHWC))) }
+      : plain;
+  });
+  const { name } = at(bundle[side], 0);
+  return {
+    name,
+    template: templateOf(withoutFirstPlace(name)),
+    instance: `${indexesIn(name)}|${tagsOf(bundle)}`,
+    sketch,
+  };
 }
 
 export function tagsOf({ tags }: Bundle): string {

@@ -23,13 +23,22 @@ export function withInnerTensorsCovered(tensors: readonly TensorResult[]): reado
     ),
     ({ call }) => call,
   );
-  return tensors.map((tensor) => {
+  // A gradient flows on to the first layers, and the last one of a step has been through all the others.
+  const gradients = tensors.filter(({ name, status }) => /^grad__(?!param__)/.test(name) && status !== "skipped");
+  const lastGradients = new Map(gradients.map((tensor) => [tensor.tags.step, tensor]));
+  const places = new Map(tensors.map((tensor, index) => [tensor, index]));
+  return tensors.map((tensor, index) => {
     const side = tensor.reason === "only_in_target" ? "target" : "baseline";
     const isOpen =
       /^only_in_|^not_alike$/.test(tensor.reason ?? "") && tensor.tiedTo === undefined && mayLack.test(tensor.name);
-    // A gradient flows the other way.
-    const module = isOpen && !tensor.name.startsWith("grad__") ? modulePathOf(nameOn(side, tensor)) : undefined;
+    const module = isOpen ? modulePathOf(nameOn(side, tensor)) : undefined;
     if (!module) return tensor;
+    if (tensor.name.startsWith("grad__")) {
+      const last = lastGradients.get(tensor.tags.step);
+      return last?.status === "passed" && Number(places.get(last)) > index
+        ? { ...tensor, coveredBy: last.name }
+        : tensor;
+    }
     const parts = module.path === "" ? [] : module.path.split(".");
     for (let length = parts.length - Number(!module.isInput); length >= 0; length--) {
       const around = outputs.get(callOf(side, parts.slice(0, length).join("."), tensor));

@@ -4,6 +4,7 @@ import { MOST_NOISE, NoiseHistory } from "../../analyse/faults/noise-floor.ts";
 import type { Setup } from "../../model/comparison.ts";
 import type { Diagnosis, Evidence } from "../../model/diagnosis.ts";
 import { formatNumber } from "../../model/format-number.ts";
+import { templateOf } from "../../model/names.ts";
 import type { TensorResult } from "../../model/tensor-result.ts";
 import { unexplained } from "../investigate.ts";
 import { leapsIn } from "../warnings/error-jump.ts";
@@ -70,13 +71,22 @@ export function weighErrors(
         (findings.get(leap.index)?.looksLikeRounding || hasTrained(tensors, leap.index))) ||
       areFlipped(onset, tensors.slice(0, leap.index));
     const drifts = fault === undefined && [...excuses.values()].includes("drift");
-    if (!isRounding || drifts) {
+    // A fault that every layer has may be faint in the first, where the residual is still small.
+    const recurs =
+      fault !== undefined &&
+      templateOf(at(tensors, fault).name) === templateOf(tensor.name) &&
+      at(tensors, fault).name !== tensor.name &&
+      diagnose(fault)?.kind === "unexplained";
+    if (!isRounding || drifts || recurs) {
       const message = `its rel_diff leaps to ${formatNumber(Number(tensor.relDiff))} from at most ${formatNumber(leap.before)}, more than the dtypes explain`;
       tensors[leap.index] = { ...tensor, status: "failed", reason: "error_leaps", message };
       const description = `${message}; it looks like coarser rounding, and grows smoothly past the threshold`;
       const hint =
         "Usual causes: quantised or slightly changed weights, or a kernel of lower precision. No later tensor shows a fault.";
-      return { tensors, diagnosis: isRounding ? { ...unexplained(tensor), kind: "drift", description, hint } : onset };
+      return {
+        tensors,
+        diagnosis: isRounding && !recurs ? { ...unexplained(tensor), kind: "drift", description, hint } : onset,
+      };
     }
   }
   // Behind so much error a fault could hide, so it earns no all-clear.

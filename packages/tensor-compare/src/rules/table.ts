@@ -30,6 +30,7 @@ import { guessedOrder } from "./warnings/guessed-order.ts";
 import { inferredDims } from "./warnings/inferred-dims.ts";
 import { leftOut } from "./warnings/left-out.ts";
 import { pairedByValues } from "./warnings/paired-by-values.ts";
+import { unusedMapLines } from "./warnings/unused-map-lines.ts";
 
 /** Why two tensors don't agree. The first that applies is the reason given, and a tensor that none fails passes. */
 export const CHECKS: readonly Check[] = [
@@ -71,4 +72,12 @@ export const SEARCHES: readonly Search[] = [
 ];
 
 /** The warnings of a comparison, in the order in which they are shown. */
-export const DOUBTS: readonly Doubt[] = [errorJump, excusedErrors, leftOut, inferredDims, pairedByValues, guessedOrder];
+export const DOUBTS: readonly Doubt[] = [
+  errorJump,
+  excusedErrors,
+  leftOut,
+  inferredDims,
+  pairedByValues,
+  unusedMapLines,
+  guessedOrder,
+];

@@ -41,7 +41,10 @@ test.each([
   expect(healthy).toMatchObject({ verdict: "agree", exitCode: 0, gaps: [] });
   expect(healthy.tensors.find(({ name }) => name === "layers.1.norm.input.0").pairing.join).toBe("sum");
   expect(formatComparison(healthy)).toContain("had no counterpart, inside modules whose outputs agree");
-  expect((await compareDumps(reference, engine(...names), { map: healthy.map })).verdict).toBe("agree");
+  const map = [...healthy.map, { baseline: "typo", target: "output" }];
+  const mapped = await compareDumps(reference, engine(...names), { map });
+  expect(mapped.verdict).toBe("agree");
+  expect(mapped.warnings.find(({ code }) => code === "map_unused").message).toMatch(/^1 line .* typo with output/);
 
   const faulty = await compareDumps(reference, engine(...names, 2));
   expect(faulty.firstDivergent.name).toBe("layers.2.mlp.output");

@@ -9,5 +9,6 @@ export { type BenchHistory, benchHistorySchema } from "./model/history.ts";
 export { type BenchReport, type BenchResult, benchReportSchema, type Comparison } from "./model/report.ts";
 export { type ExportFormat, exportReport } from "./present/export-report.ts";
 export { formatReport } from "./present/format-report.ts";
-export { formatHistory, renderHistory } from "./present/history.ts";
+export { formatHistory } from "./present/history.ts";
+export { renderHistory } from "./present/render-history.ts";
 export { renderReport } from "./present/render-report.ts";

@@ -14,5 +14,6 @@ export { type TimeCommandsOptions, timeCommands } from "./node/time-commands.ts"
 export { formatBisection } from "./present/bisection.ts";
 export { type ExportFormat, exportReport } from "./present/export-report.ts";
 export { formatReport } from "./present/format-report.ts";
-export { formatHistory, renderHistory } from "./present/history.ts";
+export { formatHistory } from "./present/history.ts";
+export { renderHistory } from "./present/render-history.ts";
 export { renderReport } from "./present/render-report.ts";

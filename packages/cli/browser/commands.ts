@@ -16,7 +16,7 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
     return { text: flight.formatAnalysis(analysis), page: flight.renderAnalysis(analysis) };
   },
   async "tensor compare"([baseline, target = baseline], task) {
-    const comparison = await tensor.compareDumps(baseline, target, { ...task, pictures: "failing" });
+    const comparison = await tensor.compareDumps(baseline, target, { ...task, pictures: "all" });
     return { text: tensor.formatComparison(comparison), page: tensor.renderComparison(comparison) };
   },
   async "tensor show"([file], task) {

@@ -7,7 +7,8 @@ import { themeColor } from "./theme.ts";
 export const PLOT_HEIGHT = 220;
 const FONT = "12px system-ui, sans-serif";
 const CHARACTER_WIDTH = 7;
-const MAX_TICK_LENGTH = 12;
+const LONG_TICK = /^(.{12}).{2,}/s;
+const MAX_LOG_TICKS = 6;
 const WHOLE_STEPS = Array.from({ length: 15 }, (_, power) => [1, 2, 5].map((factor) => factor * 10 ** power)).flat();
 
 export function alignedData({ series }: Plot): uPlot.AlignedData {
@@ -24,7 +25,8 @@ export function plotOptions({ series, x, y = {}, marks = [] }: Plot, width: numb
     stroke: faint,
     grid: { stroke: border, width: 1 },
     ticks: { show: false },
-    values: (_, ticks) => ticks.map((tick) => (tick === null ? "" : axisText(tick, own).slice(0, MAX_TICK_LENGTH))),
+    values: (_, ticks) => ticks.map((tick) => (tick === null ? "" : axisText(tick, own).replace(LONG_TICK, "$1…"))),
+    ...(own.log && { splits: (_, __, least, most) => powersOfTen(least, most), filter: (_, ticks) => ticks }),
     ...((own.whole || own.labels) && { incrs: WHOLE_STEPS }),
   });
   const longest = (texts: readonly string[] | null): number =>
@@ -44,6 +46,14 @@ export function plotOptions({ series, x, y = {}, marks = [] }: Plot, width: numb
     series: [{}, ...series.map(seriesOptions)],
     hooks: { draw: [(chart) => drawMarks(chart, marks, markColors)] },
   };
+}
+
+function powersOfTen(least: number, most: number): number[] {
+  const [low, high] = [Math.ceil(Math.log10(least)), Math.floor(Math.log10(most))];
+  const stride = Math.max(1, Math.ceil((high - low) / MAX_LOG_TICKS));
+  return Array.from({ length: (high - low) / stride + 1 }, (_, index) =>
+    Number(`1e${high - index * stride}`),
+  ).reverse();
 }
 
 function seriesOptions({ shape, color, points }: PlotSeries, index: number): uPlot.Series {

@@ -1,15 +1,29 @@
-// The list of tensors, a page at a time, and the pictures of the chosen one. Nothing else is drawn until asked for.
-import { pageData } from "@diag/page/browser";
-import { html } from "@diag/page/html";
-import { inlineSvg, tensorFigure } from "../src/present/figures.ts";
-import type { PageData } from "../src/present/page-row.ts";
+// The list of tensors, and the pictures of the chosen one. Nothing else is drawn until asked for.
+import { LongTable, onSelection, type Pick, pageData, select } from "@diag/page/browser";
+import { type Html, html } from "@diag/page/html";
+import { inlineSvg, tensorPanels } from "../src/present/figures.ts";
+import type { PageData, PageRow } from "../src/present/page-row.ts";
 
-const PAGE_ROWS = 50;
+const TONES: Readonly<Record<string, string>> = { failed: "bad", errored: "bad", skipped: "doubt" };
 const { rows, first } = pageData<PageData>();
 const [search, onlyFaults] = [element("search", HTMLInputElement), element("only-faults", HTMLInputElement)];
 const [previous, next] = [element("previous", HTMLButtonElement), element("next", HTMLButtonElement)];
-const [list, detail] = [element("rows", HTMLElement), element("detail", HTMLElement)];
-let start = 0;
+let [listed, chosen]: [readonly PageRow[], PageRow | undefined] = [[], undefined];
+
+const table = new LongTable(element("rows", HTMLElement), {
+  label: "Tensors",
+  columns: [
+    { title: "Tensor", width: "32em" },
+    { title: "Status", width: "6em" },
+    ...["rel_diff", "max_abs", "mean_abs"].map((title) => ({ title, width: "7.5em", isNumber: true })),
+    { title: "Remark", width: "28em" },
+  ],
+  row(position) {
+    const { label, status, numbers, remark } = listed[position] as PageRow;
+    return { cells: [label, html`<span class="${TONES[status]}">${status}</span>`, ...numbers, remark] };
+  },
+  onChoose: (position, how) => select({ tensor: listed[position]?.index }, how),
+});
 
 function element<T extends HTMLElement>(id: string, type: new () => T): T {
   const found = document.getElementById(id);
@@ -17,44 +31,40 @@ function element<T extends HTMLElement>(id: string, type: new () => T): T {
   throw new Error(`the page lacks #${id}`);
 }
 
-function showList(from: number): void {
+/** The chosen tensor stays in the list, whatever the filter. */
+function showList(): void {
   const wanted = search.value.toLowerCase();
-  const matching = [...rows.entries()].filter(
-    ([, row]) => row.label.toLowerCase().includes(wanted) && !(onlyFaults.checked && row.status === "passed"),
-  );
-  start = from;
-  const shown = matching.slice(start, start + PAGE_ROWS).map(
-    ([
-      index,
-      { label, status, numbers, remark },
-    ]) => html`<tr><td><button type="button" value="${index}">${label}</button></td>
-<td class="${status}">${status}</td>${numbers.map((value) => html`<td class="number">${value}</td>`)}<td>${remark}</td></tr>`,
-  );
-  list.innerHTML = html`${shown}`.markup;
+  const matches = (row: PageRow): boolean =>
+    row.label.toLowerCase().includes(wanted) && !(onlyFaults.checked && row.status === "passed");
+  listed = rows.filter((row) => row === chosen || matches(row));
+  table.show(listed.length, chosen ? listed.indexOf(chosen) : -1);
+  const extra = chosen && !matches(chosen);
   element("range", HTMLElement).textContent =
-    `${Math.min(start + 1, matching.length)} to ${start + shown.length} of ${matching.length}`;
-  previous.disabled = start === 0;
-  next.disabled = start + PAGE_ROWS >= matching.length;
+    `${listed.length - (extra ? 1 : 0)} of ${rows.length}${extra ? ", and the chosen one" : ""}`;
 }
 
-function showDetail(index: number): void {
-  const row = rows[index];
-  if (!row) return;
-  const figure = row.maps
-    ? inlineSvg(tensorFigure(row.maps), `Heatmaps and histograms of ${row.label}`)
-    : html`<p class="faint">Only failing tensors with values to compare have heatmaps.</p>`;
-  detail.innerHTML =
-    html`<div class="card"><h3>${row.label}: ${row.status}</h3><p class="faint">${row.sides}</p>${figure}</div>`.markup;
+function detailOf({ label, status, numbers: [relDiff], remark, sides: [baseline, target], maps }: PageRow): Html {
+  const panels = maps && tensorPanels(maps).map(([title, figure]) => inlineSvg(figure, `${title}: ${label}`));
+  return html`<h3>${label}: ${status}</h3><p>${relDiff && `rel_diff ${relDiff}. `}${remark}</p>
+<p class="faint">${baseline && html`baseline: ${baseline}<br>`}${target && `target: ${target}`}</p>
+${panels ? html`<div class="panels">${panels}</div>` : html`<p class="faint">The page has no heatmaps of this one.</p>`}`;
 }
 
-list.addEventListener("click", ({ target }) => {
-  if (!(target instanceof HTMLButtonElement)) return;
-  showDetail(Number(target.value));
-  detail.scrollIntoView({ block: "nearest" });
+function step(by: number): void {
+  select({ tensor: rows[(chosen ? rows.indexOf(chosen) : -1) + by]?.index }, "step");
+}
+
+onSelection((selection) => {
+  const index = Number(selection.get("tensor") ?? first ?? rows[0]?.index);
+  chosen = rows.find((row) => row.index === index);
+  element("detail", HTMLElement).innerHTML = chosen ? detailOf(chosen).markup : "";
+  [previous.disabled, next.disabled] = [!chosen || chosen === rows[0], chosen === rows.at(-1)];
+  showList();
 });
-for (const input of [search, onlyFaults]) input.addEventListener("input", () => showList(0));
-previous.addEventListener("click", () => showList(start - PAGE_ROWS));
-next.addEventListener("click", () => showList(start + PAGE_ROWS));
-onlyFaults.checked = first !== undefined;
-showList(0);
-showDetail(first ?? -1);
+previous.addEventListener("click", () => step(-1));
+next.addEventListener("click", () => step(1));
+for (const input of [search, onlyFaults]) input.addEventListener("input", showList);
+addEventListener("pick", (event) => {
+  select({ tensor: (event as CustomEvent<Pick>).detail.x });
+  element("detail", HTMLElement).scrollIntoView({ block: "nearest" });
+});

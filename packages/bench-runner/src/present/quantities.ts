@@ -29,6 +29,19 @@ export function formatValue(value: number, unit: Unit, digits = 3): string {
   return `${scaled >= 999.5 ? scaled.toFixed(0) : scaled.toPrecision(digits)} ${name}`;
 }
 
+/** How a plot writes a unit, and the factor that takes a value to it. */
+export function plotUnit(unit: Unit): { unit: string; factor: number } {
+  const names = {
+    seconds: "seconds",
+    milliseconds: "seconds",
+    bytes: "bytes",
+    per_second: "/s",
+    count: "",
+    number: "",
+  };
+  return { unit: names[unit], factor: unit === "milliseconds" ? 1e-3 : 1 };
+}
+
 export function formatTime(seconds: number, timeUnit: TimeUnit): string {
   const unit = timeUnitFor(SECONDS_IN[timeUnit]);
   return `${(seconds / unit.seconds).toFixed(timeUnit === "second" ? 3 : 1)} ${unit.name}`;

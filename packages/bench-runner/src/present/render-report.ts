@@ -1,5 +1,5 @@
 import { fromJsonNumber, type Warning } from "@diag/calls";
-import { type ChartSeries, type Html, html, renderChart, renderPage } from "@diag/page";
+import { type Html, html, type PlotSeries, renderPage, renderPlot } from "@diag/page";
 import { groupBy } from "@diag/stats";
 import { formatBytes } from "@diag/terminal";
 import { ascending } from "../model/moments.ts";
@@ -13,7 +13,7 @@ import {
   mainSummary,
   TONE_OF,
 } from "./answer.ts";
-import { formatValue } from "./quantities.ts";
+import { plotUnit } from "./quantities.ts";
 
 const BAR = { width: 220, height: 16 } as const;
 // One wild interval must not squeeze all the others into a dot.
@@ -31,12 +31,12 @@ export function renderReport(report: BenchReport): string {
   const { machine } = report;
   const body = html`<h1 class="answer ${tone}">${text}</h1>
 ${warningList(report.warnings)}
-${report.results.map(({ name, failure }) => failure && html`<h2 class="bad">${name}: ${failure.message}</h2>${failure.stderr && html`<pre>${failure.stderr}</pre>`}`)}
+${report.results.map(({ name, failure }) => failure && html`<h2 class="bad">${name}: ${failure.message}</h2>${failure.stderr && html`<pre tabindex="0">${failure.stderr}</pre>`}`)}
 ${report.comparisons.length > 0 && intervalTable(report)}
 ${report.geometricMeans.map((mean) => html`<p>${describeGeometricMean(mean)}</p>`)}
 ${explainedChanges(report).map(
   ({ title, lines }) => html`<h2>${title}</h2>
-<table>${lines.map(([change, name]) => html`<tr><td class="number">${change}</td><td><code>${name}</code></td></tr>`)}</table>`,
+<div class="scroll" tabindex="0"><table>${lines.map(([change, name]) => html`<tr><td class="number">${change}</td><td><code>${name}</code></td></tr>`)}</table></div>`,
 )}
 ${[...byBenchmark].map(([benchmark, results]) => sampleCharts(benchmark, results))}
 ${machine && html`<p class="faint">Measured on ${machine.cpuCount} x ${machine.cpuModel}, ${formatBytes(machine.memoryBytes)}, ${machine.system}.</p>`}`;
@@ -58,7 +58,7 @@ function intervalTable(report: BenchReport): Html {
     WIDEST_LOG_RATIO,
     reaches.reduce((most, ratio) => Math.max(most, Math.abs(Math.log(ratio))), 1e-3),
   );
-  return html`<h2>Intervals</h2><div class="scroll"><table>
+  return html`<h2>Intervals</h2><div class="scroll" tabindex="0"><table>
 <tr>${titles.map((title) => html`<th>${title}</th>`)}<th style="text-align: center">faster | slower</th></tr>
 ${rows.map((row, index) => html`<tr>${cells[index]?.map((cell) => html`<td>${cell}</td>`)}<td>${intervalBar(row, reach)}</td></tr>`)}
 </table></div><p class="faint">The grey band is the margin within which a change counts as equivalent.</p>`;
@@ -80,38 +80,36 @@ function intervalBar({ ratio, interval, marginPercent, verdict, higherIsBetter }
 function sampleCharts(benchmark: string, results: readonly BenchResult[]): Html | undefined {
   const shown = results.map(mainSummary).find((summary) => summary !== undefined);
   if (!shown) return undefined;
+  const { unit, factor } = plotUnit(shown.unit);
   const sampled = results.map(({ candidate, metrics }) => ({
     name: candidate,
-    samples: metrics.find(({ metric }) => metric === shown.metric)?.samples ?? [],
+    samples: metrics.find(({ metric }) => metric === shown.metric)?.samples.map((value) => factor * value) ?? [],
   }));
-  const format = (value: number): string => formatValue(value, shown.unit);
   const distributions = sampled.map(
-    ({ name, samples }): ChartSeries => ({
+    ({ name, samples }): PlotSeries => ({
       name,
       shape: "line-and-dots",
       points: ascending(samples).map((value, rank) => [value, (100 * (rank + 1)) / samples.length]),
     }),
   );
   const inRunOrder = sampled.map(
-    ({ name, samples }): ChartSeries => ({
+    ({ name, samples }): PlotSeries => ({
       name,
       shape: "line-and-dots",
       points: samples.map((value, round) => [round + 1, value]),
     }),
   );
   return html`<h2>${benchmark || "Samples"}</h2><div class="charts">
-<div><h3>Distribution: the share of runs at or below a value</h3>${renderChart({
+<div><h3>Distribution: the share of runs at or below a value</h3>${renderPlot({
     description: `Cumulative distribution of ${shown.metric}`,
     series: distributions,
-    xTitle: shown.metric,
-    formatX: format,
-    formatY: (share) => `${Math.round(share)}%`,
+    x: { title: shown.metric, unit },
+    y: { unit: "%" },
   })}</div>
-<div><h3>Run order</h3>${renderChart({
+<div><h3>Run order</h3>${renderPlot({
     description: `${shown.metric} in run order`,
     series: inRunOrder,
-    xTitle: "round",
-    wholeX: true,
-    formatY: format,
+    x: { title: "round", whole: true },
+    y: { unit },
   })}</div></div>`;
 }

@@ -1,4 +1,4 @@
-import { describeWith, openPage } from "@diag/testing";
+import { describeWith, openInFirefox, openPage, pageFaults } from "@diag/testing";
 import { expect, test } from "vitest";
 import {
   compareResults,
@@ -76,18 +76,35 @@ describeWith(["chromium"], "bench pages in Chromium", () => {
   test("a report shows its intervals, distributions and run order, with names as text", async () => {
     const { page, errors } = await openPage(savedAs("page.html", renderReport(await compareResults([hostileFile()]))));
     expect(await page.textContent("h1")).toContain(`"${HOSTILE}" is slower than "plain"`);
-    expect(await page.locator("svg").evaluateAll((all) => all.map((svg) => svg.getAttribute("aria-label")))).toEqual([
+    await page.locator(".plot canvas").nth(1).waitFor();
+    expect(await page.locator("[aria-label]").evaluateAll((all) => all.map((one) => one.ariaLabel))).toEqual([
       "slower",
       "Cumulative distribution of wall",
       "wall in run order",
     ]);
-    expect([await page.locator("img").count(), errors]).toEqual([0, []]);
+    expect([await page.locator("img").count(), await pageFaults(page), errors]).toEqual([0, [], []]);
   });
 
-  test("a history marks its change points", async () => {
+  test("a history lists its changes, and each point names its result", async () => {
     const history = await followHistory([2, 2, 3, 3].map(hostileFile));
     const { page, errors } = await openPage(savedAs("page.html", renderHistory(history)), "dark");
-    expect(await page.locator(".mark text").allTextContents()).toEqual(["+50.0% at results.json"]);
-    expect([await page.locator("img").count(), errors]).toEqual([0, []]);
+    expect(await page.locator("#changes").innerText()).toMatch(
+      /\+50.0%, slower\tresults.json: 2.00 s\tresults.json: 3.00 s/,
+    );
+    await page.press(".plot [role=application]", "End");
+    expect(await page.textContent(".readout")).toMatch(/^results.json · wall: 3.* s · .*results.json$/);
+    expect([await page.locator("img").count(), await pageFaults(page), errors]).toEqual([0, [], []]);
+  });
+});
+
+describeWith(["firefox-esr"], "a history in Firefox", () => {
+  test("names the point under the pointer", async () => {
+    const history = await followHistory([2, 2, 3, 3].map(hostileFile));
+    const { page, errors } = await openInFirefox(savedAs("page.html", renderHistory(history)));
+    await (await page.waitForSelector(".u-over")).hover();
+    expect([await page.$eval(".readout", (one) => one.textContent), errors]).toEqual([
+      expect.stringContaining("results.json"),
+      [],
+    ]);
   });
 });

@@ -26,7 +26,7 @@ const RAMP = [
 ];
 const SHADES = 32;
 const PANEL = { width: 300, height: 190, gapX: 30, gapY: 64, top: 24 };
-const MAX_GRID_ROWS = 240;
+const [MAX_GRID_ROWS, MAX_GRID_COLUMNS] = [240, 128];
 const LABEL_WIDTH = 300;
 
 function colorOf(shade: number): string {
@@ -86,7 +86,7 @@ function bars(series: readonly { counts: readonly number[]; color: string }[]): 
 }
 
 /** Both tensors and their difference as heatmaps and histograms, and one against the other. */
-export function tensorFigure(maps: NonNullable<Pictures["maps"]>): Figure {
+export function tensorPanels(maps: NonNullable<Pictures["maps"]>): [title: string, figure: Figure][] {
   const [low = "", high = ""] = maps.valueRange.map(formatNumber);
   const maxDiff = formatNumber(maps.maxDiff);
   const below = PANEL.height + 15;
@@ -116,7 +116,7 @@ export function tensorFigure(maps: NonNullable<Pictures["maps"]>): Figure {
       html`${heatmap(maps.density, Math.sqrt(decodeLevels(maps.density).length))}${axisEnds(low, high, below)}`,
     ],
     [
-      "values, log count: baseline blue, target orange",
+      "log counts: baseline blue, target orange",
       html`${bars([
         { counts: histograms.baseline, color: "#2b8cde" },
         { counts: histograms.target, color: "#f08a3c" },
@@ -131,12 +131,17 @@ export function tensorFigure(maps: NonNullable<Pictures["maps"]>): Figure {
       html`${diagonal}<path d="${points.join("")}" stroke="#2b8cde" stroke-width="3" stroke-linecap="round"/>${axisEnds(low, high, below)}`,
     ],
   ];
-  const body = panels.map(([title, content], index) =>
-    placed(
-      (index % 4) * (PANEL.width + PANEL.gapX),
-      PANEL.top + Math.floor(index / 4) * (PANEL.height + PANEL.gapY),
-      html`${text(0, -8, title)}${content}`,
-    ),
+  const size = { width: PANEL.width, height: PANEL.height + PANEL.gapY };
+  return panels.map(([title, content]) => [
+    title,
+    { ...size, body: placed(0, PANEL.top, html`${text(0, -8, title)}${content}`) },
+  ]);
+}
+
+/** All panels in one figure, four to a row. */
+export function tensorFigure(maps: NonNullable<Pictures["maps"]>): Figure {
+  const body = tensorPanels(maps).map(([, panel], index) =>
+    placed((index % 4) * (panel.width + PANEL.gapX), Math.floor(index / 4) * panel.height, panel.body),
   );
   return { width: 4 * PANEL.width + 3 * PANEL.gapX, height: 2 * (PANEL.height + PANEL.gapY), body: html`${body}` };
 }
@@ -168,12 +173,17 @@ function worstOf(rows: readonly LabelledRow[]): LabelledRow {
   const levels = Uint8Array.from({ length }, (_, column) =>
     Math.max(...rows.map((row) => row.levels[Math.floor((column * row.levels.length) / length)] ?? 0)),
   );
-  return { label: rows[0]?.label ?? "", levels };
+  const share = Math.ceil(length / MAX_GRID_COLUMNS);
+  const worst = (column: number): number => Math.max(...levels.subarray(column * share, (column + 1) * share));
+  return {
+    label: rows[0]?.label ?? "",
+    levels: Uint8Array.from({ length: Math.ceil(length / share) }, (_, column) => worst(column)),
+  };
 }
 
-/** For a page: it scales, and its text takes the page's colour. */
+/** For a page: at its own size, so that its text stays legible and takes the page's colour. */
 export function inlineSvg({ width, height, body }: Figure, description: string): Html {
-  return html`<svg class="figure" viewBox="0 0 ${width} ${height}" role="img" aria-label="${description}" fill="currentColor" font-size="12">${body}</svg>`;
+  return html`<svg class="figure" width="${width}" height="${height}" role="img" aria-label="${description}" fill="currentColor" font-size="12">${body}</svg>`;
 }
 
 /** For a file: titled, on white. */

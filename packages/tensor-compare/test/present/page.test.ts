@@ -1,25 +1,64 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { describeWith, openPage, scratchDir } from "@diag/testing";
+import { describeWith, openInFirefox, openPage, pageFaults, scratchDir } from "@diag/testing";
 import { expect, test } from "vitest";
 import { compareDumps, renderComparison } from "../../src/index.ts";
 import { noise, tensorOf } from "../write-dumps.ts";
 
+const NAMES = Array.from({ length: 300 }, (_, index) => `<img src=x onerror=alert(1)></script>${index}`);
+const run = (factor) =>
+  new Map(NAMES.map((name, index) => [name, tensorOf([4, 8], (...at) => noise(...at) * (index < 100 ? 1 : factor))]));
+const comparing = compareDumps(run(1), run(-1), { pictures: "all" });
+
+function saved(comparison) {
+  const path = join(scratchDir(), "report.html");
+  writeFileSync(path, renderComparison(comparison));
+  return path;
+}
+
 describeWith(["chromium"], "the page", () => {
-  test("lists a page of tensors at a time, draws the chosen one, and keeps names as text", async () => {
-    const names = Array.from({ length: 300 }, (_, index) => `<img src=x onerror=alert(1)></script>${index}`);
-    const run = (factor) =>
-      new Map(
-        names.map((name, index) => [name, tensorOf([4, 8], (...at) => noise(...at) * (index < 10 ? 1 : factor))]),
-      );
-    const path = join(scratchDir(), "report.html");
-    writeFileSync(path, renderComparison(await compareDumps(run(1), run(-1), { pictures: "failing" })));
-    const { page, errors } = await openPage(path);
-    expect(await page.textContent("h1")).toContain(`${names[10]}: its sign is flipped`);
-    expect(await page.textContent("#range")).toBe("1 to 50 of 290");
-    await page.fill("#search", ">299");
-    await page.press("#rows button", "Enter");
-    expect(await page.textContent("#detail h3")).toBe(`${names[299]}: failed`);
-    expect([await page.locator("#detail svg").count(), await page.locator("img").count(), errors]).toEqual([1, 0, []]);
+  test("steps back to a passing tensor, keeps it in view under a filter, and keeps names as text", async () => {
+    const { page, errors } = await openPage(saved(await comparing));
+    expect(await page.textContent("h1")).toContain(`${NAMES[100]}: its sign is flipped`);
+    await page.click("#previous");
+    expect([await page.textContent("#detail h3"), await page.locator("#detail svg").count()]).toEqual([
+      `${NAMES[99]}: passed`,
+      7,
+    ]);
+    await page.check("#only-faults");
+    expect(await page.textContent("#range")).toBe("200 of 300, and the chosen one");
+    await page.uncheck("#only-faults");
+    const [row, pane] = [
+      await page.locator("[aria-selected=true]").boundingBox(),
+      await page.locator("#rows").boundingBox(),
+    ];
+    expect(row.y > pane.y && row.y < pane.y + pane.height).toBe(true);
+    expect([await page.locator("img").count(), await pageFaults(page), errors]).toEqual([0, [], []]);
   });
+
+  test("opens a tensor from the plot or the list, by keyboard, and Back undoes the jump", async () => {
+    const { page } = await openPage(saved(await comparing));
+    for (const key of ["Home", "Enter"]) await page.press(".plot [role=application]", key);
+    expect(await page.textContent("#detail h3")).toBe(`${NAMES[0]}: passed`);
+    await page.press("#rows", "End");
+    await page.reload();
+    expect(await page.textContent("#detail h3")).toBe(`${NAMES[299]}: failed`);
+    await page.goBack();
+    await expect.poll(() => page.textContent("#detail h3")).toBe(`${NAMES[100]}: failed`);
+  });
+});
+
+describeWith(["firefox-esr"], "the page in Firefox", () => {
+  test("steps to the next tensor", async () => {
+    const { page, errors } = await openInFirefox(saved(await comparing));
+    await page.click("#next");
+    expect([await page.$eval("#detail h3", (one) => one.textContent), errors]).toEqual([`${NAMES[101]}: failed`, []]);
+  });
+});
+
+test("a page of 60,000 tensors is bounded, and says what it leaves out", async () => {
+  const comparison = await comparing;
+  const page = renderComparison({ ...comparison, tensors: Array(200).fill(comparison.tensors).flat() });
+  expect(page.length).toBeLessThan(25e6);
+  expect(page).toMatch(/leaves out 40,000 tensors and the heatmaps of [\d,]+ tensors/);
 });

@@ -86,7 +86,7 @@ export function toOptions(flags: CompareFlags, words: readonly string[]): Compar
     (["both", "baseline", "target"] as const).flatMap((side, index) =>
       (lists[index] ?? []).map((rule) => ({ ...parse(rule), side })),
     );
-  const wantsPictures = flags.pictures || flags.html !== undefined || flags.visualizePerToken !== undefined;
+  const wantsAllPictures = flags.pictures || flags.html !== undefined || flags.vizBundleDetails;
   return {
     ...{ startStep, endStep, filter, noiseFrom, equalNan, overrideConfig, inferDims, tokenizer, shard, workers },
     raw: flags.raw,
@@ -103,7 +103,7 @@ export function toOptions(flags: CompareFlags, words: readonly string[]): Compar
       flags.details || flags.reportPath || flags.outputFormat === "json" || flags.verbosity === "verbose",
     ),
     perToken: flags.visualizePerToken !== undefined,
-    pictures: flags.vizBundleDetails ? "all" : wantsPictures ? "failing" : undefined,
+    pictures: wantsAllPictures ? "all" : flags.visualizePerToken === undefined ? undefined : "failing",
   };
 }
 

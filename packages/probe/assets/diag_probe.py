@@ -57,6 +57,8 @@ _LOG_PAUSE_SECONDS = 0.2
 # A SummaryWriter's step is over when another begins, or after this long.
 _OPEN_STEP_SECONDS = 1
 _MAX_WATCH_COPY_BYTES = 256 * 2**20
+_MAX_HELD_OUTPUT_BYTES = 64 * 2**20
+_MAX_HELD_OUTPUTS = 2**16
 _MAX_ACCUMULATED_STEPS = 64
 _COLORMAPS = ("viridis", "magma", "inferno", "plasma", "turbo", "gray")
 # torchrun and Kubernetes kill 30 s after SIGTERM, and the trainer's own handler needs time too.
@@ -1033,7 +1035,7 @@ class Probe:
         """The norms that are due. A module that was not finite is an alarm of its rank alone."""
         norms = {}
         for watch in self._watches:
-            alarm = watch.take_alarm()
+            alarm = watch.take_alarm(bool(self._non_finite_keys))
             if alarm:
                 self._own_writer().save("train", step, alarm, unscheduled=True)
             norms.update(watch.end_step(step))
@@ -1103,7 +1105,9 @@ class _Watch:
         self._updated_layers: tuple = ()
         self._idle_steps = 0
         self._most_idle_steps = 0  # between two steps of the optimizer, as when gradients are accumulated
-        self._sums: list = []
+        self._outputs: list = []  # each module's name, its output or the sum of that, and the output's version
+        self._held_bytes = 0
+        self._overwritten: set = set()  # the modules whose output is later changed in place
         self._culprit: tuple | None = None
         self._last_culprit: str | None = None
         self._is_compiling = getattr(getattr(torch, "compiler", None), "is_compiling", lambda: False)
@@ -1116,11 +1120,11 @@ class _Watch:
     def stop(self) -> dict:
         for handle in self._handles:
             handle.remove()
-        return self.take_alarm()
+        return self.take_alarm(True)
 
-    def take_alarm(self) -> dict:
+    def take_alarm(self, is_suspect: bool) -> dict:
         """The first module that was not finite in this step, or a 0 for the last such module once all is well."""
-        self._fetch_sums()
+        self._search_outputs(is_suspect)
         name, value = self._culprit or (self._last_culprit, 0.0)
         # Once the weights are NaN the first layer is always to blame, which says nothing.
         name = self._last_culprit or name
@@ -1143,22 +1147,41 @@ class _Watch:
     def _after_module(self, name: str, output: Any) -> None:
         if self._is_compiling():
             return
-        while isinstance(output, (tuple, list, Mapping)) and output:
+        tensor_type = self._torch.Tensor
+        while type(output) is not tensor_type and isinstance(output, (tuple, list, Mapping)) and output:
             output = next(iter(output.values() if isinstance(output, Mapping) else output))
-        if type(output) is self._torch.Tensor and output.is_floating_point() and not output.is_nested:
-            # A sum is the cheapest way to one number that is NaN if any value is.
-            with contextlib.suppress(RuntimeError):
-                self._sums.append((name, output.detach().sum(dtype=self._torch.float32)))
-            if len(self._sums) >= 2**16:
-                self._fetch_sums()
+        if type(output) is not tensor_type or not output.is_floating_point():
+            return
+        try:
+            self._held_bytes += output.nbytes
+            if self._held_bytes <= _MAX_HELD_OUTPUT_BYTES and name not in self._overwritten:
+                self._outputs.append((name, output.detach(), output._version))
+            else:
+                self._outputs.append((name, self._sum(output.detach()), None))
+        except RuntimeError:  # a sparse, nested or inference tensor
+            return
+        if len(self._outputs) >= _MAX_HELD_OUTPUTS:
+            self._search_outputs(False)
 
-    def _fetch_sums(self) -> None:
-        sums, self._sums = self._sums, []
-        if self._culprit is None and sums:
-            values = self._stack([total for _, total in sums]).tolist()
-            # -Inf alone is how attention and logits are masked.
-            bad = ((name, value) for (name, _), value in zip(sums, values) if not value < math.inf)
-            self._culprit = next(bad, None)
+    def _sum(self, tensor: Any) -> Any:
+        """The cheapest way to one number that is NaN if any value is."""
+        return tensor.sum(dtype=self._torch.float32)
+
+    def _search_outputs(self, is_suspect: bool) -> None:
+        """NaN spreads, so all outputs are looked at only if the model's own is not finite, or the trainer's loss."""
+        outputs, self._outputs, self._held_bytes = self._outputs, [], 0
+        self._overwritten.update(name for name, held, version in outputs if version not in (None, held._version))
+        if outputs and not self._culprit:
+            last = [one for one in outputs if one[0] == outputs[-1][0]]
+            # Under torch.func a tensor cannot outlive its transform.
+            with contextlib.suppress(RuntimeError):
+                if is_suspect or self._first_bad(last):
+                    self._culprit = self._first_bad(outputs)
+
+    def _first_bad(self, outputs: list) -> tuple | None:
+        sums = self._stack([self._sum(held) for _, held, _ in outputs]).tolist()
+        # -Inf alone is how attention and logits are masked.
+        return next(((name, total) for (name, _, _), total in zip(outputs, sums) if not total < math.inf), None)
 
     def _stack(self, scalars: list) -> Any:
         device = scalars[0].device

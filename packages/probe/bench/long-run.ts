@@ -29,9 +29,9 @@ try {
   for (const [name, ms] of Object.entries(blocked))
     console.log(`100 numbers through ${name} block for ${ms.toFixed(3)} ms.`);
 
-  const [plain, watched]: [number, number] = JSON.parse(python("watch", join(scratch, "watched")));
+  const [plain, ratio]: [number, number] = JSON.parse(python("watch", join(scratch, "watched")));
   console.log(
-    `A step takes ${plain.toFixed(1)} ms, and ${(100 * (watched / plain - 1)).toFixed(1)}% more when watched (target: under 3%).`,
+    `A step takes ${plain.toFixed(1)} ms, and ${(100 * (ratio - 1)).toFixed(1)}% more when watched (target: under 3%).`,
   );
 } finally {
   rmSync(scratch, { recursive: true });

@@ -48,7 +48,7 @@ def block(folder: str) -> None:
 
 
 def watch(folder: str) -> None:
-    """The mean CPU milliseconds of a small transformer's step, plain and watched, taken in turns."""
+    """A small transformer's CPU milliseconds for a step, and the ratio when watched. The two take turns."""
     import torch
     from training.tasks import LanguageModel
 
@@ -57,7 +57,7 @@ def watch(folder: str) -> None:
     optimizers = [torch.optim.AdamW(model.parameters()) for model in models]
     probe, times = Probe(folder), ([], [])
     probe.watch(models[1], optimizers[1])
-    for step in range(1, 111):
+    for step in range(1, 302):
         batch = models[0].batch(32)
         for which in random.sample(range(2), 2):
             start = time.process_time()
@@ -67,7 +67,10 @@ def watch(folder: str) -> None:
             if which:
                 probe.end_step(step)
             times[which].append(1000 * (time.process_time() - start))
-    print(json.dumps([statistics.mean(own[10:]) for own in times]))
+    # Medians, since two unwatched models differ by 3% in the mean on a busy machine. One step in 100 takes the norms.
+    ratios = [watched / plain for plain, watched in zip(*times)]
+    ratio = 0.99 * statistics.median(ratios) + 0.01 * statistics.median(ratios[99::100])
+    print(json.dumps([statistics.median(times[0]), ratio]))
 
 
 {"record": record, "block": block, "watch": watch}[sys.argv[1]](*sys.argv[2:])

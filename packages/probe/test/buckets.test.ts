@@ -66,6 +66,13 @@ describe("bucket settings", () => {
       code: "no_credentials",
     });
   });
+
+  test("names may be in upper case, and a services section must be there", async () => {
+    const config = "[default]\nREGION=r2\nAWS_ACCESS_KEY_ID=id\nAWS_SECRET_ACCESS_KEY=s\n[profile lab]\nservices=typo";
+    useEnvironment({ ...NO_FILES, AWS_CONFIG_FILE: fileWith(config) });
+    expect(await signed("s3://b-1", { endpoint: "http://127.0.0.1:1" })).toMatch(/Credential=id%2F\d+%2Fr2/);
+    await expect(signed("s3://b-1", { profile: "lab" })).rejects.toThrow("[services typo]");
+  });
 });
 
 const refusal = (status, code, headers) => ({ status, headers, body: `<Error><Code>${code}</Code></Error>` });

@@ -41,6 +41,14 @@ test.each([
     (step, noise) => ({ loss: falling(step) * noise(0.03) * (step % 100 === 99 ? 0.1 : 1) }),
   ],
   [
+    "a run that ends soon after its second restart",
+    (step, noise) => ({ loss: (0.2 + 2 * Math.exp(-step / 30) + 0.6 * cosine((step % 470) / 470)) * noise(0.05) }),
+  ],
+  [
+    "an error rate over eight samples",
+    (step, noise) => ({ error: Math.round(8 * Math.max(0.1, 1 - step / 9) * noise(0.6)) / 8 }),
+  ],
+  [
     "a GAN",
     (step, noise) => ({
       d_loss: (0.7 + 0.6 * Math.sin(step / 30)) * noise(0.4),
@@ -138,7 +146,7 @@ test.each([
     ["divergence", "nll", 300, null],
   ],
   [
-    "a gradient that doubles at each step",
+    "a gradient that quadruples at each step",
     (step, noise) => ({ grad_norm: noise(0.1) * 4 ** Math.min(20, Math.max(0, step - 299)) }),
     ["exploding", "grad_norm", 300, null],
   ],
@@ -146,6 +154,11 @@ test.each([
     "a gradient that dies",
     (step, noise) => ({ "grad/fc": step < 300 ? noise(0.3) : 0 }),
     ["vanishing", "grad/fc", 300, null],
+  ],
+  [
+    "a small gradient that leaps",
+    (step, noise) => ({ grad_norm: noise(0.2) * (step < 300 ? 1e-3 : 0.3) }),
+    ["exploding", "grad_norm", 300, null],
   ],
   [
     "weights that stop",
@@ -214,6 +227,15 @@ const STEPS = [0, 1, 2, 3, 4, 5, 6];
 
 test.each([
   ["grey before training", (step) => (step < 2 ? grey : batchOf([step, 9 + step])), []],
+  [
+    "masks of one class for a while, early on",
+    (step) =>
+      image(
+        floats([8, 8], (index) => (step === 2 ? 0 : (index + step) % 3)),
+        { classes: true },
+      ),
+    [],
+  ],
   ["grey throughout", () => grey, [["blank", "x", 0, null]]],
   ["a fixed reference", () => batchOf([1, 2]), []],
   ["the same from some step on", (step) => batchOf([Math.min(step, 3), 9]), [["frozen", "x", 4, null]]],

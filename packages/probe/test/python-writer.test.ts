@@ -39,6 +39,19 @@ print(json.dumps([name for name in ("torch", "numpy") if name in sys.modules]))`
     ]);
   });
 
+  test("a log goes on over flushes and files, and loses nothing", async () => {
+    const { run } = await python(
+      "python3",
+      `probe = Probe("run")
+for step in range(30):
+    probe.save(step, {"loss": 1, "text": "x" * 100_000}); probe.flush()`,
+    );
+    expect([readdirSync(join(run, "numbers")).length, await checkRun(run)]).toMatchObject([
+      2,
+      { status: "healthy", steps: 30, warnings: [] },
+    ]);
+  });
+
   test("a folder that cannot be written never stops training, and what was lost is counted", async () => {
     const { run, printed } = await python(
       "python3",

@@ -9,6 +9,8 @@ export interface Fault {
   readonly message: string;
   /** The time of the save that shows it, on the first of its ranks. */
   readonly savedAtMs?: number | undefined;
+  /** The pictures are class masks. */
+  readonly isOfClasses?: boolean;
   /** It is a fault only if the key has been without it before. */
   readonly needsContrast?: boolean;
 }

@@ -12,6 +12,7 @@ const WARM_UP = { saves: 5, steps: 20 };
 // What has happened this often, at about the same size, belongs to the schedule or the data.
 const HABIT = 3;
 const ABRUPT_JUMP = 2.5;
+const EASED_SHARE = 0.75;
 const LEAP = 10;
 const LASTING_SAVES = 3;
 
@@ -19,7 +20,7 @@ const LASTING_SAVES = 3;
 const isSevere = ({ ratio, share }: Fall): boolean => ratio >= 2 && share >= 0.5;
 /** Worse than untrained, which no schedule explains. */
 const isGrave = ({ ratio, overStart }: Fall): boolean => ratio >= 5 && overStart >= 1;
-const standsOut = ({ ratio, share }: Fall): boolean => (ratio >= 2 && share >= 0.25) || (ratio >= 5 && share >= 0.1);
+const standsOut = ({ ratio, share }: Fall): boolean => (ratio >= 2 && share >= 0.2) || (ratio >= 5 && share >= 0.1);
 
 const isTestable = ({ series }: Coverage): boolean =>
   series.some(({ role, savesBefore }) => role !== "other" && WATCHED.includes(role) && savesBefore >= LASTING_SAVES);
@@ -93,11 +94,12 @@ function judge(setback: Setback, all: readonly Setback[], course: Course): Excus
   if (isWarmUp && stretch.lastStep <= 2 * WARM_UP.steps) return { standing: "pending" };
   if (isGrave(peak)) return FAULT;
 
-  const isEasing = !isOpen || latest.share < 0.6 * peak.share;
+  const isEasing = !isOpen || latest.share < EASED_SHARE * peak.share;
   if (course.followsRestart(stretch) && (isEasing || isQuick || !isSevere(peak)))
     return { standing: "normal", why: "as the learning rate restarts" };
   if (!isOpen && course.followsEdge(stretch)) return { standing: "normal", why: "at an epoch's edge or a resume" };
-  if (all.filter((other) => other === setback || isPrecedent(other, setback)).length >= HABIT)
+  const repeats = all.filter((other) => other === setback || isPrecedent(other, setback)).length;
+  if (repeats >= HABIT || (repeats > 1 && isOpen && !isSevere(peak)))
     return { standing: "normal", why: "as it does again and again" };
   if (!isOpen || isSevere(peak)) return FAULT;
   if (isEasing) return { standing: "normal", why: "and is falling again" };

@@ -15,6 +15,8 @@ const LIMITS: Partial<Record<Role, { factor: number; size: number }>> = {
 };
 // While a model leaves its first plateau, or a policy finds its first rewards, sizes grow a hundredfold.
 const UNSETTLED = { saves: 10, steps: 100, factor: 1000 };
+// A gradient this far past all that it has been is large, whatever its size.
+const FAR_PAST_RECORD = 100;
 // One that came back by itself must have gone this much farther.
 const PASSING_FACTOR = 2;
 
@@ -29,7 +31,8 @@ export const EXPLODING: Rule = {
     const standingOf = ({ stretch, factor, to, overRecord, farSaves }: Excursion, hasRewards: boolean): Standing => {
       const isUnsettled = hasRewards || (stretch.savesBefore < UNSETTLED.saves && stretch.firstStep < UNSETTLED.steps);
       const needed = isUnsettled ? UNSETTLED.factor : limit.factor;
-      if (factor < needed || Math.abs(to) < limit.size || overRecord < 2) return "sign";
+      const isLarge = Math.abs(to) >= limit.size || (series.role === "gradient" && overRecord >= FAR_PAST_RECORD);
+      if (factor < needed || !isLarge || overRecord < 2) return "sign";
       const isOpen = stretch.recoveredAt === undefined;
       if (isOpen && farSaves > 1) return "fault";
       return factor >= PASSING_FACTOR * needed && (isOpen || series.role !== "other") ? "fault" : "sign";

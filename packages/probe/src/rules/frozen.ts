@@ -1,3 +1,4 @@
+import { wordsOf } from "../analyse/series/roles.ts";
 import type { Series } from "../analyse/series/series.ts";
 import { Streaks } from "../analyse/series/streaks.ts";
 import type { Episode, Onset } from "../model/episode.ts";
@@ -12,8 +13,11 @@ const MIN_DIGIT_STEPS = 20;
 // The first step of a warm-up has a rate of zero, and a loss scaler skips a few.
 const MIN_IDLE_SAVES = 3;
 
-const isStillable = ({ role, column }: Series): boolean =>
-  column.source === "fingerprint" || (column.source === "number" && ["loss", "side_loss", "weight"].includes(role));
+function isStillable({ role, column }: Series): boolean {
+  if (column.source !== "number") return column.source === "fingerprint";
+  // An error rate is a count, which repeats by chance.
+  return ["loss", "side_loss", "weight"].includes(role) && !/ (err|error|wer|cer) /.test(wordsOf(column.name));
+}
 
 export const FROZEN: Rule = {
   kind: "frozen",
@@ -109,6 +113,6 @@ function lastDigitOf(value: number): number {
   const [digits = "", exponent] = Math.abs(value).toExponential().split("e");
   const decimal = 10 ** (Number(exponent) - Math.max(0, digits.length - 2));
   const power = 2 ** Math.floor(Math.log2(Math.abs(value)));
-  const bits = [7, 10, 23].find((some) => Number.isInteger((value / power) * 2 ** some)) ?? 52;
+  const bits = [0, 3, 7, 10, 23].find((some) => Number.isInteger((value / power) * 2 ** some)) ?? 52;
   return Math.max(decimal, power / 2 ** bits);
 }

@@ -28,14 +28,16 @@ function asEarlierSave(fault: Fault): Fault {
 
 function slotsOf(key: string, entries: readonly RankEntry[]): Slot[] {
   const slots = new Map<string, Map<number, Appearance[]>>();
+  const ofClasses = new Set<string>();
   for (const { rank, items } of entries) {
     for (const item of items) {
       // Masks are often empty, or the same everywhere.
       if (item.type === "array" || !item.appearance || item.dtype === "bool") continue;
       const slot = getOrSet(slots, slotName(key, item.path), () => new Map());
+      if (item.classes) ofClasses.add(slotName(key, item.path));
       // Class masks are mostly background, so a sample of their pixels makes them look alike.
       getOrSet(slot, rank, () => []).push(item.classes ? { ...item.appearance, sample: "" } : item.appearance);
     }
   }
-  return [...slots].map(([name, byRank]) => ({ key, name, byRank }));
+  return [...slots].map(([name, byRank]) => ({ key, name, byRank, isOfClasses: ofClasses.has(name) }));
 }

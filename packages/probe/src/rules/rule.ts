@@ -12,6 +12,7 @@ import type { Save } from "../model/save.ts";
 export interface Slot {
   readonly key: string;
   readonly name: string;
+  readonly isOfClasses: boolean;
   readonly byRank: ReadonlyMap<number, readonly Appearance[]>;
 }
 
@@ -96,5 +97,11 @@ export function slotFault(
   test: (own: readonly Appearance[]) => boolean,
 ): Fault {
   const ranks = [...slot.byRank].filter(([, own]) => test(own)).map(([rank]) => rank);
-  return { kind, key: slot.key, ranks, message: `"${slot.name}" ${what} ${onRanks(ranks)}` };
+  return {
+    kind,
+    key: slot.key,
+    ranks,
+    isOfClasses: slot.isOfClasses,
+    message: `"${slot.name}" ${what} ${onRanks(ranks)}`,
+  };
 }

@@ -26,6 +26,8 @@ export function storeOptions(
   { endpoint, customDomain, region, profile, pathStyle }: BucketOptions,
   host: Host,
 ): Pick<CheckRunOptions, "bucket" | "signal"> {
+  // The AWS SDK's notice about Node 20 is meant for whoever picks its version, and the bundle fixes that.
+  process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= "true";
   return { signal: host.task.signal, bucket: { endpoint, customDomain, region, profile, pathStyle } };
 }
 

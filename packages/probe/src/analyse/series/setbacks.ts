@@ -9,10 +9,10 @@ import { Stretch } from "../../model/episode.ts";
 import type { Series } from "./series.ts";
 import { MAX_STRETCHES } from "./streaks.ts";
 
-// The bar is 1.3 times the level, and two standard deviations. With four more to be sure, pure noise raises about one
+// The bar is 1.3 times the level, or two standard deviations if that is more. With five more to be sure, pure noise raises about one
 // setback in millions of saves.
 const BAR = { least: Math.log(1.3), deviations: 2, wander: 1.5 };
-const SURE_DEVIATIONS = 4;
+const SURE_DEVIATIONS = 5;
 // The level is smoothed until its own noise is about this, within bounds.
 const LEVEL_NOISE = 0.05;
 const MEMORY_SAVES = 200;
@@ -44,6 +44,8 @@ interface Rise {
   readonly stretch: Stretch;
   readonly bar: number;
   readonly noise: number;
+  /** How much of its worst value may be luck. */
+  readonly luck: number;
   excess: number;
   isSure: boolean;
   relief: number;
@@ -65,6 +67,8 @@ export class Setbacks {
   #beforeLast = 0;
   #noise = 0;
   #wander = 0;
+  /** The farthest that an ordinary value has lately stood over the level, which tells of a heavy tail. */
+  #reach = 0;
   #level = 0;
   #highest = 0;
   #start = 0;
@@ -115,20 +119,21 @@ export class Setbacks {
 
   #begin(level: number): void {
     this.#last = this.#beforeLast = this.#level = this.#highest = this.#start = this.#best = this.#base = level;
-    this.#noise = this.#wander = 0;
+    this.#noise = this.#wander = this.#reach = 0;
   }
 
   #riseAt(level: number, series: Series): Rise | undefined {
     // Few saves give a poor idea of the noise, so it is taken to be larger.
     const noise = this.#noise + (3 * this.#noise + 0.5) / Math.max(1, this.#saves);
-    const bar = this.#base + BAR.least + BAR.deviations * noise + BAR.wander * this.#wander;
+    const bar = this.#base + Math.hypot(BAR.least, BAR.deviations * noise) + BAR.wander * this.#wander;
     if (level <= bar) return undefined;
     const stretch = new Stretch(
       series,
       series.ranksWhere((value) => this.#levelOf(value) > bar),
     );
     const counts = { excess: 0, relief: 0, jump: 0, reliefStep: undefined, isSure: false };
-    return { stretch, bar, noise, worst: level, recent: level, crest: level, ...counts };
+    const luck = Math.max(2 * noise, this.#reach);
+    return { stretch, bar, noise, luck, worst: level, recent: level, crest: -Infinity, ...counts };
   }
 
   #follow(rise: Rise, level: number, step: number): void {
@@ -137,7 +142,7 @@ export class Setbacks {
     rise.worst = Math.max(rise.worst, level);
     rise.jump = Math.max(rise.jump, level - this.#last - BAR.deviations * noise);
     rise.recent += (level - rise.recent) / Math.min(stretch.saves + Number(level <= bar), 8);
-    rise.crest = Math.max(rise.crest, rise.recent);
+    if (stretch.saves >= 3) rise.crest = Math.max(rise.crest, rise.recent - noise);
     if (!rise.isSure) {
       rise.excess += level - bar;
       rise.isSure = rise.excess > SURE_DEVIATIONS * noise;
@@ -146,8 +151,12 @@ export class Setbacks {
     }
     rise.relief = Math.max(0, rise.relief + bar - level);
     rise.reliefStep = level > bar ? undefined : (rise.reliefStep ?? step);
-    if (rise.reliefStep !== undefined && rise.relief > 2 * SURE_DEVIATIONS * noise) this.#close(rise, rise.reliefStep);
-    else if (stretch.saves >= SETTLED.saves && !isMarked(this.#fallTo(rise.crest))) {
+    if (rise.reliefStep !== undefined && rise.relief > 1.5 * SURE_DEVIATIONS * noise)
+      this.#close(rise, rise.reliefStep);
+    else if (
+      stretch.saves >= Math.max(SETTLED.saves, Math.min(stretch.savesBefore / 3, MEMORY_SAVES)) &&
+      !isMarked(this.#fallTo(rise.crest))
+    ) {
       this.#close(rise, step);
       this.#base = this.#level = rise.recent;
     }
@@ -167,6 +176,7 @@ export class Setbacks {
     this.#saves++;
     const bend = Math.abs(level - 2 * last + beforeLast) / SECOND_DIFFERENCE;
     this.#noise += (bend - this.#noise) * Math.max(2 / MEMORY_SAVES, 2 / (this.#saves + 1));
+    this.#reach = Math.max(this.#reach * (1 - 1 / (5 * MEMORY_SAVES)), level - this.#level);
     // The median of three, so that an epoch's short last batch sets no best.
     const steady = Math.max(Math.min(level, last), Math.min(Math.max(level, last), beforeLast));
     const pull = Math.min(1 / 2, Math.max(1 / 32, (LEVEL_NOISE * LEVEL_NOISE) / (this.#noise * this.#noise)));
@@ -186,9 +196,8 @@ export class Setbacks {
     return { ratio: Math.exp(level - this.#best), share, overStart: Math.exp(level - this.#start) };
   }
 
-  #describe({ stretch, worst, crest, recent, noise, jump }: Rise): Setback {
-    // The worst of many noisy values is partly luck.
-    const peak = this.#fallTo(Math.max(crest, worst - 2.5 * noise));
+  #describe({ stretch, worst, crest, recent, luck, jump }: Rise): Setback {
+    const peak = this.#fallTo(Math.max(crest, worst - luck));
     const [from, to] = [this.#valueAt(this.#base), this.#valueAt(worst)];
     return { stretch, from, to, peak, latest: this.#fallTo(recent), jump: Math.exp(jump) };
   }

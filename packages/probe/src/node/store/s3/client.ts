@@ -13,6 +13,8 @@ const SIGNED_URL_SECONDS = 900;
 // The SDK hands its settings on to its readers of ~/.aws, which otherwise read each file once in a process.
 const FRESH_FILES: object = { ignoreCache: true };
 
+const SILENT = { debug() {}, info() {}, warn() {}, error() {} };
+
 type Request<T> = (s3: S3, place: { Bucket: string; Key: string }, options: { abortSignal: AbortSignal }) => Promise<T>;
 
 /** Sends requests through the AWS SDK. It retries passing faults, follows the bucket to its region, and renews its keys. */
@@ -82,6 +84,7 @@ export class BucketClient {
       forcePathStyle: addressing === "path",
       ...FRESH_FILES,
       maxAttempts: 1,
+      logger: SILENT,
       // OSS refuses the SDK's newer checksums, and some servers never answer an Expect header.
       requestChecksumCalculation: "WHEN_REQUIRED",
       responseChecksumValidation: "WHEN_REQUIRED",

@@ -28,7 +28,7 @@ export interface BucketSettings {
   readonly prefix: string;
   readonly region: string;
   readonly partBytes: number;
-  /** Those of the environment. As with the AWS CLI, they win over `AWS_PROFILE`, though not over a profile that is named. */
+  /** Where the SDK would not choose as the AWS CLI does: the environment's win over `AWS_PROFILE`, though not over a profile that is named. */
   readonly credentials: { accessKeyId: string; secretAccessKey: string; sessionToken?: string } | undefined;
 }
 
@@ -53,12 +53,10 @@ export async function bucketSettings(location: string, given: BucketOptions): Pr
     throw new DiagError("invalid_option", `${location}: expected ${scheme ?? "s3"}://BUCKET/PREFIX`);
   }
   const { env } = process;
-  const files = await parseKnownFiles({ ignoreCache: true });
-  const profile = files[options.profile ?? (env.AWS_PROFILE || "default")] ?? {};
-  const services = (await loadSharedConfigFiles({ ignoreCache: true })).configFile[`services.${profile.services}`];
+  const { profile, services, keys } = await readProfile(location, options.profile ?? (env.AWS_PROFILE || "default"));
   const region = options.region ?? (env.AWS_REGION || env.AWS_DEFAULT_REGION || profile.region);
   const configured =
-    env.AWS_ENDPOINT_URL_S3 || env.AWS_ENDPOINT_URL || services?.["s3.endpoint_url"] || profile.endpoint_url;
+    env.AWS_ENDPOINT_URL_S3 || env.AWS_ENDPOINT_URL || services["s3.endpoint_url"] || profile.endpoint_url;
   const atOss = scheme === "oss" && region ? `oss-${region.replace(/^oss-/, "")}.aliyuncs.com` : undefined;
   const named = options.customDomain ?? options.endpoint ?? configured ?? atOss;
   if (scheme === "oss" && !named)
@@ -77,8 +75,38 @@ export async function bucketSettings(location: string, given: BucketOptions): Pr
     prefix: parts.map((part) => `${part}/`).join(""),
     region: region || "us-east-1",
     partBytes: options.partBytes ?? 16 * 2 ** 20,
-    credentials: options.profile === undefined ? keysOfEnvironment(location) : undefined,
+    credentials: (options.profile === undefined ? keysOfEnvironment(location) : undefined) ?? keys,
   };
+}
+
+type Section = Readonly<Record<string, string | undefined>>;
+
+/** The AWS CLI takes a setting's name in any case, and the SDK only in lower case. `keys` are those that it would miss. */
+async function readProfile(
+  location: string,
+  name: string,
+): Promise<{ profile: Section; services: Section; keys: BucketSettings["credentials"] }> {
+  const lowered = (section: Section = {}): Section =>
+    Object.fromEntries(Object.entries(section).map(([key, value]) => [key.toLowerCase(), value]));
+  const written = (await parseKnownFiles({ ignoreCache: true }))[name];
+  const profile = lowered(written);
+  const services = (await loadSharedConfigFiles({ ignoreCache: true })).configFile[`services.${profile.services}`];
+  // Going on would send the run to Amazon in place of the user's own server.
+  if (profile.services && !services)
+    throw new DiagError(
+      "invalid_option",
+      `${location}: the profile "${name}" names [services ${profile.services}], which the AWS config lacks`,
+    );
+  const {
+    aws_access_key_id: accessKeyId,
+    aws_secret_access_key: secretAccessKey,
+    aws_session_token: sessionToken,
+  } = profile;
+  const keys =
+    accessKeyId && secretAccessKey && !written?.aws_access_key_id
+      ? { accessKeyId, secretAccessKey, ...(sessionToken && { sessionToken }) }
+      : undefined;
+  return { profile, services: lowered(services), keys };
 }
 
 function parseEndpoint(given: string): URL {

@@ -1114,7 +1114,7 @@ class _Watch:
         passive = (torch.nn.Dropout, torch.nn.Identity, torch.nn.Sequential, torch.nn.ModuleList)
         self._handles = [one.register_step_pre_hook(self._before_update) for one in optimizers]
         for name, module in model.named_modules():
-            if not isinstance(module, passive + (torch.jit.ScriptModule,)):
+            if not isinstance(module, torch.jit.ScriptModule) and (module is model or not isinstance(module, passive)):
                 self._handles.append(module.register_forward_hook(_Hook(self._after_module, _layer_name(name))))
 
     def stop(self) -> dict:
@@ -1160,7 +1160,8 @@ class _Watch:
                 self._outputs.append((name, self._sum(output.detach()), None))
         except RuntimeError:  # a sparse, nested or inference tensor
             return
-        if len(self._outputs) >= _MAX_HELD_OUTPUTS:
+        # The backward pass needs the memory. A model whose `forward` is never called is searched when its step ends.
+        if name == "model" or len(self._outputs) >= _MAX_HELD_OUTPUTS:
             self._search_outputs(False)
 
     def _sum(self, tensor: Any) -> Any:

@@ -1,6 +1,6 @@
 import { isDiagError, type TaskOptions } from "@diag/calls";
 import { glimpseOf, type Source } from "@diag/io";
-import type { LogFile } from "../model/testimony.ts";
+import { attemptFolderOf, type LogFile } from "../model/testimony.ts";
 import { LOG_FORMATS } from "./table.ts";
 
 // PyTorch's and its launchers' own prefixes. A text that has none, and no statement, is not a job's log.
@@ -20,7 +20,8 @@ export async function gatherLogs(
       if (!format) continue;
       task.onProgress?.({ label: "Reading logs", done, total: files.length });
       const log = await format.read(source, task);
-      if (log.statements.length > 0 || log.damage || JOB_PREFIX.test(glimpse.text)) logs.push(log);
+      if (log.statements.length > 0 || log.damage || JOB_PREFIX.test(glimpse.text) || attemptFolderOf(source.path))
+        logs.push(log);
       else if (format.mayBe(glimpse, false)) plain.push(source.path);
     } catch (error) {
       if (!isDiagError(error)) throw error;

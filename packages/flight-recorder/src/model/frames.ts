@@ -3,7 +3,7 @@ import type { Frame } from "./dump.ts";
 const INSTALLED_PATH = /(^|[\\/])(site|dist)-packages[\\/]/;
 // py-spy gives paths from the root of their package. `<string>` is the stub with which multiprocessing spawns a rank.
 const PYTHON_PATH =
-  /(^|[\\/])(stdlib|lib[\\/]python\d[\d.]*)[\\/](?!(site|dist)-packages)|^<(frozen |string>)|^(multiprocessing[\\/]|(runpy|threading|contextlib)\.py$)/;
+  /(^|[\\/])(stdlib|lib[\\/]python\d[\d.]*)[\\/](?!(site|dist)-packages)|^<(frozen |string>)|^(multiprocessing[\\/]|(runpy|threading|contextlib|selectors|queue|socket|subprocess)\.py$)/;
 // A user's own folder may be called "torch" too.
 const TORCH_PATH =
   /(^|-packages[\\/]|pytorch[\\/])torch[\\/]|[\\/]torch[\\/](distributed|autograd|nn|optim|cuda|multiprocessing|_\w+)([\\/]|\.py$)/;
@@ -23,6 +23,11 @@ export function userFrames(frames: readonly Frame[]): Frame[] {
 export function userFrame(frames: readonly Frame[]): Frame | undefined {
   const own = userFrames(frames);
   return own.find(({ filename }) => !INSTALLED_PATH.test(filename)) ?? own[0] ?? frames[0];
+}
+
+/** The innermost frame outside Python's own library, such as a data loader's. */
+export function libraryFrame(frames: readonly Frame[]): Frame | undefined {
+  return frames.find(({ filename }) => isPython(filename) && !PYTHON_PATH.test(filename));
 }
 
 /** The function of `torch.distributed` that a running rank is blocked in, such as "recv". */

@@ -166,6 +166,12 @@ export interface Testimony {
   readonly paths: readonly string[];
 }
 
+/** torchrun --log-dir writes RUN/attempt_0/LOCAL_RANK/stderr.log. */
+export function attemptFolderOf(path: string): { run: string; number: number } | undefined {
+  const [, run, number] = /^(.*?)\/?attempt_(\d+)\/\d+\/[^/]+$/.exec(path) ?? [];
+  return run === undefined ? undefined : { run, number: Number(number) };
+}
+
 export function isDefaultGroupName(group: GroupName | undefined): boolean {
   return group?.desc === "default_pg" || group?.name === "0";
 }

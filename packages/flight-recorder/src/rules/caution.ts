@@ -24,8 +24,8 @@ export const CAUTION: Rule<"mixed_runs" | "ranks_outside_world" | "stacks_only" 
       advice: "Ask again: a suspect whose stack stays the same is the culprit. `diag flight serve` shows all stacks.",
     },
     local_ranks: {
-      summary: ({ who }) =>
-        `The logs point to ${who}, but they hold no global ranks: that number counts within a group, a node or the stacks given.`,
+      summary: ({ who, detail }) =>
+        `The logs point to ${who}${detail ? ` (${detail})` : ""}, but they hold no global ranks: that number counts within a group, a node or the stacks given.`,
       advice:
         "In a job of one node and one group, that is the rank. Otherwise add the launcher's summary, or name each file by its rank.",
     },

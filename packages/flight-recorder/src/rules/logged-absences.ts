@@ -1,5 +1,5 @@
 import { groupBy } from "@diag/stats";
-import { framesOf, looksWaiting, placeOfStack, ranksAtWork } from "../analyse/logs/places.ts";
+import { describePlaces, framesOf, looksWaiting, placeOfStack, ranksAtWork } from "../analyse/logs/places.ts";
 import { quotesOf, victimsIn } from "../analyse/logs/quotes.ts";
 import type { Blame, Doubt, Inquiry, Logged, Place } from "../analyse/verdict/verdict.ts";
 import { hasDumps } from "../model/job.ts";
@@ -31,15 +31,14 @@ export const LOGGED_ABSENCES: Rule<"odd_rank_out" | "no_rank_stands_out" | "noth
     odd_rank_out: {
       summary: ({ who, ranks, detail }) =>
         `${capitalize(who)} ${agree(ranks, "is the odd one", "are the odd ones")} out: ${detail}.`,
-      advice: `Look first at the suspect's log and host. While the job hangs, \`diag flight stacks\` shows where it is. ${NEXT_TIME}`,
+      advice: `Look first at the suspect's log and host. If its stack stays the same while the others wait, it is the culprit (\`diag flight stacks\`). ${NEXT_TIME}`,
     },
     no_rank_stands_out: {
       summary: ({ detail }) => `No rank stands out: ${detail}.`,
       advice: `Add the logs of all nodes. If all ranks did wait alike, suspect the network or a GPU. ${NEXT_TIME}`,
     },
     nothing_logged: {
-      summary: ({ detail }) =>
-        `${detail}: no line shows a timeout, a crash or a stack. A log cannot show that a job is healthy.`,
+      summary: ({ detail }) => `${detail}. A log cannot show that a job is healthy.`,
       advice: `If the job hangs now, run \`diag flight stacks\` on its hosts. ${NEXT_TIME}`,
     },
   },
@@ -81,6 +80,12 @@ export const LOGGED_ABSENCES: Rule<"odd_rank_out" | "no_rank_stands_out" | "noth
     if (suspects.length > 0) return doubt("odd_rank_out", "all others timed out or lost a connection");
     if (!testimony.isWhole && victims.length > 0)
       return doubt("no_rank_stands_out", "lines were folded or lost, so a rank's silence proves nothing");
+    const logs = testimony.paths.length === 1 ? String(testimony.paths[0]) : `${testimony.paths.length} logs`;
+    if (mayAllBeCaught(testimony))
+      return doubt(
+        "nothing_logged",
+        `${logs}: an exception was logged, but it may have been caught: no rank is seen to fail`,
+      );
     if (isFailure)
       return doubt(
         "no_rank_stands_out",
@@ -88,12 +93,15 @@ export const LOGGED_ABSENCES: Rule<"odd_rank_out" | "no_rank_stands_out" | "noth
       );
     if (testimony.accounts.size > 0 || testimony.unplaced.length > 0)
       return doubt("no_rank_stands_out", "none has failed, and none is apart from the others");
-    return doubt(
-      "nothing_logged",
-      testimony.paths.length === 1 ? String(testimony.paths[0]) : `${testimony.paths.length} logs`,
-    );
+    return doubt("nothing_logged", `${logs}: no line shows a timeout, a crash or a stack`);
   },
 };
+
+function mayAllBeCaught({ accounts, unplaced }: Testimony): boolean {
+  const errors = [...unplaced, ...[...accounts.values()].flatMap(({ error }) => error ?? [])];
+  const hasEnded = [...accounts.values()].some(({ exit, timeouts }) => exit !== undefined || timeouts.length > 0);
+  return errors.length > 0 && !hasEnded && errors.every((one) => one.kind === "error" && one.about === "own");
+}
 
 /** Every living rank answers the dump signal with how far it has come in the default group. */
 function laggards(testimony: Testimony): Lead | undefined {
@@ -152,7 +160,7 @@ function atWork(testimony: Testimony, others: readonly number[]): Lead | undefin
   return {
     ranks,
     place: timeout ? placeOfTimeout(timeout) : { ...JOB, name: "its peers' next operation" },
-    evidence: quotesOf(ranks, testimony),
+    evidence: [...quotesOf(ranks, testimony), ...describePlaces(ranks, testimony)],
     reason: "the others wait, by their stacks",
     isProof: hasLasted && allSeen,
   };
@@ -174,7 +182,7 @@ function oddPlace(testimony: Testimony): Lead | undefined {
     ranks,
     place: JOB,
     reason: "all the others wait at one line",
-    evidence: quotesOf(ranks, testimony),
+    evidence: [...quotesOf(ranks, testimony), ...describePlaces(ranks, testimony)],
     isProof: false,
   };
 }

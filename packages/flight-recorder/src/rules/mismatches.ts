@@ -15,7 +15,7 @@ export const MISMATCHES: Rule<"op_mismatch" | "size_mismatch" | "dtype_mismatch"
     },
     size_mismatch: {
       summary: ({ who, what }) => `${capitalize(who)} passed tensors of another size to ${what}.`,
-      advice: "Look for a shape that depends on the rank's data, such as a short last batch.",
+      advice: "Look for a shape that depends on the rank's data, such as a short last batch, or for a skipped call.",
     },
     dtype_mismatch: {
       summary: ({ who, what, sides }) =>

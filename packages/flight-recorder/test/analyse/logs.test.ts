@@ -229,6 +229,17 @@ describe("attempts", () => {
     expect(outline(await analyzeDumps(memoryFolder("logs", files)))).toEqual(await judged(STALL));
   });
 
+  test("an attempt that logged no failure still counts", async () => {
+    const tree = {
+      "run/attempt_0/1/stderr.log": traceback(1, OOM),
+      "run/attempt_1/1/stderr.log": "",
+      "run/attempt_1/1/stdout.log": "done\n",
+    };
+    const analysis = await analyzeDumps(memoryFolder("logs", tree));
+    expect([outline(analysis), codes(analysis)]).toEqual([["undecided", undefined, [], []], ["several_attempts"]]);
+    expect((await analyzeDumps(memoryFolder("logs", tree), { attempt: 1 })).culpritRanks).toEqual([1]);
+  });
+
   test("a log that is older than the dumps is set aside", async () => {
     const folder = scratchDir();
     for (const { rank, data } of makeJob([finished(3), finished(3), finished(3)]))
@@ -259,6 +270,19 @@ describe("stacks", () => {
     ]);
   });
 
+  test("say where the odd rank is, and where the others wait", async () => {
+    const { openQuestions } = await analyzeDumps(
+      memoryFolder(
+        "job",
+        stacks((rank) => `rank${rank}.txt`),
+      ),
+    );
+    expect(openQuestions[0].evidence.slice(1)).toEqual([
+      "Rank 1 is in load (data.py:3).",
+      "Ranks 0, 2 are in all_reduce (torch/distributed/distributed_c10d.py:3000), called from step (train.py:14).",
+    ]);
+  });
+
   test("without ranks convict nobody", async () => {
     const files = { ...stacks((rank) => `${900 + rank}.txt`), "stall.log": "diag: nothing has moved for 2 min\n" };
     const { openQuestions, culpritRanks } = await analyzeDumps(memoryFolder("job", files));
@@ -282,6 +306,7 @@ test("a RAS report that is cut gives its own error", () =>
 
 test("a log without a known line is never an all-clear", async () => {
   expect(await judged("[default0]:step 1 loss 0.35\n")).toEqual(["undecided", undefined, [], []]);
+  expect((await judge(`${traceback(undefined, "OSError: retrying")}done\n`)).summary).toContain("may have been caught");
   await expect(judge("step 1 loss 0.35\n")).rejects.toThrow("job.log: has no line that is known");
 });
 

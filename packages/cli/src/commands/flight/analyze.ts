@@ -40,7 +40,7 @@ export function addAnalyzeCommand(flight: Command, host: Host): void {
     .option("--html <file>", "write a report with the wait chain, a map of ranks and a timeline")
     .option(
       "--attempt <n>",
-      "where the logs hold several attempts, the one to judge (default: the latest)",
+      "where the logs hold several attempts, the one to judge, counted from 1 (default: the latest)",
       wholeNumber,
     )
     .option("--perfetto <file>", "write a trace for ui.perfetto.dev")

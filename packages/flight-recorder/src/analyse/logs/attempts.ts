@@ -5,7 +5,7 @@
 //   2  failed (exitcode: 1)           7  [rank2]: RuntimeError: Timed out     rank 2 again, so the second attempt began
 //                                                                             after the last ending before it, at line 2
 import { groupBy } from "@diag/stats";
-import type { LogFile, Statement } from "../../model/testimony.ts";
+import { attemptFolderOf, type LogFile, type Statement } from "../../model/testimony.ts";
 
 // The nodes of one job end within a timeout of each other, and Gloo's default is the longest.
 const SAME_ATTEMPT_MS = 30 * 60_000;
@@ -15,13 +15,13 @@ const LINES_AFTER_RESTART = 5;
 /** The statements of each attempt, the latest last. */
 export function separateAttempts(files: readonly LogFile[]): Statement[][] {
   const parts = files.flatMap((file) => {
-    const [, tree = file.path, numbered] = /^(.*)\/attempt_(\d+)\//.exec(file.path) ?? [];
+    const { run: tree = file.path, number } = attemptFolderOf(file.path) ?? {};
     const all = splitFile(file);
     return all.map((statements, index) => ({
       statements,
       tree,
       // How far before the last attempt of its own file or tree it lies.
-      age: numbered === undefined ? all.length - 1 - index : -Number(numbered),
+      age: number === undefined ? all.length - 1 - index : -number,
       modifiedMs: file.modifiedMs ?? 0,
     }));
   });

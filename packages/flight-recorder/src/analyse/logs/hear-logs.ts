@@ -2,7 +2,7 @@ import { DiagError, type Warning } from "@diag/calls";
 import { count, listSome } from "@diag/terminal";
 import { createdAtMs } from "../../model/dump.ts";
 import type { Evidence } from "../../model/evidence.ts";
-import { formatQuote, type LogFile, type Statement } from "../../model/testimony.ts";
+import { attemptFolderOf, formatQuote, type LogFile, type Statement } from "../../model/testimony.ts";
 import { Memberships } from "../job/memberships.ts";
 import { toTestimony } from "./accounts.ts";
 import { separateAttempts } from "./attempts.ts";
@@ -18,7 +18,8 @@ export function hearLogs(evidence: Evidence, all: readonly LogFile[], attempt?: 
   );
   const isOlder = ({ modifiedMs }: LogFile): boolean =>
     modifiedMs !== undefined && modifiedMs < lastEntryMs - CLOCK_SLACK_MS;
-  const telling = all.filter(({ statements }) => statements.length > 0);
+  // That an attempt was made, and logged no failure, tells something too.
+  const telling = all.filter(({ statements, path }) => statements.length > 0 || attemptFolderOf(path));
   const older = attempt === undefined ? telling.filter(isOlder) : [];
   const attempts = separateAttempts(telling.filter((file) => !older.includes(file)));
   if (attempt !== undefined && attempt > Math.max(1, attempts.length))

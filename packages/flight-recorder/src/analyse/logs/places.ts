@@ -1,13 +1,15 @@
 // Where ranks stand in their code, by their stacks and tracebacks.
 import { groupBy } from "@diag/stats";
 import type { Frame } from "../../model/dump.ts";
-import { blockingCall, userFrames } from "../../model/frames.ts";
+import { blockingCall, formatFrame, libraryFrame, userFrame, userFrames } from "../../model/frames.ts";
 import { type Account, isVictim, type Testimony } from "../../model/testimony.ts";
+import { agree, capitalize, nameRanks } from "../../model/wording.ts";
 
 // Where PyTorch's own code blocks on peers or on the GPU, besides the functions of torch.distributed themselves.
 const WAITING_FUNCTION =
   /^(_engine_run_backward|_wait_batch_p2p|synchronize|wait_tensor|trigger_wait|_sync_\w+|_broadcast_coalesced|_distributed_broadcast_coalesced|_verify_param_shape_across_processes|_pre_forward|_\w*rendezvous\w*|_create_c10d_store)$/;
 const DISTRIBUTED_CODE = /(^|[\\/])torch[\\/]distributed[\\/]/;
+const MAX_PLACES = 3;
 
 export function looksWaiting(stack: readonly Frame[]): boolean {
   const [innermost] = stack.filter(({ filename }) => filename.endsWith(".py"));
@@ -50,5 +52,21 @@ export function ranksAtWork({ accounts }: Testimony): number[] {
     const isWaitingPlace = same.length > 1 && 2 * same.length > seen.length && !same.some(({ waits }) => waits);
     const hasVictim = same.some(({ rank }) => isVictim(accounts.get(rank) as Account));
     return same.filter(({ waits }) => !waits && !isWaitingPlace && !hasVictim).map(({ rank }) => rank);
+  });
+}
+
+/** Where the `odd` ranks stand, and then where the others do, for the first few places. */
+export function describePlaces(odd: readonly number[], { accounts }: Testimony): string[] {
+  const placed = [...accounts].flatMap(([rank, account]) => {
+    const frames = framesOf(account) ?? [];
+    const [own, inner] = [userFrame(frames), libraryFrame(frames)];
+    return own
+      ? { rank, where: `${inner && inner !== own ? `${formatFrame(inner)}, called from ` : ""}${formatFrame(own)}` }
+      : [];
+  });
+  const oddFirst = placed.sort((a, b) => Number(odd.includes(b.rank)) - Number(odd.includes(a.rank)));
+  return [...groupBy(oddFirst, ({ where }) => where)].slice(0, MAX_PLACES).map(([where, same]) => {
+    const ranks = same.map(({ rank }) => rank);
+    return `${capitalize(nameRanks(ranks))} ${agree(ranks, "is", "are")} in ${where}.`;
   });
 }

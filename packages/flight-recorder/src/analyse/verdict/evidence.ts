@@ -49,6 +49,8 @@ export function describeSides(sides: Finding["sides"], mismatch: Mismatch): stri
   if (mismatch.cause === "size_mismatch" && mismatch.sides[0]?.[0]?.operation.exchanges) {
     lines.push("In all, the members send another number of elements than they expect to receive.");
   }
+  if (mismatch.cause !== "op_mismatch" && new Set(sides.map(({ operation }) => calledAt(operation))).size > 1)
+    lines.push("The calls come from different lines, so a rank has probably skipped a collective, or made one more.");
   if (!mismatch.blocks) lines.push("The operation finished all the same, so the job went on with wrong data.");
   return lines;
 }

@@ -1,6 +1,7 @@
 import type { Frame } from "./dump.ts";
 
-const INSTALLED_PATH = /(^|[\\/])(site|dist)-packages[\\/]/;
+// py-spy leaves out the start of a path, and tqdm wraps most training loops.
+const INSTALLED_PATH = /(^|[\\/])((site|dist)-packages|tqdm)[\\/]/;
 // py-spy gives paths from the root of their package. `<string>` is the stub with which multiprocessing spawns a rank.
 const PYTHON_PATH =
   /(^|[\\/])(stdlib|lib[\\/]python\d[\d.]*)[\\/](?!(site|dist)-packages)|^<(frozen |string>)|^(multiprocessing[\\/]|(runpy|threading|contextlib|selectors|queue|socket|subprocess)\.py$)/;

@@ -57,7 +57,7 @@ export async function takeStacks(options: StackOptions = {}): Promise<{ analysis
   const failures: { rank: number; message: string }[] = [];
   const texts = await mapLimited(ranks, STACKS_AT_ONCE, async ({ rank, pid: own }, done) => {
     onProgress?.({ label: "Taking stacks", done, total: ranks.length });
-    const taken = await promisify(execFile)(pySpy, ["dump", "--pid", String(own)], {
+    const taken = await promisify(execFile)(pySpy, ["dump", "--full-filenames", "--pid", String(own)], {
       signal,
       timeout: STACK_LIMIT_MS,
     }).catch((error: Error & { stderr?: string }) => {

@@ -79,6 +79,11 @@ describe("a rank's own failure", () => {
     expect(await judged(failure + watchdog(0) + watchdog(1))).toEqual(["fault", "crashed", [2], []]);
   });
 
+  test("may be a connection of its own that was reset", async () => {
+    const reset = traceback(1, "ConnectionResetError: [Errno 104] Connection reset by peer");
+    expect(await judged(traceback(0, CLOSED) + reset)).toEqual(["fault", "crashed", [1], []]);
+  });
+
   test("under spawn has only a local rank", async () => {
     const killed = "torch.multiprocessing.spawn.ProcessExitedException: process 2 terminated with signal SIGKILL";
     expect(await judged(traceback(undefined, killed))).toEqual(["undecided", undefined, [], [2]]);

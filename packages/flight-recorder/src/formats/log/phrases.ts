@@ -128,7 +128,11 @@ const ERROR_KINDS: readonly (readonly [ErrorKind, RegExp])[] = [
     "timed_out",
     /Timed out waiting \d+ms for|Timed out after \d+ seconds waiting for clients|wait timeout after|monitoredBarrier|Watchdog caught|Application timeout caused pair closure/,
   ],
-  ["peer_lost", /Connection (closed|reset) by (remote )?peer|ncclRemoteError|remote process exited/],
+  // Python's own ConnectionResetError, as from a bucket, is not about the job's peers.
+  [
+    "peer_lost",
+    /^(RuntimeError|[\w.]*Dist\w*Error).*Connection (closed|reset) by (remote )?peer|ncclRemoteError|remote process exited/,
+  ],
   [
     "communication",
     /Dist(Backend|Network|Store)Error|[/[]gloo\/|gloo::|NCCL (error|communicator|Error)|nccl[A-Z]\w+Error|Detected mismatch between collectives|DDP expects same model|Rendezvous\w*Error|Socket Timeout|TCPStore|CheckpointException/,

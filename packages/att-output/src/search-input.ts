@@ -42,7 +42,14 @@ export async function searchInput(input: Input, reading: Reading): Promise<Searc
   const noted = (code: string) => (place: Skipped) => ({ code, message: `${place.message}.` });
   const warnings = [...skipped.map(noted(PATH_SKIPPED)), ...archives.map(noted(ARCHIVE_SKIPPED))];
   if (runs.length > 0) return { runs, skipped: warnings, parentOf };
-  const wanted = RUN_FORMATS.map(({ name }) => name.replace(/^an? /, "no ")).join(", ");
+  // What could not be searched may hold the trace.
+  for (const { folder } of warnings.length === 0 ? inNumberOrder(found, placeOf) : []) {
+    const [reason] = RUN_FORMATS.flatMap((format) => format.whyNoRuns?.(contentsOf(folder)) ?? []);
+    if (reason) throw reason;
+  }
+  const wanted = RUN_FORMATS.filter(({ whyNoRuns }) => !whyNoRuns)
+    .map(({ name }) => name.replace(/^an? /, "no "))
+    .join(", ");
   const doubt = warnings[0] ? `. ${warnings[0].message}` : "";
   throw new DiagError("wrong_format", `${input.path}: the folder holds ${wanted}${doubt}`);
 }

@@ -14,6 +14,8 @@ export interface RunFormat extends Format {
   runsOf(file: Source, reading: Reading): Run[];
   /** The runs directly in a folder. It goes by names, so that a damaged file is reported rather than passed over. */
   runsIn(contents: Contents, reading: Reading): Run[];
+  /** For an input with no runs at all: a better error than that, if this folder has one. */
+  whyNoRuns?(contents: Contents): Error | undefined;
 }
 
 /** What lies directly in a folder, without hidden names. */

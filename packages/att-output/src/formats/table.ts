@@ -1,5 +1,6 @@
 import { SAMPLES_FILE } from "./csv/samples-file.ts";
 import { STATS_FILE } from "./csv/stats-file.ts";
+import { TIMINGS_ONLY } from "./csv/timings-only.ts";
 import { RAW_TRACES } from "./raw/raw-traces.ts";
 import type { RunFormat } from "./reading.ts";
 import { RECORD_STREAM } from "./records/record-stream.ts";
@@ -12,4 +13,5 @@ export const RUN_FORMATS: readonly RunFormat[] = [
   RECORD_STREAM,
   STATS_FILE,
   SAMPLES_FILE,
+  TIMINGS_ONLY,
 ];

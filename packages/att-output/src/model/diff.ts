@@ -31,6 +31,8 @@ export const diffSchema = z.object({
   sentence: z.string(),
   /** Why the captures cannot be compared. With any, the verdict is `inconclusive` and the gate fails. */
   obstacles: z.array(z.string()).optional(),
+  /** What to do next, where no change shows. */
+  advice: z.array(z.string()).optional(),
   /** The field that the verdict and the gate rest on: `span`, or another in a stored diff that has none. */
   metric: z.enum(["span", "cyclesPerWave", "cyclesPerInstruction"]),
   /** The kernel's cycles from its first wave's start to its last wave's end. */

@@ -61,6 +61,16 @@ export function isScratchAccess(isa: string): boolean {
   return /^scratch_|^buffer_(load|store)\w+ \S+ off, s\[0:3\], (0|s3[23])\b/.test(isa);
 }
 
+/** These move values between lanes through the LDS unit, and touch no memory. */
+export function isShuffle(isa: string): boolean {
+  return /^ds_(b?permute|swizzle)/.test(isa);
+}
+
+/** The opcode, without the suffix of its encoding. */
+export function mnemonicOf(isa: string): string {
+  return isa.replace(/(_e32|_e64)?(\s.*)?$/s, "");
+}
+
 export function isStore(isa: string): boolean {
   return /^(global|t?buffer|flat|scratch|image)_(store|atomic)/.test(isa);
 }

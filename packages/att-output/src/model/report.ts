@@ -197,3 +197,20 @@ export const CAUSE_NAMES: Readonly<Record<Cause, string>> = {
   memory_or_lds: "waits for memory and LDS together",
   other: "sleeps, messages and unexplained waits",
 };
+
+export const CAUSE_BY_CATEGORY: Readonly<Record<InstructionReport["category"], Cause>> = {
+  matrix: "matrix",
+  valu: "issue",
+  salu: "issue",
+  branch: "issue",
+  control: "issue",
+  smem: "memory",
+  vmem: "memory",
+  flat: "memory",
+  bvh: "memory",
+  lds: "lds",
+  barrier: "barrier",
+  wait: "other",
+  end: "other",
+  unknown: "other",
+};

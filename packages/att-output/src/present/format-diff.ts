@@ -1,4 +1,4 @@
-import { palette, type TextOptions } from "@diag/terminal";
+import { inert, palette, type TextOptions } from "@diag/terminal";
 import type { Diff } from "../model/diff.ts";
 import {
   changeTable,
@@ -40,6 +40,7 @@ export function formatDiff(diff: Diff, options: DiffTextOptions = {}): string {
     diff.grew.length + diff.shrank.length + (diff.obstacles?.length ?? 0) === 0
       ? ["No instruction grew or shrank beyond the noise."]
       : [],
+    (diff.advice ?? []).map((advice) => `${paint.good("Try:")} ${inert(advice)}`),
     warningLines(diff.warnings, paint),
   );
 }

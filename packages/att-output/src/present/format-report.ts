@@ -1,6 +1,7 @@
 import { count, inert, listSome, type Palette, palette, shorten, type TextOptions } from "@diag/terminal";
 import type { Report, RunReport } from "../model/report.ts";
-import { blameTable, hotspotTable, unmatchedTable } from "./hotspot-tables.ts";
+import { blameTable } from "./blame-table.ts";
+import { hotspotTable, unmatchedTable } from "./hotspot-tables.ts";
 import { kernelTable } from "./kernel-table.ts";
 import { shapeFacts } from "./shape-facts.ts";
 import { joinSections, limitRuns, runWarningLines, tableLines, unreadLines, warningLines } from "./text-layout.ts";
@@ -37,7 +38,7 @@ export function formatReport({ runs, warnings }: Report, options: ReportTextOpti
     tableLines(hotspotTable(run, options.by ?? "instruction", options.top ?? 8), paint),
     run.totals.unmatched > run.cost.hits ? tableLines(unmatchedTable(run), paint) : [],
     shapeFacts(run).map(([label, text]) => `${paint.strong(label.padEnd(6))}  ${text}`),
-    verdict.advice.map((advice) => `${paint.good("Try:")} ${advice}`),
+    verdict.advice.map((advice) => `${paint.good("Try:")} ${inert(advice)}`),
     warningLines([...warnings, ...run.warnings], paint),
   );
 }
@@ -47,9 +48,14 @@ export function describeKernels(run: RunReport): string {
   return `${shorten(inert(listSome(kernels, 2) || name), 60)} on ${inert(target)}`;
 }
 
-/** For a list of runs, which has no room for the coverage. */
-export function briefVerdict({ bound, sentence, gaps = [] }: RunReport["verdict"]): string {
-  return gaps.length > 0 && bound !== "undecided" ? `Incomplete. ${sentence}` : sentence;
+/** For a list of runs, which has no room for the figures or the coverage. */
+export function briefVerdict({ bound, sentence, ceiling, gaps = [] }: RunReport["verdict"]): string {
+  if (bound === "undecided") return sentence.replace(/\. .*/s, ".");
+  const notes = [
+    ceiling?.isNearLimit && "near its limit",
+    sentence.includes("grid is too small") && "too small a grid",
+  ];
+  return `${gaps.length > 0 ? "Incomplete. " : ""}${[sentence.split(":")[0], ...notes].filter(Boolean).join("; ")}`;
 }
 
 function formatRuns({ runs, warnings }: Omit<Report, "schema">, paint: Palette): string {
@@ -58,7 +64,7 @@ function formatRuns({ runs, warnings }: Omit<Report, "schema">, paint: Palette):
     listSome(run.demangledKernels ?? run.kernels, 1),
     briefVerdict(run.verdict),
   ]);
-  const columns = [{ title: "run" }, { title: "kernel", maxWidth: 30 }, { title: "verdict", maxWidth: 70 }];
+  const columns = [{ title: "run" }, { title: "kernel", maxWidth: 30 }, { title: "verdict" }];
   const title = `${count(runs.length, "run")}. Choose one with --kernel, --dispatch or --run to see its hotspots.`;
   return joinSections(
     [...unreadLines(warnings, paint), ...limitRuns(tableLines(kernelTable(runs) ?? { title, columns, rows }, paint))],

@@ -1,5 +1,4 @@
 // The tables of a report as plain cells, for the terminal and the page alike.
-import { at, groupBy } from "@diag/stats";
 import type { Column } from "@diag/terminal";
 import { percent, whole } from "../model/number-text.ts";
 import type { Cost, InstructionReport, RunReport } from "../model/report.ts";
@@ -77,39 +76,6 @@ export function hotspotTable(run: RunReport, by: Grouping, top: number): TextTab
       .filter(({ category }) => category !== "end")
       .slice(0, top)
       .map((c) => [...rank(c), ...timed(whole(c.hits), whole(c.stall)), c.category]),
-  };
-}
-
-/** The places to fix: source lines where those say something, and otherwise instructions. */
-export function blameTable(run: RunReport, top: number): TextTable {
-  const hasLines =
-    run.sourceLines.length > 1 && !run.warnings.some(({ code }) => /^(coarse|no_source)_lines$/.test(code));
-  const costOf = ({ matrixIdle, blamed }: InstructionReport): number => matrixIdle ?? blamed;
-  const totalOf = (group: readonly InstructionReport[]): number => group.reduce((sum, i) => sum + costOf(i), 0);
-  const worst = run.instructions.filter(({ category }) => category !== "end").sort((a, b) => costOf(b) - costOf(a));
-  const placeOf = ({ source }: InstructionReport): string => pickFrame(source, run.frame);
-  const total = totalOf(run.instructions);
-  const shown = [...groupBy(worst, (instruction) => (hasLines ? placeOf(instruction) : instruction.line)).values()]
-    .map((group) => ({ blamed: totalOf(group), instruction: at(group, 0) }))
-    .sort((a, b) => b.blamed - a.blamed)
-    .slice(0, run.rankedBy === "exposed" ? top : 0);
-  return {
-    title: `Where to look${run.verdict.matrixIdle ? " while the matrix pipe idles" : ""}, with each wait charged to what it waits for`,
-    columns: [
-      numberColumn("cycles"),
-      numberColumn("share"),
-      { title: "source" },
-      numberColumn("line"),
-      { title: hasLines ? "its costliest instruction" : "instruction", maxWidth: 54 },
-    ],
-    rows: shown.map(({ blamed, instruction }) => [
-      whole(blamed),
-      percent(blamed, total),
-      shortFrame(placeOf(instruction)),
-      String(instruction.line),
-      instruction.isa,
-    ]),
-    lines: shown.map(({ instruction }) => instruction.line),
   };
 }
 

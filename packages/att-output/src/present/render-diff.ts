@@ -24,7 +24,7 @@ const STATUS_SIGNS = { same: "", moved: "↕", added: "+", removed: "−" };
  */
 export function renderDiff(diff: Diff): string {
   const [baseline, candidate] = diff.runs;
-  const body = html`<div class="answer ${VERDICT_TONES[diff.verdict]}"><h1>${diff.sentence}</h1><p>${diff.work?.sentence}</p><p>${describeGate(diff)}</p>${describeSideGaps(diff).map((gaps) => html`<p>${gaps}</p>`)}</div>
+  const body = html`<div class="answer ${VERDICT_TONES[diff.verdict]}"><h1>${diff.sentence}</h1><p>${diff.work?.sentence}</p><p>${describeGate(diff)}</p>${describeSideGaps(diff).map((gaps) => html`<p>${gaps}</p>`)}${diff.advice?.map((advice) => html`<p><b>Try:</b> ${advice}</p>`)}</div>
 ${renderWarnings(diff.warnings)}
 <div class="tables">${[overallTable(diff), kernelChangeTable(diff), changeTable(diff, "grew", TOP), changeTable(diff, "shrank", TOP)].map(renderTable)}</div>
 ${renderAligned(diff.instructions)}

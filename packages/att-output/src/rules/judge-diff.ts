@@ -5,6 +5,7 @@ import { compareRuns } from "../analyse/diff/compare-runs.ts";
 import type { Diff } from "../model/diff.ts";
 import type { AnalysedRun, RunReport } from "../model/report.ts";
 import { listChanges } from "./diff/kernel-changes.ts";
+import { nextSteps } from "./diff/next-step.ts";
 import { compareSpans } from "./diff/span.ts";
 import { compareWork } from "./diff/work.ts";
 import { RULES } from "./table.ts";
@@ -28,6 +29,7 @@ export function judgeDiff(
   return {
     ...judgement,
     sentence: `${judgement.sentence} ${describeCode(overall.code)}`,
+    advice: nextSteps({ ...judgement, code: overall.code, runs }),
     metric: "span",
     ...overall,
     work: compareWork(runs),

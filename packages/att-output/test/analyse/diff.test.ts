@@ -143,10 +143,13 @@ test("a trace without waves cannot be compared", async () => {
 });
 
 describeWith(["shared"], "real captures of one kernel", () => {
-  test("better line information is no change of code, and the coarse side is warned of", async () => {
+  test("better line information is no change of code, and each catch-all line is warned of", async () => {
     const [before, after] = ["before", "after"].map((side) => unpackViewerDir("rocprofv3", `flash-attn-${side}`));
     const diff = await diffTraces(before, after, { failAbovePercent: 2 });
     expect(diff).toMatchObject({ verdict: "unchanged", code: { changed: false }, gate: { outcome: "passed" } });
-    expect(diff.warnings).toEqual([{ code: "coarse_lines", message: expect.stringMatching(/^Baseline: .* 92%/) }]);
+    expect(diff.warnings.map(({ message }) => /^(\w+):.* coarse: (\d+%)/.exec(message).slice(1))).toEqual([
+      ["Baseline", "92%"],
+      ["Candidate", "68%"],
+    ]);
   });
 });

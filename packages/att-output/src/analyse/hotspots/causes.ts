@@ -1,24 +1,7 @@
 import { isScratchAccess, isStore } from "../../model/isa.ts";
-import type { Cause, InstructionReport, Verdict } from "../../model/report.ts";
+import { CAUSE_BY_CATEGORY, type Cause, type InstructionReport, type Verdict } from "../../model/report.ts";
 import { ratio } from "../statistics.ts";
 import type { WaitCharges } from "../waits/wait-charges.ts";
-
-const CAUSE_BY_CATEGORY: Readonly<Record<InstructionReport["category"], Cause>> = {
-  matrix: "matrix",
-  valu: "issue",
-  salu: "issue",
-  branch: "issue",
-  control: "issue",
-  smem: "memory",
-  vmem: "memory",
-  flat: "memory",
-  bvh: "memory",
-  lds: "lds",
-  barrier: "barrier",
-  wait: "other",
-  end: "other",
-  unknown: "other",
-};
 
 /** Splits the exposed cycles, or the samples, by cause. A wait counts for what it waited for. The largest is first. */
 export function splitByCause(

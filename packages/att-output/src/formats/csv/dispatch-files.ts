@@ -71,9 +71,13 @@ export function kernelsByDispatch(files: readonly Source[], process: string): Ma
   return new Map(traces.flatMap((file) => readRows(file, [])).map((row) => [row.Dispatch_Id, row.Kernel_Name]));
 }
 
+export function readDispatches(file: Source): z.infer<typeof rowSchema>[] {
+  return readCsv(file, rowSchema);
+}
+
 function readRows(file: Source, warnings: Warning[]): Row[] {
   try {
-    return readCsv(file, rowSchema).map((row) => ({ ...row, process: file.name.replace(FILE_NAME, "") }));
+    return readDispatches(file).map((row) => ({ ...row, process: file.name.replace(FILE_NAME, "") }));
   } catch (error) {
     warnings.push(asDamage(error, "It was not used", "csv_unused"));
     return [];

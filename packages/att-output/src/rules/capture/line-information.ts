@@ -1,11 +1,13 @@
 import { groupBy, minBy } from "@diag/stats";
 import type { CodeIndex } from "../../model/code-index.ts";
+import { classify } from "../../model/isa.ts";
 import { percent } from "../../model/number-text.ts";
 import { pickFrame } from "../../model/source-chain.ts";
 import type { CaptureRule } from "../rule.ts";
 
 // Real kernels with usable line tables have up to two thirds of their rows on one line. A tiny one may be one line.
-const COARSE_LINES = { share: 0.8, minRows: 50 };
+// But the line that opens or ends the kernel does no work: what maps to it has no line of its own.
+const COARSE_LINES = { share: 0.8, shareOfOwnLine: 0.4, minRows: 50 };
 
 export const noSourceLines: CaptureRule = {
   code: "no_source_lines",
@@ -32,6 +34,9 @@ export const coarseLines: CaptureRule = {
 function dominantLine(code: CodeIndex, kernelRows: readonly number[]): { line: string; share: number } | undefined {
   const rowsByLine = groupBy(kernelRows, (row) => pickFrame(code.rows[row]?.source ?? null, "innermost"));
   const [line, rows = []] = minBy(rowsByLine, ([, { length }]) => -length) ?? [];
-  if (line === undefined || rows.length < COARSE_LINES.share * kernelRows.length) return undefined;
+  const isKernelsOwn =
+    line && rows.some((row) => row === kernelRows[0] || classify(code.rows[row]?.isa ?? "") === "end");
+  const share = isKernelsOwn ? COARSE_LINES.shareOfOwnLine : COARSE_LINES.share;
+  if (line === undefined || rows.length < share * kernelRows.length) return undefined;
   return { line, share: rows.length / kernelRows.length };
 }

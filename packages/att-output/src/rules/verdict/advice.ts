@@ -1,11 +1,13 @@
+import { listSome } from "@diag/terminal";
 import { ratio, sumOf } from "../../analyse/statistics.ts";
-import { bytesPerLane, isStore } from "../../model/isa.ts";
+import { bytesPerLane, isShuffle, isStore } from "../../model/isa.ts";
 import { percent } from "../../model/number-text.ts";
 import type { InstructionReport, Verdict } from "../../model/report.ts";
 import type { Evidence } from "../rule.ts";
 import { SATURATED } from "./ceiling.ts";
+import { adviceOnMix, SHUFFLE_CURE } from "./issue-mix.ts";
 import { describeLongPhase } from "./long-phase.ts";
-import { shareOf } from "./memory-finding.ts";
+import { isStreaming, shareOf } from "./memory-finding.ts";
 
 export type Finding = NonNullable<Verdict["finding"]>;
 
@@ -13,7 +15,7 @@ interface Advice {
   /** The findings that it cures. Left out for advice that its precondition alone calls for. */
   readonly cures?: readonly Finding[];
   when?(evidence: Evidence): boolean;
-  readonly text: string | ((evidence: Evidence) => string | undefined);
+  readonly text: string | ((evidence: Evidence) => string | string[] | undefined);
 }
 
 // With fewer waves on a SIMD, more of them is the first cure for latency.
@@ -26,7 +28,7 @@ const NARROW_BYTES = 8;
 // A kernel that keeps its matrix pipe this busy gets the data that it needs, and has a large tile on purpose.
 const FED_MATRIX_PIPE = 0.5;
 // A part of the kernel is worth advice of its own with this share of the cost.
-const LARGE_PART = { outsideLoops: 1 / 3, startAndEnd: 0.2, loads: 1 / 3 };
+const LARGE_PART = { outsideLoops: 1 / 3, startAndEnd: 0.2, loads: 1 / 3, drains: 0.1 };
 
 const spills = (evidence: Evidence): boolean => shareOf(evidence, "spills") >= COSTLY_SPILLS;
 const usesMatrix = ({ instructions }: Evidence): boolean => instructions.some(({ category }) => category === "matrix");
@@ -75,6 +77,30 @@ const isLdsRefusing = (evidence: Evidence): boolean =>
     ({ category }) => category === "lds",
     (i) => i.exposed + i.samples,
   ) > 0.5;
+
+const isShuffling = (evidence: Evidence): boolean =>
+  costShare(
+    evidence,
+    ({ category }) => category === "lds",
+    (i) => (isShuffle(i.isa) ? costOf(i) : 0),
+  ) > 0.5;
+
+/** A wait for a count of 0 in a loop leaves no load in flight. */
+function describeDrains({ instructions }: Evidence): string | undefined {
+  const drains = instructions
+    .filter(({ isa, loop }) => loop !== null && /^s_wait(cnt vmcnt\(0\)|_loadcnt (0x)?0)\s*$/.test(isa))
+    .sort((a, b) => b.exposed + b.samples - a.exposed - a.samples);
+  const share = ratio(
+    sumOf(drains, (i) => i.exposed + i.samples),
+    sumOf(instructions, costOf),
+  );
+  if (share < LARGE_PART.drains) return undefined;
+  const lines = listSome(
+    drains.map(({ line }) => String(line)),
+    4,
+  );
+  return `Keep loads in flight: \`${drains[0]?.isa.trim()}\` in a loop (line ${lines}) drains them all, and takes ${percent(share)}. Load a trip ahead, and wait only for the older loads.`;
+}
 
 function onConflicts(counters: Readonly<Record<string, number>> = {}): string {
   const { SQ_LDS_BANK_CONFLICT: conflicts, SQ_LDS_IDX_ACTIVE: active } = counters;
@@ -129,13 +155,14 @@ const ADVICE: readonly Advice[] = [
   },
   {
     cures: ["lds"],
-    when: isLdsRefusing,
+    when: (evidence) => isLdsRefusing(evidence) && !isShuffling(evidence),
     text: ({ launch }) =>
       `LDS instructions queue to issue: use fewer and wider ones, and spread them out. ${onConflicts(launch?.counters)}`,
   },
+  { cures: ["lds"], when: isShuffling, text: SHUFFLE_CURE },
   {
     cures: ["lds"],
-    when: (evidence) => !isLdsRefusing(evidence),
+    when: (evidence) => !isLdsRefusing(evidence) && !isShuffling(evidence),
     text: "Read LDS further ahead of its use: most of its cost is waiting for the data.",
   },
   {
@@ -143,15 +170,21 @@ const ADVICE: readonly Advice[] = [
     when: (evidence) => describeLongPhase(evidence) === undefined,
     text: "Even out the work before the barriers, or use fewer of them.",
   },
+  { cures: ["issue"], text: adviceOnMix },
   {
     cures: ["issue"],
     when: usesMatrix,
-    text: "Run fewer vector instructions, and interleave the rest with the matrix instructions.",
+    text: "Interleave the vector instructions with the matrix instructions, so that both pipes work at once.",
   },
   {
-    cures: ["issue"],
-    when: (evidence) => !usesMatrix(evidence),
-    text: "Run fewer instructions: hoist or simplify address arithmetic, and use packed instructions.",
+    cures: ["memory_latency", "issue", "lds", "barrier"],
+    when: (evidence) =>
+      hasRoom(evidence) &&
+      evidence.shape.pipes.vector < SATURATED &&
+      !spills(evidence) &&
+      !isStreaming(evidence) &&
+      waitsForLoads(evidence),
+    text: describeDrains,
   },
   {
     cures: ["matrix"],
@@ -177,7 +210,8 @@ const ADVICE: readonly Advice[] = [
 ];
 
 export function adviceFor(findings: readonly Finding[], evidence: Evidence): string[] {
-  return ADVICE.filter(({ cures }) => cures?.some((cured) => findings.includes(cured)) ?? true)
+  const advice = ADVICE.filter(({ cures }) => cures?.some((cured) => findings.includes(cured)) ?? true)
     .filter(({ when }) => when?.(evidence) ?? true)
     .flatMap(({ text }) => (typeof text === "string" ? text : (text(evidence) ?? [])));
+  return [...new Set(advice)];
 }

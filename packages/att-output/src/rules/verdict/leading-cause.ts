@@ -42,7 +42,10 @@ export function leadingCause(evidence: Evidence): Answer | undefined {
     describeMatrixUse(evidence),
     isIssueClose && `Issue is close behind: the vector pipe is busy ${percent(vector)} of the time.`,
   ];
-  const advice = adviceFor(isIssueClose ? [finding, "issue"] : [finding], evidence);
+  const advice = adviceFor(
+    isIssueClose && !(bound === "memory" && isStreaming(evidence)) ? [finding, "issue"] : [finding],
+    evidence,
+  );
   return { bound, finding, sentence: sentences.filter(Boolean).join(" "), advice };
 }
 

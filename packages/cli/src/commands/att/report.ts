@@ -21,7 +21,7 @@ export function addReportCommand(att: Command, host: Host): void {
   const command = att
     .command("report")
     .description("say where a kernel stalls, and why")
-    .argument("<input>", INPUT_HELP)
+    .argument("<input>", `${INPUT_HELP}; also a stats or PC sampling CSV`)
     .addOption(by.choices(["instruction", "source", "loop", "category"]))
     .option("--top <n>", "how many hotspots to print (default: 8)", wholeNumber)
     .option("--perfetto <file>", "write a trace for ui.perfetto.dev, gzipped if the name ends in .gz");

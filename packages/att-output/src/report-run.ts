@@ -2,6 +2,7 @@ import { createPacer } from "@diag/calls";
 import * as z from "zod";
 import { gapsOf } from "./analyse/capture/gaps.ts";
 import { type Measurement, measureRun, withSpools } from "./analyse/capture/measure-run.ts";
+import { WaveKeeper } from "./analyse/capture/wave-keeper.ts";
 import { splitByCause } from "./analyse/hotspots/causes.ts";
 import { describeInstructions, describeUnmatched } from "./analyse/hotspots/instructions.ts";
 import { findLoops } from "./analyse/hotspots/loops.ts";
@@ -48,27 +49,35 @@ export const analysisShape = {
   pictures: z.boolean().default(false),
 };
 
-export type AnalysisSettings = z.infer<z.ZodObject<typeof analysisShape>>;
+export type AnalysisSettings = z.infer<z.ZodObject<typeof analysisShape>> & {
+  /** Less than 1 where many runs share a page. */
+  readonly pictureShare?: number;
+};
 
 export async function reportRun(run: Run, reading: Reading, settings: AnalysisSettings): Promise<AnalysedRun> {
   const pace = createPacer(reading.signal);
   const capture = await run.open(reading);
   await pace();
+  const { pictureShare: share = 1 } = settings;
+  const keeper = settings.pictures ? new WaveKeeper(share) : undefined;
   return withSpools(reading.host.runtime, async (spools) => {
     const measurement = await measureRun(capture, spools, {
       ...reading,
       waitRules: settings.waitRules,
-      keepsStates: settings.pictures,
+      keeper,
     });
     judgeCapture(measurement.log, capture.isSampled === true);
     await pace();
     const { report, listed } = await describeRun(run, capture, measurement, settings.frame, reading);
     await pace();
     const listing = listed.map(({ line, isa, source }) => ({ line, isa, source: source ?? "" }));
-    if (!settings.pictures) return { report, listing };
+    if (!keeper) return { report, listing };
 
     const sources = readSourceTexts(mentionedSources(listed), capture.viewer?.dir, reading.host);
-    const timeline = await buildTimeline(measurement.store, shiftsByEngine(report.shape.clock), pace);
+    const timeline = await buildTimeline(measurement.store, shiftsByEngine(report.shape.clock), pace, {
+      steps: keeper.stepsByWave(),
+      share,
+    });
     return { report: { ...report, pictures: { listing, sources, timeline } }, listing };
   });
 }

@@ -12,6 +12,9 @@ import { type AnalysisOptions, type AnalysisSettings, analysisShape } from "./re
 /** The options of `reportTrace`. */
 export interface ReportOptions extends InputOptions, AnalysisOptions {}
 
+// A page has room for the whole pictures of so many runs. More runs share that room.
+const FULL_PICTURES = 2;
+
 const optionsSchema = z.strictObject({ ...inputShape, ...analysisShape });
 
 /**
@@ -28,9 +31,10 @@ export async function reportTrace(input: Input, options: ReportOptions = {}): Pr
 }
 
 export async function reportRequest(request: Request, settings: AnalysisSettings): Promise<Report> {
-  const { runs, warnings } = await eachRun(
-    await findRuns({ ...request, onlyCodeThatRan: true, takesTotals: true }),
-    async (run) => (await reportKernels(run, request, settings)).map(({ report }) => report),
+  const found = await findRuns({ ...request, onlyCodeThatRan: true, takesTotals: true });
+  const pictureShare = Math.min(FULL_PICTURES / found.runs.length, 1);
+  const { runs, warnings } = await eachRun(found, async (run) =>
+    (await reportKernels(run, request, { ...settings, pictureShare })).map(({ report }) => report),
   );
   return { schema: { name: "diag.att.report", version: 1 }, runs: runs.flat(), warnings };
 }

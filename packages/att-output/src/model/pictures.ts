@@ -2,6 +2,19 @@ import * as z from "zod";
 
 const listedSchema = z.object({ line: z.int(), isa: z.string(), source: z.string() });
 
+const waveSchema = z.object({
+  begin: z.number(),
+  end: z.number(),
+  states: z.array(z.number()),
+  /** How many it ran. */
+  instructions: z.int().optional(),
+  /**
+   * For the longest-lived waves and a sample of the others, four numbers for each of the first instructions: its
+   * `line` (-1 if unmatched) less that of the one before, the cycles since that one ended, its stall and its latency.
+   */
+  steps: z.array(z.number()).optional(),
+});
+
 /** What only the HTML page needs. */
 export const picturesSchema = z.object({
   /** The functions that ran, in order, with the instructions that did not run. */
@@ -14,7 +27,7 @@ export const picturesSchema = z.object({
     lanes: z.array(
       z.object({
         label: z.string(),
-        waves: z.array(z.object({ begin: z.number(), end: z.number(), states: z.array(z.number()) })),
+        waves: z.array(waveSchema),
       }),
     ),
   }),

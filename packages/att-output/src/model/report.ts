@@ -214,3 +214,8 @@ export const CAUSE_BY_CATEGORY: Readonly<Record<InstructionReport["category"], C
   end: "other",
   unknown: "other",
 };
+
+/** The cycles that a run took, or 0 where it has no timing. */
+export function spanOf({ shape }: RunReport): number {
+  return shape.occupancy.span ?? shape.traced.span ?? 0;
+}

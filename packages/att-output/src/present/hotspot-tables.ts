@@ -47,12 +47,15 @@ export function hotspotTable(run: RunReport, by: Grouping, top: number): TextTab
     };
   }
   if (by === "source") {
+    const coldestFirst = run.instructions.toSorted((a, b) => a.blamed + a.samples - b.blamed - b.samples);
+    const hottest = new Map(coldestFirst.map(({ source, line }) => [pickFrame(source, run.frame), line]));
     return {
       title: "Hottest source lines",
       columns: [...rankColumns, ...timed(numberColumn("charged")), { title: "source" }],
       rows: run.sourceLines
         .slice(0, top)
         .map((s) => [...rank(s), ...timed(whole(s.charged)), shortFrame(s.source) || "(no source)"]),
+      lines: run.sourceLines.slice(0, top).map(({ source }) => hottest.get(source) ?? null),
     };
   }
   if (by === "loop") {

@@ -1,7 +1,7 @@
 import { groupBy } from "@diag/stats";
 import { count, listSome } from "@diag/terminal";
 import { whole } from "../model/number-text.ts";
-import type { RunReport } from "../model/report.ts";
+import { type RunReport, spanOf } from "../model/report.ts";
 import { numberColumn, type TextTable } from "./hotspot-tables.ts";
 
 // Up to this many runs, a line for each is as quick to read.
@@ -11,7 +11,6 @@ const FEW_RUNS = 8;
 export function kernelTable(runs: readonly RunReport[]): TextTable | undefined {
   const byKernel = groupBy(runs, (run) => listSome(run.demangledKernels ?? run.kernels, 1) || "(unknown)");
   if (runs.length <= FEW_RUNS || byKernel.size === runs.length) return undefined;
-  const spanOf = ({ shape }: RunReport): number => shape.occupancy.span ?? shape.traced.span ?? 0;
   const cyclesOf = (group: readonly RunReport[]): number => group.reduce((sum, run) => sum + spanOf(run), 0);
   const rows = [...byKernel]
     .sort(([, a], [, b]) => cyclesOf(b) - cyclesOf(a))

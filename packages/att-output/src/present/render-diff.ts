@@ -1,6 +1,7 @@
 import { type Html, html, renderPage } from "@diag/page";
+import { count } from "@diag/terminal";
 import type { AlignedInstruction, Diff } from "../model/diff.ts";
-import { signed, whole } from "../model/number-text.ts";
+import { type AlignedRow, keyOf } from "../model/page-data.ts";
 import {
   changeTable,
   describeGate,
@@ -9,11 +10,12 @@ import {
   overallTable,
   VERDICT_TONES,
 } from "./change-tables.ts";
-import { heat, largest, renderTable, renderWarnings } from "./page/parts.ts";
+import { contentOf } from "./page/page-content.ts";
+import { keepLargest, renderTable, renderWarnings } from "./page/parts.ts";
 import { pageAssets, renderRun } from "./page/run-section.ts";
 
 const TOP = 15;
-const STATUS_SIGNS = { same: "", moved: "↕", added: "+", removed: "−" };
+const MAX_PAIRS = 30_000;
 
 /**
  * A diff as one HTML page: the two listings side by side, then each side's own report. Make the diff with
@@ -23,39 +25,52 @@ const STATUS_SIGNS = { same: "", moved: "↕", added: "+", removed: "−" };
  * await writeFile("diff.html", renderDiff(await diffTraces("before", "after", { pictures: true })));
  */
 export function renderDiff(diff: Diff): string {
-  const [baseline, candidate] = diff.runs;
-  const body = html`<div class="answer ${VERDICT_TONES[diff.verdict]}"><h1>${diff.sentence}</h1><p>${diff.work?.sentence}</p><p>${describeGate(diff)}</p>${describeSideGaps(diff).map((gaps) => html`<p>${gaps}</p>`)}${diff.advice?.map((advice) => html`<p><b>Try:</b> ${advice}</p>`)}</div>
+  const [, candidate] = diff.runs;
+  const contents = contentOf(diff.runs);
+  const pairs = keepLargest(diff.instructions, MAX_PAIRS, ({ perWave }) => perWave.baseline + perWave.candidate);
+  const changes = (["grew", "shrank"] as const).map((direction) =>
+    renderTable(changeTable(diff, direction, TOP), (_, row) => {
+      const { baseline, candidate } = diff[direction][row] ?? {};
+      const pair = pairs.findIndex(
+        (one) => one.baseline?.line === baseline?.line && one.candidate?.line === candidate?.line,
+      );
+      return pair < 0 ? undefined : `#pair=${pair}&in=aligned`;
+    }),
+  );
+  const sides = contents.map(
+    (content) =>
+      html`<h2 id="${keyOf("run", content.index)}" class="side" tabindex="-1">${content.index === 0 ? "Baseline" : "Candidate"}</h2>${renderRun(content, "h2")}`,
+  );
+  const body = html`<div id="change" class="answer ${VERDICT_TONES[diff.verdict]}"><h1>${diff.sentence}</h1><p>${diff.work?.sentence}</p><p>${describeGate(diff)}</p>${describeSideGaps(diff).map((gaps) => html`<p>${gaps}</p>`)}${diff.advice?.map((advice) => html`<p><b>Try:</b> ${advice}</p>`)}</div>
 ${renderWarnings(diff.warnings)}
-<div class="tables">${[overallTable(diff), kernelChangeTable(diff), changeTable(diff, "grew", TOP), changeTable(diff, "shrank", TOP)].map(renderTable)}</div>
-${renderAligned(diff.instructions)}
-<h2 id="baseline" class="side">Baseline</h2>${renderRun(baseline, "h2")}
-<h2 id="candidate" class="side">Candidate</h2>${renderRun(candidate, "h2")}`;
+<div class="tables">${renderTable(overallTable(diff))}${renderTable(kernelChangeTable(diff))}${changes}</div>
+${pairs.length > 0 && renderAligned(diff.instructions.length - pairs.length)}
+${sides}`;
   const navigation = [
-    { href: "#", label: "Change" },
-    { href: "#baseline", label: "Baseline" },
-    { href: "#candidate", label: "Candidate" },
+    { href: "#in=change", label: "Change" },
+    { href: `#in=${keyOf("run", 0)}`, label: "Baseline" },
+    { href: `#in=${keyOf("run", 1)}`, label: "Candidate" },
   ];
   return renderPage({
-    ...pageAssets(diff.runs),
+    ...pageAssets(contents, pairs.map(toRow)),
     title: `Diff of ${candidate.kernels[0] ?? candidate.name}`,
     navigation,
     body,
   });
 }
 
-function renderAligned(instructions: readonly AlignedInstruction[]): Html | false {
-  const most = largest(instructions.flatMap(({ perWave }) => [perWave.baseline, perWave.candidate]));
-  const side = (listed: AlignedInstruction["baseline"], cycles: number): Html =>
-    html`<span>${listed?.line}</span><span class="heat" style="${heat(cycles, most)}">${cycles > 0 && whole(cycles)}</span><code title="${listed?.source}">${listed?.isa}</code>`;
-  const rows = instructions.map(({ status, baseline, candidate, perWave }) => {
-    const tone = { grew: "bad", shrank: "good", none: "" }[perWave.direction];
-    return html`<div class="row ${status}">${side(baseline, perWave.baseline)}<span title="${status}">${STATUS_SIGNS[status]}</span>${side(candidate, perWave.candidate)}<span class="${tone}">${tone && signed(perWave.delta)}</span></div>`;
-  });
-  return (
-    rows.length > 0 &&
-    html`<h2>Both listings, in exposed cycles per wave</h2>
-<div class="pane aligned" tabindex="0" aria-label="Both listings">
-<div class="row heading"><span>line</span><span>cycles</span><code>baseline</code><span></span><span>line</span><span>cycles</span><code>candidate</code><span>change</span></div>
-${rows}</div>`
-  );
+function renderAligned(leftOut: number): Html {
+  return html`<h2>Both listings, in exposed cycles per wave</h2>
+${leftOut > 0 && html`<p class="faint left-out">The page leaves out the ${count(leftOut, "cheapest row")}; --json has all.</p>`}
+<div class="pane" id="aligned"></div><div class="detail of-pair" role="status"></div>`;
+}
+
+function toRow({ status, baseline, candidate, perWave }: AlignedInstruction): AlignedRow {
+  const sideOf = (side: AlignedInstruction["baseline"], cycles: number): AlignedRow["sides"][number] =>
+    side && [side.line, side.isa, Math.round(cycles)];
+  return {
+    status,
+    sides: [sideOf(baseline, perWave.baseline), sideOf(candidate, perWave.candidate)],
+    delta: perWave.direction === "none" ? 0 : Math.round(perWave.delta),
+  };
 }

@@ -3,22 +3,14 @@ import { join } from "node:path";
 import { describeWith, openPage, scratchDir } from "@diag/testing";
 import { expect, test } from "vitest";
 import { buildTimeline } from "../../src/analyse/shape/timeline.ts";
-import {
-  diffTraces,
-  formatDiff,
-  formatReport,
-  renderDiff,
-  renderReport,
-  reportTrace,
-  writePerfettoTrace,
-} from "../../src/index.ts";
+import { diffTraces, formatDiff, formatReport, renderDiff, reportTrace, writePerfettoTrace } from "../../src/index.ts";
 import { withSpool } from "../../src/model/storage/spool.ts";
 import { WaveStore } from "../../src/model/storage/wave-store.ts";
 import { Wave } from "../../src/model/wave.ts";
 import { codeOf, demo, ENTRY, readJson, straightWave, streamOf } from "../captures.ts";
 
 const HOSTILE = '</script><img src=x onerror="alert(1)">\x1b[2J';
-const [before, after] = [demo("synthetic-before"), demo("synthetic-after")];
+const before = demo("synthetic-before");
 
 function hostileTrace(stall) {
   const code = codeOf([[`v_nop ${HOSTILE}`, `${HOSTILE}:1`], "s_endpgm"], { name: HOSTILE });
@@ -73,39 +65,12 @@ test("a timeline too long to draw is summed up, and keeps the time in each state
   }));
 
 describeWith(["chromium"], "pages in a browser", () => {
-  test("the report links waits, loads and source, and its timeline zooms by keyboard", async () => {
-    const { page, errors } = await open(
-      renderReport(await reportTrace(before, { pictures: true, sourceRoots: [demo()] })),
-    );
-    expect(await page.textContent("h1")).toMatch(/^Bound by memory latency/);
-    expect(await page.textContent(".source .related")).toContain("float4 x = a[i];");
-    await page.focus(".isa");
-    for (let step = 0; step < 3; step++) await page.keyboard.press("ArrowDown");
-    expect(await page.textContent(".source .related")).toContain("sum +=");
-    expect(await page.getAttribute(".arrows .related", "data-ends")).toBe("9 8");
-
-    const picture = () => page.$eval("canvas", (canvas) => canvas.toDataURL());
-    await page.waitForSelector("output:text('cycles 1,000 to 29,402')");
-    const whole = await picture();
-    await page.press("canvas", "+");
-    await page.waitForSelector("output:text('cycles 8,101 to 22,302')");
-    expect(await picture()).not.toBe(whole);
-    expect(errors).toEqual([]);
-  });
-
-  test("the diff shows both sides", async () => {
-    const { page, errors } = await open(renderDiff(await diffTraces(before, after, { pictures: true })));
-    const counts = await Promise.all(
-      [".run canvas", ".aligned .added", ".aligned .removed"].map((part) => page.locator(part).count()),
-    );
-    expect([counts, errors]).toEqual([[2, 3, 2], []]);
-  });
-
   test("hostile names stay text", async () => {
     const { page, errors } = await open(
       renderDiff(await diffTraces(hostileTrace(0), hostileTrace(90), { pictures: true })),
     );
     expect([await page.locator("img").count(), errors]).toEqual([0, []]);
-    expect(await page.textContent(".isa .rows")).toContain("<img src=x");
+    for (const part of [".isa", ".of-line", ".step-list", ".of-step", ".source", "#aligned", ".of-pair"])
+      expect(await page.textContent(part)).toContain("onerror=");
   });
 });

@@ -12,11 +12,12 @@ import { Exposure } from "../latency/exposure.ts";
 import { Pipe } from "../latency/pipes.ts";
 import type { WaitRules } from "../waits/wait-rules.ts";
 import { CaptureLog } from "./capture-log.ts";
+import type { WaveKeeper } from "./wave-keeper.ts";
 
 export interface MeasureOptions extends TaskOptions {
   readonly waitRules: WaitRules;
-  /** Keeps each wave's states, for a timeline. */
-  readonly keepsStates: boolean;
+  /** For a timeline. With it, each wave's states are kept too. */
+  readonly keeper: WaveKeeper | undefined;
 }
 
 /** The spool of `instructions` is emptied after each SIMD; what `lasting` holds stays readable. */
@@ -55,7 +56,7 @@ export class Measurement {
     if (hasOnlyTotals) this.log.counters.takeTotals(code.rows);
     this.lines = new LineNumbers(code);
     this.tables = new EngineTables(lasting);
-    this.store = new WaveStore(instructions, options.keepsStates ? lasting : undefined);
+    this.store = new WaveStore(instructions, options.keeper ? lasting : undefined);
     this.#options = options;
     this.#target = target;
   }
@@ -75,6 +76,7 @@ export class Measurement {
       this.lines.numberNewRows();
       if (log.totals.unmatched > 0) this.lines.numberUnmatched(batch.wave);
       this.store.add(log.se, batch.wave);
+      this.#options.keeper?.offer(batch.wave, this.lines);
       addStates(batch.wave, this.cyclesByState);
     }
   }

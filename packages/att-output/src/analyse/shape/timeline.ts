@@ -1,8 +1,8 @@
 import { groupBy } from "@diag/stats";
+import { STATE_RADIX } from "../../model/page-data.ts";
 import type { Pictures } from "../../model/pictures.ts";
 import type { StoredWave, WaveStore } from "../../model/storage/wave-store.ts";
-import { STATE_RADIX } from "../../model/timeline-data.ts";
-import { STATE_NAMES, type Wave } from "../../model/wave.ts";
+import { STATE_NAMES, type Wave, type WaveHeader } from "../../model/wave.ts";
 
 // About 3 MB of a page, which a browser draws in one frame.
 const MAX_STATES = 800_000;
@@ -14,10 +14,11 @@ export async function buildTimeline(
   store: WaveStore,
   shiftOf: (se: number) => number,
   pace: () => Promise<void>,
+  { steps, share }: { steps: ReadonlyMap<WaveHeader, number[]>; share: number } = { steps: new Map(), share: 1 },
 ): Promise<Pictures["timeline"]> {
-  const stride = Math.ceil(store.waves.length / MAX_WAVES);
-  const kept = store.waves.toSorted(byPlace).filter((_, index) => index % stride === 0);
-  const keptShare = Math.min(MAX_STATES / kept.reduce((sum, { stateCount }) => sum + stateCount, 0), 1);
+  const stride = Math.ceil(store.waves.length / (share * MAX_WAVES));
+  const kept = store.waves.toSorted(byPlace).filter(({ header }, index) => index % stride === 0 || steps.has(header));
+  const keptShare = Math.min((share * MAX_STATES) / kept.reduce((sum, { stateCount }) => sum + stateCount, 0), 1);
   const lanes: Pictures["timeline"]["lanes"] = [];
   for (const [label, inLane] of groupBy(kept, laneOf)) {
     const waves = [];
@@ -29,6 +30,8 @@ export async function buildTimeline(
         begin: wave.header.begin + shift,
         end: wave.header.end + shift,
         states: encodeStates(wave, slices),
+        instructions: stored.length,
+        ...(steps.has(stored.header) && { steps: steps.get(stored.header) }),
       });
       await pace();
     }

@@ -99,7 +99,7 @@ function describeDrains({ instructions }: Evidence): string | undefined {
     drains.map(({ line }) => String(line)),
     4,
   );
-  return `Keep loads in flight: \`${drains[0]?.isa.trim()}\` in a loop (line ${lines}) drains them all, and takes ${percent(share)}. Load a trip ahead, and wait only for the older loads.`;
+  return `Keep loads in flight: ${drains[0]?.isa.trim()} in a loop (line ${lines}) drains them all, and takes ${percent(share)}. Load a trip ahead, and wait only for the older loads.`;
 }
 
 function onConflicts(counters: Readonly<Record<string, number>> = {}): string {

@@ -1,68 +1,49 @@
 // Each pixel gets the mean colour of the states under it, so any number of them draws in the same time and none is lost.
-import { themeColor } from "@diag/page/browser";
-import { STATE_RADIX, type TimelineData } from "../src/model/timeline-data.ts";
+import { STATE_RADIX, type TimelineData } from "../src/model/page-data.ts";
+import { AXIS_PIXELS, type Colors, paintAxis, STATE_COLORS, sizedContext, type View } from "./canvas-parts.ts";
 
-export interface View {
-  readonly begin: number;
-  readonly end: number;
+const PIXELS = { occupancy: 44, lanes: 384, tallestLane: 16, shortestLane: 2 };
+const TOP = PIXELS.occupancy + AXIS_PIXELS;
+
+function layoutOf(lanes: number): { lanesPerRow: number; rows: number; rowPixels: number } {
+  const lanesPerRow = Math.ceil((lanes * PIXELS.shortestLane) / PIXELS.lanes);
+  const rows = Math.ceil(lanes / lanesPerRow);
+  return { lanesPerRow, rows, rowPixels: Math.min(Math.floor(PIXELS.lanes / rows), PIXELS.tallestLane) };
 }
 
-const PIXELS = { occupancy: 44, axis: 20, lanes: 512, tallestLane: 16, shortestLane: 2, tick: 110 };
-const STATE_COLORS = ["--surface", "--idle", "--exec", "--wait", "--stall"] as const;
-
-/** Reading a theme colour makes the browser lay out the page, so it is done once for each theme. */
-export function readColors() {
-  return {
-    text: themeColor("--text"),
-    faint: themeColor("--faint"),
-    border: themeColor("--border"),
-    /** Red, green and blue of each state. The first is the background. */
-    states: Float32Array.from(
-      STATE_COLORS.flatMap(
-        (name) =>
-          themeColor(name)
-            .match(/[\d.]+/g)
-            ?.slice(0, 3) ?? [],
-      ),
-      Number,
-    ),
-  };
+/** Which of so many lanes lie at a height in CSS pixels. `to` is the first that does not. */
+export function lanesAt(lanes: number, y: number): [from: number, to: number] {
+  const { lanesPerRow, rowPixels } = layoutOf(lanes);
+  const from = Math.floor((y - TOP) / rowPixels) * lanesPerRow;
+  return [from, from + lanesPerRow];
 }
 
-export type Colors = ReturnType<typeof readColors>;
-
-/** Returns a function that names the lane at a height in CSS pixels. */
-export function paintTimeline(
+export function paintLanes(
   canvas: HTMLCanvasElement,
-  data: TimelineData,
+  { lanes, occupancy }: TimelineData,
+  chosen: (View & { lane: number }) | undefined,
   view: View,
   colors: Colors,
-): (y: number) => string | undefined {
-  const { lanes } = data;
-  const lanesPerRow = Math.ceil((lanes.length * PIXELS.shortestLane) / PIXELS.lanes);
-  const rows = Math.ceil(lanes.length / lanesPerRow);
-  const rowPixels = Math.min(Math.floor(PIXELS.lanes / rows), PIXELS.tallestLane);
-  const top = PIXELS.occupancy + PIXELS.axis;
-  const [width, height] = [canvas.clientWidth, top + rows * rowPixels];
-  canvas.style.height = `${height}px`;
-  canvas.width = width * devicePixelRatio;
-  canvas.height = height * devicePixelRatio;
-  const context = canvas.getContext("2d");
-  if (context) {
-    context.scale(devicePixelRatio, devicePixelRatio);
-    context.font = "12px system-ui, sans-serif";
-    paintOccupancy(context, data.occupancy, view, width, colors);
-    context.fillStyle = colors.faint;
-    paintAxis(context, view, width);
-    context.imageSmoothingEnabled = false;
-    context.drawImage(paintLanes(lanes, lanesPerRow, view, width, colors.states), 0, top, width, rows * rowPixels);
-    if (rowPixels > 3) for (let row = 1; row <= rows; row++) context.clearRect(0, top + row * rowPixels - 1, width, 1);
-  }
-  return (y) => lanes[Math.floor((y - top) / rowPixels) * lanesPerRow]?.label;
+): void {
+  const { lanesPerRow, rows, rowPixels } = layoutOf(lanes.length);
+  const width = canvas.clientWidth;
+  const context = sizedContext(canvas, TOP + rows * rowPixels + 2);
+  if (!context) return;
+  paintOccupancy(context, occupancy, view, width, colors);
+  paintAxis(context, view, width, PIXELS.occupancy, colors);
+  context.imageSmoothingEnabled = false;
+  context.drawImage(imageOf(lanes, lanesPerRow, view, width, colors.states), 0, TOP, width, rows * rowPixels);
+  if (rowPixels > 3) for (let row = 1; row <= rows; row++) context.clearRect(0, TOP + row * rowPixels - 1, width, 1);
+  if (!chosen) return;
+  const xOf = (cycle: number): number =>
+    Math.min(Math.max(((cycle - view.begin) * width) / (view.end - view.begin), -2), width + 2);
+  const y = TOP + Math.floor(chosen.lane / lanesPerRow) * rowPixels;
+  context.strokeStyle = colors.text;
+  context.strokeRect(xOf(chosen.begin), y - 1, xOf(chosen.end) - xOf(chosen.begin), rowPixels + 1);
 }
 
 /** An image with one row of pixels for each `lanesPerRow` lanes. */
-function paintLanes(
+function imageOf(
   lanes: TimelineData["lanes"],
   lanesPerRow: number,
   view: View,
@@ -139,15 +120,4 @@ function paintOccupancy(
   }
   context.fillStyle = colors.text;
   context.fillText(`occupancy, up to ${Math.round(most)} waves`, 6, PIXELS.occupancy - 6);
-}
-
-function paintAxis(context: CanvasRenderingContext2D, { begin, end }: View, width: number): void {
-  const least = ((end - begin) * PIXELS.tick) / width;
-  const power = 10 ** Math.floor(Math.log10(least));
-  const step = Math.max(power * ([1, 2, 5].find((factor) => factor * power >= least) ?? 10), 1);
-  for (let cycle = Math.ceil(begin / step) * step; cycle < end; cycle += step) {
-    const x = Math.round(((cycle - begin) * width) / (end - begin));
-    context.fillRect(x, PIXELS.occupancy + 4, 1, PIXELS.axis - 4);
-    context.fillText(cycle.toLocaleString("en"), x + 4, PIXELS.occupancy + 15);
-  }
 }

@@ -88,7 +88,8 @@ function csvSample(name, header, row, last = row) {
 }
 
 describeFormats({
-  table: core.FORMATS,
+  // Timings alone give no result, only a refusal, which analyse/advice.test.ts checks.
+  table: core.FORMATS.filter(({ whyNoRuns }) => !whyNoRuns),
   samples: {
     "a raw thread trace (.att)": () => ({ input: rawFolder(), file: RAW_NAME }),
     "a viewer directory (filenames.json)": async () => ({ input: await viewerDir(), file: "filenames.json" }),

@@ -25,12 +25,12 @@ test("add, check, export, sync and prune work on one run, as text and as JSON", 
   expect(await probe("check", "run")).toEqual({
     exitCode: 0,
     stdout:
-      "Nothing is wrong in 1 step on 1 rank. Checked 4 pictures for non_finite, blank, collapsed and out_of_range.\n",
+      "Nothing is wrong in 1 save (step 0) on 1 rank. Checked 4 pictures for non_finite, blank, collapsed and out_of_range. So few saves are little to go on: a slow or moderate change, or one between saves, would not show.\n",
     stderr: "",
   });
   expect(await probe("check", "run", "--ignore", "samples")).toMatchObject({
     exitCode: 1,
-    stdout: expect.stringMatching(/^Undecided: nothing was checked in 1 step on 1 rank.\n/),
+    stdout: expect.stringMatching(/^Undecided: nothing was checked in 1 save \(step \d+\) on 1 rank.\n/),
   });
 
   expect((await add(cwd, "1000")).stdout).toMatch(/^Added 4 pictures, read as BCHW with values in \[-1, 1\]/);

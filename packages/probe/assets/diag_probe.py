@@ -46,6 +46,8 @@ from typing import Any, NamedTuple
 
 __all__ = ["Probe", "ProbeData", "SummaryWriter"]
 
+# ---- Limits ----------------------------------------------------------------------------------------------------------
+
 _MAX_NESTING = 64
 _MAX_EXACT_INTEGER = 2**53 - 1
 _MAX_QUEUED_RECORDS = 10_000
@@ -64,6 +66,9 @@ _COLORMAPS = ("viridis", "magma", "inferno", "plasma", "turbo", "gray")
 # torchrun and Kubernetes kill 30 s after SIGTERM, and the trainer's own handler needs time too.
 _SIGTERM_FLUSH_SECONDS = 10
 _DTYPES = re.compile(r"bool|u?int(8|16|32|64)|b?float16|float(32|64)|complex(32|64|128)|float8_e(4m3fn|5m2)(uz|fnuz)?")
+
+
+# ---- Values: copies of tensors, pictures and plain data, and ProbeData -----------------------------------------------
 
 
 class _Tensor(NamedTuple):
@@ -301,6 +306,9 @@ class ProbeData:
             self.fields["value"] = parts.plain
 
 
+# ---- Files: records, and the frames of a log -------------------------------------------------------------------------
+
+
 def _write_whole(path: str, content: bytes | memoryview) -> None:
     """Readers see the whole file or none, whenever this process is killed."""
     os.makedirs(os.path.dirname(path), exist_ok=True)
@@ -436,6 +444,9 @@ class _LogFile:
 
 def _tensor_bytes(entry: dict) -> int:
     return sum(tensor.data.nbytes for tensor in entry["tensors"])
+
+
+# ---- The writer's thread and its queue -------------------------------------------------------------------------------
 
 
 class _Writer:
@@ -722,6 +733,9 @@ class _Writer:
             self._unencoded[f"{stem}.pending.json"] = sum(map(_tensor_bytes, entries))
 
 
+# ---- SIGTERM ---------------------------------------------------------------------------------------------------------
+
+
 class _SigtermHandler:
     """Writes the queues, and then does what `previous` would have done."""
 
@@ -822,6 +836,9 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_sigterm.forget_parent)
 
 
+# ---- Probe -----------------------------------------------------------------------------------------------------------
+
+
 def _rank_and_world_size(rank: int = 0, world_size: int = 0) -> tuple[int, int]:
     """The arguments hold where nothing says otherwise."""
     distributed = sys.modules.get("torch.distributed")
@@ -900,6 +917,7 @@ class Probe:
     def register(self, values: Mapping[str, Any], key_prefix: str = "") -> None:
         """Copies values for the next save. A key's new value replaces its last; its counts add up.
 
+        So of a number that is registered at every step, one in each `interval` is kept, and no mean of them.
         A NaN or Inf among plain values is saved when its step ends, due or not, and so is the next sound value.
         """
         taken = self._take(values, key_prefix)
@@ -1066,6 +1084,9 @@ class Probe:
         self._secure()
 
 
+# ---- Probe.watch: norms by layer, and the first output that is not finite --------------------------------------------
+
+
 class _Hook:
     """A copy of the model, such as an EMA or a checkpoint, gets a hook that does nothing."""
 
@@ -1086,6 +1107,10 @@ def _layer_name(name: str) -> str:
     return re.sub(r"^(module(\.|$))+|(_orig_mod|_\w+_wrapped_module)(\.|$)", "", name).rstrip(".") or "model"
 
 
+def _layer_of(weight_name: str) -> str:
+    return _layer_name(weight_name.rpartition(".")[0] or weight_name)
+
+
 def _local(tensor: Any) -> Any:
     return (tensor.to_local() if hasattr(tensor, "to_local") else tensor).detach()
 
@@ -1103,6 +1128,8 @@ class _Watch:
         self._is_due = True
         self._sample: tuple | None = None
         self._updated_layers: tuple = ()
+        self._trained: set = set()  # the weights that have had a gradient
+        self._is_all_frozen = False
         self._idle_steps = 0
         self._most_idle_steps = 0  # between two steps of the optimizer, as when gradients are accumulated
         self._outputs: list = []  # each module's name, its output or the sum of that, and the output's version
@@ -1135,10 +1162,11 @@ class _Watch:
         stride = 1 if self._last_step is None else max(1, step - self._last_step)
         was_due, self._last_step = step // self._interval > (step - stride) // self._interval, step
         self._idle_steps += 1
+        is_idle = self._idle_steps > 3 * (self._most_idle_steps or _MAX_ACCUMULATED_STEPS)
         norms = {}
         if self._sample is not None:
             norms, self._sample = self._finish(*self._sample), None
-        elif was_due and self._idle_steps > 3 * (self._most_idle_steps or _MAX_ACCUMULATED_STEPS):
+        elif was_due and (self._is_all_frozen or is_idle):
             layers = self._updated_layers or ("model",)
             norms = {"layer_update_norm": _Numbers(layers, (0.0,) * len(layers))}
         self._is_due = self._is_due or (step + stride) // self._interval > step // self._interval
@@ -1191,7 +1219,10 @@ class _Watch:
     def _before_update(self, optimizer: Any, *_: Any) -> None:
         self._most_idle_steps = max(self._most_idle_steps, self._idle_steps)
         self._idle_steps = 0
-        named = [pair for pair in self._model.named_parameters() if pair[1].requires_grad] if self._is_due else []
+        if not self._is_due:
+            return
+        named = [pair for pair in self._model.named_parameters() if pair[1].requires_grad]
+        self._is_all_frozen = bool(self._trained) and not named
         if not named:
             return
         self._is_due = False
@@ -1220,11 +1251,20 @@ class _Watch:
         self._add_up_shards(table, [weight for _, weight in named])
         by_layer: dict = collections.defaultdict(lambda: [0.0, 0.0, 0.0])
         for (name, _), squares in zip(named, table.tolist()):
-            layer = _layer_name(name.rpartition(".")[0] or name)
+            layer = _layer_of(name)
             by_layer[layer] = [a + b for a, b in zip(by_layer[layer], squares)]
+            if squares[1] != 0:
+                self._trained.add(name)
         # A layer without a gradient is not expected to move.
         self._updated_layers = tuple(layer for layer, (_, grad, _) in by_layer.items() if grad != 0)
-        columns = {"weight_norm": tuple(by_layer), "grad_norm": tuple(by_layer), "update_norm": self._updated_layers}
+        listed = tuple(by_layer)
+        # A frozen layer shows by its absence. A frozen weight would hide behind its bias, so it gets an update of 0.
+        halted = tuple(
+            _layer_name(name)
+            for name, weight in self._model.named_parameters()
+            if not weight.requires_grad and name in self._trained and _layer_of(name) in by_layer
+        )
+        columns = {"weight_norm": listed, "grad_norm": listed, "update_norm": self._updated_layers + halted}
         return {
             f"layer_{key}": _Numbers(layers, tuple(math.sqrt(by_layer[layer][index]) for layer in layers))
             for index, (key, layers) in enumerate(columns.items())
@@ -1241,6 +1281,9 @@ class _Watch:
             part = table[rows].to(mesh.device_type)
             self._torch.distributed.all_reduce(part, group=mesh.get_group(axis))
             table[rows] = part.to(table.device)
+
+
+# ---- SummaryWriter ---------------------------------------------------------------------------------------------------
 
 
 def _histogram(values: Any, bucket_count: int = 30) -> dict:

@@ -93,7 +93,7 @@ test("NaN is found in a tensor that cannot be shown, and without it the answer i
   expect(await checkRun(pendingRun([{ x: ramp(-9, 9), y: ramp(0, 1) }]))).toMatchObject({
     status: "undecided",
     summary:
-      "Undecided: nothing was found in 1 picture of 1 step on 1 rank. Not checked: 1 tensor that could not be shown.",
+      "Undecided: nothing was found in 1 picture of 1 save (step 0) on 1 rank. Not checked: 1 tensor that could not be shown.",
   });
 });
 
@@ -129,8 +129,9 @@ test("an all-clear says what was checked, and a trainer's own folder is no step"
   const run = await recordedRun([0, 10], 3, healthy);
   mkdirSync(join(run, "train/checkpoint-500"));
   expect(formatResult(await checkRun(run, { ignoreKeys: ["typo"] }))).toBe(
-    "Nothing is wrong in 2 steps on 3 ranks. Checked 6 numbers, 6 arrays and 12 pictures for non_finite, blank, collapsed, " +
-      'identical_ranks, rank_drift, silent_rank and out_of_range.\nWarning: The run has no key "typo" to ignore.',
+    "Nothing is wrong in 2 saves (steps 0 to 10) on 3 ranks. Checked 6 numbers, 6 arrays and 12 pictures for non_finite, blank, collapsed, " +
+      "identical_ranks, rank_drift, silent_rank and out_of_range. So few saves are little to go on: " +
+      'a slow or moderate change, or one between saves, would not show.\nWarning: The run has no key "typo" to ignore.',
   );
 });
 
@@ -152,7 +153,7 @@ test.each([
 ])("%j with %j checks nothing, and is undecided", async (values, options) => {
   expect(await checkRun(await recordedRun([0], 1, () => values), options)).toMatchObject({
     status: "undecided",
-    summary: "Undecided: nothing was checked in 1 step on 1 rank.",
+    summary: "Undecided: nothing was checked in 1 save (step 0) on 1 rank.",
   });
 });
 

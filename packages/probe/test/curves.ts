@@ -14,11 +14,11 @@ export function seededNormal(seed = 1) {
 }
 
 /** `values(step, noise, rank)` gives a save, where `noise(sigma)` is a log-normal factor. */
-export function checkCurves(steps, values, { ranks = 1, seed = 1 } = {}) {
+export function checkCurves(steps, values, { ranks = 1, seed = 1, interval = 1 } = {}) {
   const [files, normal] = [{}, seededNormal(seed)];
   for (let rank = 0; rank < ranks; rank++) {
     const encoder = new LogEncoder("train", rank, "a");
-    for (let step = 0; step < steps; step++) {
+    for (let step = 0; step < steps; step += interval) {
       const saved = Object.entries(values(step, (sigma) => Math.exp(sigma * normal()), rank));
       const entries = saved.map(([key, value]) => inputOf(key, value).facts);
       const { path, bytes } = encoder.row(step, { rank, writtenAtMs: step, dropped: 0 }, entries);

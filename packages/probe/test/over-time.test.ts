@@ -186,6 +186,14 @@ test("a slow rise is found where it leaves the noise", async () => {
   expect(findings).toMatchObject([{ kind: "divergence", firstStep: expect.closeTo(320, -1.5) }]);
 });
 
+test.each([1, 10])("a loss that triples under noise of 30% is found, saved every %i steps", async (interval) => {
+  for (let seed = 1; seed <= 10; seed++) {
+    const values = (step, noise) => ({ loss: falling(step) * noise(0.3) * (step < 600 ? 1 : 3) });
+    const { findings } = await checkCurves(1000, values, { seed, interval });
+    expect(findings).toMatchObject([{ kind: "divergence", firstStep: expect.closeTo(600, -1.8) }]);
+  }
+});
+
 test("the earliest sign is the key, layer and rank that moved first", async () => {
   const values = (step, noise, rank) => ({
     loss: (step < 200 ? falling(step) : 20) * noise(0.05),
@@ -287,6 +295,7 @@ test("after a rollback the abandoned steps are kept apart, with their pictures a
     abandoned: [{ firstStep: 2, lastStep: 5, findings: [{ firstStep: 4 }, { kind: "blank" }] }],
   });
   expect(check.summary).toContain("Kept apart: 1 abandoned attempt, of which 1 went bad.");
+  expect(check.warnings[0].message).toContain("A rollback abandoned what was saved at steps 2 to 5.");
 });
 
 test("steps that are merely saved out of order are no rollback", async () => {

@@ -75,6 +75,29 @@ describeWith(["torch"], "the Python writer with what trainers have", () => {
     for (const name of ["ddp", "fsdp"]) expect(logValues(await readStep(join(cwd, name), 2))).toEqual(expected);
   });
 
+  test("watch tells a layer, a weight or a model that is frozen midway from one that always was", async () => {
+    const { run } = await python(
+      "torch",
+      `import torch
+models = {name: torch.nn.Sequential(*(torch.nn.Linear(2, 2) for _ in range(2))) for name in ("layer", "weight", "whole", "always", "teacher")}
+models["always"][0].requires_grad_(False); models["teacher"].requires_grad_(False)
+optimizer = torch.optim.SGD([p for model in models.values() for p in model.parameters()], 0.001)
+with Probe("run", 10) as probe:
+    for name, model in models.items(): probe.watch(model, optimizer, name=name)
+    for step in range(60):
+        if step == 30:
+            for part in (models["layer"][1], models["weight"][0].weight, models["whole"]): part.requires_grad_(False)
+        optimizer.zero_grad(); sum(model(torch.ones(2)).sum() for model in models.values()).backward(); optimizer.step()
+        probe.end_step(step)`,
+    );
+    const { findings } = await checkRun(run);
+    expect(findings.map(({ kind, key, layer, firstStep }) => [kind, key, layer, firstStep]).sort()).toEqual([
+      ["frozen", "layer/layer_grad_norm", "1", 30],
+      ["frozen", "weight/layer_update_norm", "0.weight", 30],
+      ["frozen", "whole/layer_update_norm", "0", 30],
+    ]);
+  });
+
   test("a slice of the training runs: the faults are found in time, and the sound runs are clear", async () => {
     const names = [
       "language-scaler",

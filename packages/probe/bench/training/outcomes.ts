@@ -18,9 +18,9 @@ const here = (path: string): string => fileURLToPath(new URL(path, import.meta.u
 export async function trainAndCheck(python: string, folder: string, args: readonly string[]): Promise<Outcome[]> {
   const env = { ...process.env, PYTHONPATH: here("../../assets"), OMP_NUM_THREADS: "1" };
   const { stdout } = await promisify(execFile)(python, ["-B", here("train.py"), folder, ...args], { env });
-  const { interval, faultSteps }: { interval: number; faultSteps: Record<string, number | null> } = JSON.parse(stdout);
+  const runs: Record<string, { interval: number; faultStep: number | null }> = JSON.parse(stdout);
   const outcomes: Outcome[] = [];
-  for (const [name, faultStep] of Object.entries(faultSteps)) {
+  for (const [name, { interval, faultStep }] of Object.entries(runs)) {
     const check = await checkRun(join(folder, name));
     const delay = Number(check.findings[0]?.firstStep) - Number(faultStep);
     const isRight = faultStep === null ? check.status === "healthy" : delay >= 0 && delay <= 2 * interval;

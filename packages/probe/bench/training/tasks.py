@@ -61,6 +61,7 @@ class Generator(nn.Module):
 
     LATENTS = 8
     rate = 5e-3
+    divergence_weight = 0.1
 
     def __init__(self) -> None:
         super().__init__()
@@ -81,7 +82,7 @@ class Generator(nn.Module):
         mean, log_variance = self.embed(pictures).chunk(2, dim=1)
         drawn = self.draw(mean + (log_variance / 2).exp() * torch.randn_like(mean))
         divergence = (mean.square() + log_variance.exp() - log_variance - 1).sum() / 2
-        return ((drawn - targets).square().sum() + 0.1 * divergence) / len(pictures)
+        return ((drawn - targets).square().sum() + self.divergence_weight * divergence) / len(pictures)
 
     def show(self, pictures: torch.Tensor, targets: torch.Tensor) -> dict:
         return {"samples": ProbeData(self.draw(self.noise), is_image=True)}

@@ -1,6 +1,6 @@
 """Trains small models, soundly or with a planted fault: train.py FOLDER [--seed N] [NAME...].
 
-Each run goes to FOLDER/NAME, unless it is there. Prints for each the step at which its fault begins, or null.
+Each run goes to FOLDER/NAME, unless it is there. Prints for each its interval, and its fault's first step or null.
 TrainCheck (https://arxiv.org/abs/2506.14813) describes faults of these kinds in real jobs.
 """
 
@@ -29,6 +29,9 @@ SCHEDULES = {
 # Each task under each schedule, and with a loss scaler, a resume from a checkpoint, or a short last batch.
 SOUND = [f"{task}-{way}" for task in TASKS for way in [*SCHEDULES, "scaler", "resume", "epochs"]]
 FAULTS_FROM_START = ["segmenter-head_not_in_optimizer", "language-optimizer_of_a_copy"]
+NEVER_ZEROED = [f"{task}-grads_never_zeroed" for task in TASKS]
+# Their steps, interval and fault's step.
+LONG = {"generator-posterior_collapses_fully": (1200, 100, 400)}
 FAULTY = [
     *FAULTS_FROM_START,
     "language-rate_jumps",
@@ -47,6 +50,10 @@ FAULTY = [
     "segmenter-corrupt_batch",
     "segmenter-classes_swapped_in_eval",
     "segmenter-grads_not_zeroed",
+    "language-layer_frozen",
+    "generator-posterior_collapses",
+    *NEVER_ZEROED,
+    *LONG,
 ]
 
 
@@ -62,6 +69,10 @@ def plant_in_model(fault: str, model: torch.nn.Module, optimizer: torch.optim.Op
         model.noise = model.noise[:2].repeat(6, 1)
     elif fault == "dead_units":
         model.blocks[0].bias.data -= 100
+    elif fault == "layer_frozen":
+        model.blocks[0].linear1.requires_grad_(False)
+    elif fault.startswith("posterior_collapses"):
+        model.divergence_weight = 30
     elif fault == "graph_detached":
         model.embed.register_forward_hook(lambda _, __, out: out.detach())
 
@@ -76,16 +87,19 @@ def plant_in_loss(fault: str, model: torch.nn.Module, inputs: torch.Tensor, targ
     return model.loss(inputs, targets) * (len(inputs) if fault == "loss_summed" else 1)
 
 
-def train(run: Path, task: str, way: str, seed: int, fault_step: int | None) -> None:
+def train(run: Path, task: str, way: str, seed: int, length: int, interval: int, fault_step: int | None) -> None:
     torch.manual_seed(seed)
     model = TASKS[task]()
     trained = copy.deepcopy(model) if way == "optimizer_of_a_copy" else model
     weights = [p for name, p in trained.named_parameters() if way != "head_not_in_optimizer" or "head" not in name]
     optimizer = torch.optim.AdamW(weights, model.rate)
     scaler = torch.amp.GradScaler("cpu", init_scale=2.0**24, growth_interval=50, enabled=way == "scaler")
-    held_out, probe = model.batch(32), Probe(run, INTERVAL)
-    probe.watch(model, optimizer, INTERVAL)
-    steps = [*range(130), *range(100, STEPS)] if way == "resume" else range(STEPS)
+    held_out, probe = model.batch(32), Probe(run, interval)
+    # The loss would give this fault away at once, so only its pictures are saved.
+    has_numbers = not way.startswith("posterior_collapses")
+    if has_numbers:
+        probe.watch(model, optimizer, interval)
+    steps = [*range(130), *range(100, length)] if way == "resume" else range(length)
     checkpoint = None
     for step in steps:
         if way == "resume" and step == 100:
@@ -98,7 +112,7 @@ def train(run: Path, task: str, way: str, seed: int, fault_step: int | None) -> 
         factor = {"rate_jumps": 300, "rate_is_zero": 0}.get(fault, SCHEDULES.get(way, SCHEDULES["constant"])(step))
         optimizer.param_groups[0]["lr"] = model.rate * factor
 
-        if fault != "grads_not_zeroed":
+        if fault not in ("grads_not_zeroed", "grads_never_zeroed"):
             model.zero_grad()
         inputs, targets = model.batch(1 if way == "epochs" and step % STEPS_PER_EPOCH == 0 else BATCH)
         loss = plant_in_loss(fault, model, inputs, targets)
@@ -113,13 +127,15 @@ def train(run: Path, task: str, way: str, seed: int, fault_step: int | None) -> 
             scaler.step(optimizer)
         scaler.update()
 
-        probe.register({"loss": loss, "grad_norm": norm, "lr": model.rate * factor, "loss_scale": scaler.get_scale()})
-        probe.register({"tokens": step * BATCH, "weight_decay": 0.01})
-        probe.end_step(step)
+        if has_numbers:
+            probe.register({"loss": loss, "grad_norm": norm, "lr": model.rate * factor})
+            probe.register({"loss_scale": scaler.get_scale(), "tokens": step * BATCH, "weight_decay": 0.01})
+            probe.end_step(step)
         if probe.is_due(step):
             shown = (held_out[0], 2 - held_out[1]) if fault == "classes_swapped_in_eval" else held_out
             with torch.no_grad():
-                probe.save(step, {"loss": model.eval().loss(*shown), **model.show(*shown)}, "eval")
+                held_out_loss = model.eval().loss(*shown)
+                probe.save(step, {**({"loss": held_out_loss} if has_numbers else {}), **model.show(*shown)}, "eval")
             model.train()
     probe.close()
 
@@ -131,14 +147,16 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_intermixed_args()
     torch.set_num_threads(1)
-    fault_steps = {}
+    runs = {}
     for index, name in enumerate(SOUND + FAULTY):
         if options.names and name not in options.names:
             continue
-        fault_steps[name] = None if name in SOUND else 0 if name in FAULTS_FROM_START else FAULT_STEP
+        fault_step = None if name in SOUND else 0 if name in FAULTS_FROM_START + NEVER_ZEROED else FAULT_STEP
+        length, interval, fault_step = LONG.get(name, (STEPS, INTERVAL, fault_step))
+        runs[name] = {"interval": interval, "faultStep": fault_step}
         if not (options.folder / name).exists():
-            train(options.folder / name, *name.split("-"), 100 * options.seed + index, fault_steps[name])
-    print(json.dumps({"interval": INTERVAL, "faultSteps": fault_steps}))
+            train(options.folder / name, *name.split("-"), 100 * options.seed + index, length, interval, fault_step)
+    print(json.dumps(runs))
 
 
 main()

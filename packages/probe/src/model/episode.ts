@@ -44,11 +44,12 @@ export class Stretch {
 /**
  * - fault: a finding.
  * - pending: a finding if the run ends here, which a run that goes on may yet explain.
+ * - doubt: the run does not show whether it is sound, so there is no all-clear.
  * - normal: sound runs do it too, so it is only a warning.
  * - sign: too slight to report, unless it comes just before a finding.
  * - late: a rank that may yet save.
  */
-export type Standing = "fault" | "pending" | "normal" | "sign" | "late";
+export type Standing = "fault" | "pending" | "doubt" | "normal" | "sign" | "late";
 
 /** A stretch, and what a rule makes of it. */
 export interface Episode {
@@ -60,4 +61,6 @@ export interface Episode {
   readonly message: string;
   /** Decides among episodes that begin at one step. Mostly the factor by which a number moved. */
   readonly strength?: number;
+  /** A fault of its kind and key that begins within it is dated to its start. */
+  readonly isLeadIn?: boolean;
 }

@@ -7,8 +7,11 @@ export interface Column {
   readonly name: string;
   /** The path to it inside the key's dict. */
   readonly layer?: string | undefined;
-  /** A "peak" is the largest size among an array's values. A "fingerprint" says only whether the content has changed. */
-  readonly source: "number" | "array_mean" | "peak" | "brightness" | "fingerprint";
+  /**
+   * A "peak" is the largest size among an array's values. A "fingerprint" says only whether the content has changed.
+   * "variety" is how much a batch's pictures differ, as a share of their "contrast".
+   */
+  readonly source: "number" | "array_mean" | "peak" | "brightness" | "contrast" | "variety" | "fingerprint";
 }
 
 /** What a save holds. Saves that hold the same share one layout, so each costs only its values. */

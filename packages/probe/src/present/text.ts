@@ -23,9 +23,10 @@ const ADVICE: Readonly<Record<FindingKind, string>> = {
   spike:
     "A spike: look at the batch of that step. If spikes grow or repeat, clip the gradients or lower the learning rate.",
   exploding:
-    "Exploding values: start at the layer that moved first, and check its normalisation, the weight decay and the clipping.",
+    "Exploding values: start at the layer that moved first, and check its normalisation, the weight decay, the clipping and zero_grad.",
   vanishing: "Vanishing values: look for dead activations, a detached graph, or labels that are all masked.",
-  frozen: "Frozen: check that the optimizer still steps, holds these very weights, and has a learning rate above 0.",
+  frozen:
+    "Frozen: check that the optimizer still steps, holds these very weights, and has a learning rate above 0, and look at requires_grad.",
   out_of_range:
     "Exploded values: look at the learning rate and the last layer. If they are meant, give the key a range.",
   blank: "Flat pictures: outputs may have saturated, or their range may be wrong (--range).",
@@ -79,7 +80,7 @@ function transferLines({ action, destination, steps, files, skipped, failed, lef
 }
 
 function checkLines({ summary, findings, steps, ranks }: RunCheck): string[] {
-  const scope = `${count(steps, "step")} on ${count(ranks.length, "rank")}`;
+  const scope = `${count(steps, "save")} on ${count(ranks.length, "rank")}`;
   const [first] = findings;
   const answer =
     summary ??
@@ -90,7 +91,7 @@ function checkLines({ summary, findings, steps, ranks }: RunCheck): string[] {
   const table = formatTable(
     [
       { title: "First step", align: "right" },
-      { title: "Steps", align: "right" },
+      { title: "Saves", align: "right" },
       { title: "Recovered", align: "right" },
       { title: "Kind" },
       { title: "At the first step", maxWidth: 110 },

@@ -1,4 +1,5 @@
 import type { Appearance } from "../model/record.ts";
+import { FadeWatcher } from "./fading.ts";
 import { type Rule, slotFault } from "./rule.ts";
 import { excuseUntrained } from "./untrained.ts";
 
@@ -9,6 +10,7 @@ export const BLANK: Rule = {
   kind: "blank",
   isTestable: ({ tally }) => tally.pictures > 0,
   excuse: excuseUntrained,
+  watch: (series) => (series.column.source === "contrast" ? new FadeWatcher(series, "blank") : undefined),
   inSlot: (slot) => [
     slotFault(slot, "blank", "is one flat colour on", (own) => own.every(isBlank)),
     slotFault(

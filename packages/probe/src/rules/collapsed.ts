@@ -1,5 +1,6 @@
-import { levelsOf } from "../analyse/pixels/appearance.ts";
+import { contrastOf, distanceOf, levelsOf } from "../analyse/pixels/appearance.ts";
 import type { Appearance } from "../model/record.ts";
+import { FadeWatcher } from "./fading.ts";
 import { type Rule, slotFault } from "./rule.ts";
 import { excuseUntrained } from "./untrained.ts";
 
@@ -16,6 +17,7 @@ const YOUNG = { saves: 10, steps: 1000 };
 export const COLLAPSED: Rule = {
   kind: "collapsed",
   isTestable: ({ compared }) => compared.withinRank,
+  watch: (series) => (series.column.source === "variety" ? new FadeWatcher(series, "collapsed") : undefined),
   inSlot(slot) {
     const modes = new Map([...slot.byRank.values()].map((own) => [own, countModes(own)]));
     const one = slotFault(
@@ -53,12 +55,6 @@ function areAlike(a: Appearance, b: Appearance): boolean {
   if (a.hash === b.hash) return true;
   if (a.sample === "") return false;
   const [first, second] = [levelsOf(a.sample), levelsOf(b.sample)];
-  const meanOf = (level: (value: number, index: number) => number): number =>
-    first.reduce((sum, value, index) => sum + level(value, index), 0) / first.length;
-  const centre = meanOf((value) => value);
-  const contrast = meanOf((value) => Math.abs(value - centre));
-  return (
-    contrast >= MIN_CONTRAST_LEVELS &&
-    meanOf((value, index) => Math.abs(value - (second[index] ?? 0))) < ALIKE_SHARE * contrast
-  );
+  const contrast = contrastOf(first);
+  return contrast >= MIN_CONTRAST_LEVELS && distanceOf(first, second) < ALIKE_SHARE * contrast;
 }

@@ -83,7 +83,7 @@ function isAbrupt({ jump, stretch }: Setback): boolean {
 }
 
 function judge(setback: Setback, all: readonly Setback[], course: Course): Excuse {
-  const { stretch, peak, latest } = setback;
+  const { stretch, peak, crest, latest } = setback;
   const isOpen = stretch.recoveredAt === undefined;
   const isQuick = stretch.saves <= Math.max(5, stretch.savesBefore / 10);
   const lasts = stretch.saves >= LASTING_SAVES && isMarked(latest);
@@ -94,7 +94,7 @@ function judge(setback: Setback, all: readonly Setback[], course: Course): Excus
   if (isWarmUp && stretch.lastStep <= 2 * WARM_UP.steps) return { standing: "pending" };
   if (isGrave(peak)) return FAULT;
 
-  const isEasing = !isOpen || latest.share < EASED_SHARE * peak.share;
+  const isEasing = !isOpen || latest.share < EASED_SHARE * crest.share;
   if (course.followsRestart(stretch) && (isEasing || isQuick || !isSevere(peak)))
     return { standing: "normal", why: "as the learning rate restarts" };
   if (!isOpen && course.followsEdge(stretch)) return { standing: "normal", why: "at an epoch's edge or a resume" };

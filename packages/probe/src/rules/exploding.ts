@@ -1,6 +1,7 @@
 import { type Excursion, Excursions, SETTLING_SAVES } from "../analyse/series/excursions.ts";
-import type { Role } from "../analyse/series/roles.ts";
+import { isGradientNorm, type Role } from "../analyse/series/roles.ts";
 import type { Standing } from "../model/episode.ts";
+import { ClimbWatcher } from "./climbing.ts";
 import { brief, episodeOf, type Rule } from "./rule.ts";
 
 // How many times its usual size a number must reach, and how large it must then be: one that starts near zero grows by
@@ -28,6 +29,7 @@ export const EXPLODING: Rule = {
     const limit = LIMITS[series.role];
     if (!limit) return undefined;
     const excursions = new Excursions(1, limit.factor);
+    const climb = isGradientNorm(series) ? new ClimbWatcher(series) : undefined;
     const standingOf = ({ stretch, factor, to, overRecord, farSaves }: Excursion, hasRewards: boolean): Standing => {
       const isUnsettled = hasRewards || (stretch.savesBefore < UNSETTLED.saves && stretch.firstStep < UNSETTLED.steps);
       const needed = isUnsettled ? UNSETTLED.factor : limit.factor;
@@ -38,9 +40,12 @@ export const EXPLODING: Rule = {
       return factor >= PASSING_FACTOR * needed && (isOpen || series.role !== "other") ? "fault" : "sign";
     };
     return {
-      see: (seen) => excursions.see(seen),
-      episodes: ({ hasRewards }) =>
-        excursions.all
+      see(seen) {
+        excursions.see(seen);
+        climb?.see(seen);
+      },
+      episodes: (course) => [
+        ...excursions.all
           .filter(({ overRecord }) => overRecord > 1.5)
           .map((excursion) => {
             const { stretch, from, to, factor } = excursion;
@@ -50,10 +55,12 @@ export const EXPLODING: Rule = {
               kind: "exploding",
               stretch,
               strength,
-              standing: standingOf(excursion, hasRewards),
+              standing: standingOf(excursion, course.hasRewards),
             } as const;
             return episodeOf(series, facts, `grows from about ${brief(from)} to ${brief(to)}`);
           }),
+        ...(climb?.episodes(course) ?? []),
+      ],
     };
   },
 };

@@ -2,6 +2,7 @@ import { wordsOf } from "../analyse/series/roles.ts";
 import type { Series } from "../analyse/series/series.ts";
 import { Streaks } from "../analyse/series/streaks.ts";
 import type { Episode, Onset } from "../model/episode.ts";
+import { HaltWatcher } from "./halted-layers.ts";
 import { brief, episodeOf, type Rule, type Watcher } from "./rule.ts";
 
 // It must have changed this often, or it is a constant, such as a reference picture.
@@ -26,6 +27,7 @@ export const FROZEN: Rule = {
     if (series.role === "update") return watchUpdates(series);
     return isStillable(series) ? new StillnessWatcher(series) : undefined;
   },
+  watchRanks: () => new HaltWatcher(),
 };
 
 /** Weights that a step leaves as they were. */

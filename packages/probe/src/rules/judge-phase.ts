@@ -3,10 +3,12 @@ import { Course } from "../analyse/series/course.ts";
 import { isReward, roleOf } from "../analyse/series/roles.ts";
 import { Series } from "../analyse/series/series.ts";
 import type { StepDigest, Tally } from "../analyse/steps/digest.ts";
+import { Roster } from "../analyse/steps/roster.ts";
 import type { Episode } from "../model/episode.ts";
 import type { Fault } from "../model/fault.ts";
 import type { Phase } from "../model/record.ts";
 import type { Layout, Reading } from "../model/save.ts";
+import { datedBack } from "./fading.ts";
 import type { Attendance, Rule, Watcher } from "./rule.ts";
 import { Spells } from "./spells.ts";
 import { RULES } from "./table.ts";
@@ -34,6 +36,7 @@ interface Watched {
 export class PhaseJudge {
   readonly phase: Phase;
   readonly course = new Course();
+  readonly roster = new Roster();
   readonly tally: Tally = { numbers: 0, arrays: 0, pictures: 0 };
   readonly compared = { withinRank: false, acrossRanks: false };
   readonly ranks = new Set<number>();
@@ -64,6 +67,7 @@ export class PhaseJudge {
   /** `onSeries` is shown each series that this step has. */
   see(moment: Moment, onSeries?: (series: Series) => void): void {
     this.#count(moment);
+    for (const save of moment.saves) this.roster.see(save);
     for (const watcher of this.#rankWatchers) watcher.see(moment);
     const { step, faults } = moment;
     const isOddity = ({ kind }: Fault): boolean => kind === "some_blank" || kind === "earlier_save";
@@ -97,7 +101,7 @@ export class PhaseJudge {
       ...[...this.#watched.values()].flatMap((one) => [...one.ofNonFinite, ...one.ofFinite, ...one.ofSeveralRanks]),
     ];
     const all = [...this.#spells.episodes(), ...watchers.flatMap((watcher) => watcher.episodes(this.course))];
-    return all.map((episode) => ({ ...episode, phase: this.phase }));
+    return datedBack(all).map((episode) => ({ ...episode, phase: this.phase }));
   }
 
   #count({ step, saves, worldSize, digests, loggedNumbers }: Moment): void {

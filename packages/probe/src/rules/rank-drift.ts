@@ -21,7 +21,7 @@ export const RANK_DRIFT: Rule = {
   isTestable: ({ series }) => series.some(({ mostRanks, savesBefore }) => mostRanks >= MIN_RANKS && savesBefore > 0),
   watches: "several-ranks",
   watch(series, siblings) {
-    if (series.column.source === "peak" || series.column.source === "fingerprint") return undefined;
+    if (!["number", "array_mean", "brightness"].includes(series.column.source)) return undefined;
     const drift = new DriftWatcher(series, siblings);
     return series.role === "weight" ? new ReplicaWatcher(series, drift) : drift;
   },

@@ -79,7 +79,7 @@ export function episodeOf(
   what: string,
 ): Episode {
   const ranks = mostRanks > 1 ? ` on ${onRanks(facts.stretch.ranks)}` : "";
-  const name = column.source === "fingerprint" ? column.name.replace(/ \(content\)$/, "") : column.name;
+  const name = column.source === "number" ? column.name : column.name.replace(/ \((content|contrast|variety)\)$/, "");
   const message = `"${name}" ${what}${ranks}${facts.why ? `, ${facts.why}` : ""}`;
   return { ...facts, key: column.key, layer: column.layer, message };
 }

@@ -10,7 +10,11 @@ import { type AbandonedAttempt, type FindingKind, findingKindSchema, type RunChe
 import { stepName } from "../model/step-name.ts";
 import { findingsOf, odditiesOf } from "./findings.ts";
 import type { PhaseJudge } from "./judge-phase.ts";
+import { doubtsOf, stopsOf } from "./open-questions.ts";
 import { RULES } from "./table.ts";
+
+// With fewer saves the bars stand higher, and most of what happened lies between them.
+const FEW_SAVES = 20;
 
 /** All that was read of a run. */
 export interface Evidence {
@@ -47,17 +51,19 @@ export function verdictOf({ live, abandoned: attempts, omissions }: Evidence, op
   const tally = { numbers: total("numbers"), arrays: total("arrays"), pictures: total("pictures") };
   const kinds = testableKinds(live, tally).filter((kind) => !skip.includes(kind));
   const late = isFollowed ? [] : episodes.filter(({ standing }) => standing === "late");
-  const gaps = gapsOf(
+  const stops = stopsOf(live, episodes);
+  const unread = gapsOf(
     omissions,
     late.map(({ phase, stretch, message }) => `At ${phase} step ${stretch.firstStep}, ${message}.`),
     unreadSteps,
   );
+  const gaps = [...unread, ...stops.gaps, ...(findings.length > 0 ? [] : doubtsOf(episodes))];
   const torn = omissions.flatMap(({ warnings }) => warnings.filter(({ code }) => code === "torn_log"));
 
   const steps = live.reduce((sum, judge) => sum + judge.steps, 0);
   const worldSize = Math.max(0, ...live.map((judge) => judge.worldSize));
   const ofRanks = worldSize > ranks.length ? `${ranks.length} of ${worldSize} ranks` : count(ranks.length, "rank");
-  const scope = `${count(steps, "step")} on ${ofRanks}`;
+  const scope = `${count(steps, "save")}${spanOf(live)} on ${ofRanks}`;
   const values = [
     [tally.numbers, "number"],
     [tally.arrays, "array"],
@@ -75,7 +81,7 @@ export function verdictOf({ live, abandoned: attempts, omissions }: Evidence, op
   const sentences = {
     fault: `The first bad step is ${first && stepName(first)}: ${first?.message}.`,
     undecided: `Undecided: ${found}.`,
-    healthy: `Nothing is wrong in ${scope}. Checked ${looked} for ${listed(kinds)}.`,
+    healthy: `Nothing is wrong in ${scope}. Checked ${looked} for ${listed(kinds)}.${caveatOf(live)}`,
   };
   const check: RunCheck = {
     schema: { name: "diag.probe.check", version: 1 },
@@ -91,6 +97,7 @@ export function verdictOf({ live, abandoned: attempts, omissions }: Evidence, op
       ...gaps.flatMap(warningsOf),
       ...(isEmpty ? [nothingChecked] : []),
       ...abandoned.map(rollbackWarning),
+      ...stops.warnings,
       ...odditiesOf(live, episodes),
       ...torn,
     ]),
@@ -115,7 +122,26 @@ function describeAttempt(judges: readonly PhaseJudge[], skip: readonly FindingKi
 
 function rollbackWarning({ firstStep, lastStep, findings: [first] }: AbandonedAttempt): Warning {
   const fault = first ? ` That attempt went bad at step ${stepName(first)}: ${first.message}.` : "";
-  return { code: "rolled_back", message: `A rollback abandoned steps ${firstStep} to ${lastStep}.${fault}` };
+  return {
+    code: "rolled_back",
+    message: `A rollback abandoned what was saved at ${stepRange(firstStep, lastStep)}.${fault}`,
+  };
+}
+
+function stepRange(firstStep: number, lastStep: number): string {
+  return firstStep === lastStep ? `step ${firstStep}` : `steps ${firstStep} to ${lastStep}`;
+}
+
+function spanOf(live: readonly PhaseJudge[]): string {
+  if (live.length === 0) return "";
+  const firstStep = Math.min(...live.map((judge) => judge.firstStep));
+  return ` (${stepRange(firstStep, Math.max(...live.map((judge) => judge.lastStep)))})`;
+}
+
+function caveatOf(live: readonly PhaseJudge[]): string {
+  return live.every(({ steps }) => steps < FEW_SAVES)
+    ? " So few saves are little to go on: a slow or moderate change, or one between saves, would not show."
+    : "";
 }
 
 function setApart(abandoned: readonly AbandonedAttempt[]): string {

@@ -37,6 +37,17 @@ export function levelsOf(sample: string): Uint8Array {
   }
 }
 
+/** How far the levels lie from their mean, on average. */
+export function contrastOf(levels: Uint8Array): number {
+  const centre = levels.reduce((sum, level) => sum + level, 0) / levels.length;
+  return levels.reduce((sum, level) => sum + Math.abs(level - centre), 0) / levels.length;
+}
+
+/** How far the levels of two pictures lie apart, on average. */
+export function distanceOf(first: Uint8Array, second: Uint8Array): number {
+  return first.reduce((sum, level, index) => sum + Math.abs(level - (second[index] ?? 0)), 0) / first.length;
+}
+
 function sampleLevels({ bytes, channels }: Pixels, size: number): Uint8Array {
   const colours = Math.min(channels, 3);
   return new Uint8Array(size).map((_, nth) => {

@@ -45,7 +45,7 @@ export function wordsOf(name: string): string {
 }
 
 export function roleOf({ key, name, source }: Column, isHeldOut: boolean): Role {
-  if (source === "brightness" || source === "array_mean" || source === "fingerprint") return "setting";
+  if (source !== "number" && source !== "peak") return "setting";
   // A layer may be called anything, such as "time_embed", so what stands before it decides.
   const start = wordsOf(key.split("/")[0] ?? key);
   const words = / norms? $/.test(start) && magnitudeIn(start) ? start : wordsOf(source === "peak" ? key : name);
@@ -62,6 +62,11 @@ export function roleOf({ key, name, source }: Column, isHeldOut: boolean): Role 
 
 function magnitudeIn(words: string): Role | undefined {
   return MAGNITUDES.find(([, pattern]) => pattern.test(words))?.[0];
+}
+
+/** Not a counter of gradient steps, nor one figure of a histogram. */
+export function isGradientNorm({ role, column }: { role: Role; column: Column }): boolean {
+  return role === "gradient" && / (norms?|gnorm|gradnorm|rms) /.test(wordsOf(column.name));
 }
 
 /** In reinforcement learning, every loss follows the size of the rewards. */

@@ -15,6 +15,8 @@ const BAR = { least: Math.log(1.3), deviations: 2, wander: 1.5 };
 const SURE_DEVIATIONS = 5;
 // The level is smoothed until its own noise is about this, within bounds.
 const LEVEL_NOISE = 0.05;
+// A young run's level averages at most its last sixth, or it would lag behind the first fall and hide a rise.
+const YOUNG_PULL = 6;
 const MEMORY_SAVES = 200;
 // The mean size of the second difference of unit noise.
 const SECOND_DIFFERENCE = 1.954;
@@ -34,6 +36,8 @@ export interface Setback {
   readonly from: number;
   readonly to: number;
   readonly peak: Fall;
+  /** The highest that it stayed for a while, which no single unlucky batch sets. */
+  readonly crest: Fall;
   readonly latest: Fall;
   /** The largest ratio between two saves in a row, less the noise. */
   readonly jump: number;
@@ -179,7 +183,8 @@ export class Setbacks {
     this.#reach = Math.max(this.#reach * (1 - 1 / (5 * MEMORY_SAVES)), level - this.#level);
     // The median of three, so that an epoch's short last batch sets no best.
     const steady = Math.max(Math.min(level, last), Math.min(Math.max(level, last), beforeLast));
-    const pull = Math.min(1 / 2, Math.max(1 / 32, (LEVEL_NOISE * LEVEL_NOISE) / (this.#noise * this.#noise)));
+    const leastPull = Math.max(1 / 32, YOUNG_PULL / this.#saves);
+    const pull = Math.min(1 / 2, Math.max(leastPull, (LEVEL_NOISE * LEVEL_NOISE) / (this.#noise * this.#noise)));
     this.#level += (steady - this.#level) * pull;
     this.#wander += (Math.max(0, this.#level - this.#base) - this.#wander) / MEMORY_SAVES;
     this.#highest = Math.max(this.#highest, this.#level);
@@ -199,7 +204,7 @@ export class Setbacks {
   #describe({ stretch, worst, crest, recent, luck, jump }: Rise): Setback {
     const peak = this.#fallTo(Math.max(crest, worst - luck));
     const [from, to] = [this.#valueAt(this.#base), this.#valueAt(worst)];
-    return { stretch, from, to, peak, latest: this.#fallTo(recent), jump: Math.exp(jump) };
+    return { stretch, from, to, peak, crest: this.#fallTo(crest), latest: this.#fallTo(recent), jump: Math.exp(jump) };
   }
 }
 

@@ -4,6 +4,7 @@ import type { LayoutBook } from "../../model/layout-book.ts";
 import type { Entry, Item, Phase, Plain, ProbeRecord } from "../../model/record.ts";
 import { type Column, numberColumn, type Reading } from "../../model/save.ts";
 import { slotName } from "../../model/slots.ts";
+import { contrastOf, distanceOf, levelsOf } from "../pixels/appearance.ts";
 
 const NON_FINITE_TEXT = /^(NaN|-?Infinity)$/;
 const SUFFIXES: Readonly<Record<Column["source"], string>> = {
@@ -11,6 +12,8 @@ const SUFFIXES: Readonly<Record<Column["source"], string>> = {
   array_mean: " (mean)",
   peak: " (peak)",
   brightness: " (brightness)",
+  contrast: " (contrast)",
+  variety: " (variety)",
   fingerprint: " (content)",
 };
 
@@ -55,9 +58,13 @@ export function numbersOfEntry({ key, value, counts, nonFinite }: Entry): [Colum
 /** Each is the mean over the items of a slot. NaN in an item is found from the item itself. */
 function figuresOfItems({ key, items }: Entry): [Column, number][] {
   const bySlot = new Map<string, { column: Column; values: number[] }>();
+  const earlier = new Map<string, Item>();
   for (const item of items) {
-    for (const [source, value] of figuresOf(item).filter(([, figure]) => Number.isFinite(figure))) {
-      const name = slotName(key, item.path) + SUFFIXES[source];
+    const slot = slotName(key, item.path);
+    const figures = [...figuresOf(item), ...looksOf(item, earlier.get(slot))];
+    earlier.set(slot, item);
+    for (const [source, value] of figures.filter(([, figure]) => Number.isFinite(figure))) {
+      const name = slot + SUFFIXES[source];
       getOrSet(bySlot, name, () => ({ column: { key, name, source }, values: [] })).values.push(value);
     }
   }
@@ -65,6 +72,22 @@ function figuresOfItems({ key, items }: Entry): [Column, number][] {
     column,
     values.reduce((sum, one) => sum + one / values.length, 0),
   ]);
+}
+
+/** A picture's contrast, and how unlike the one before it in the batch it is. */
+function looksOf(item: Item, neighbour: Item | undefined): Figure[] {
+  const [own, other] = [item, neighbour].map((one) =>
+    one && one.type !== "array" && one.appearance && !one.classes && one.dtype !== "bool"
+      ? levelsOf(one.appearance.sample)
+      : undefined,
+  );
+  if (!own) return [];
+  const contrast = contrastOf(own);
+  const variety = other ? (2 * distanceOf(own, other)) / (contrast + contrastOf(other)) : Number.NaN;
+  return [
+    ["contrast", contrast],
+    ["variety", variety],
+  ];
 }
 
 function figuresOf(item: Item): Figure[] {

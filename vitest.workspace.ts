@@ -15,6 +15,8 @@ const packages = readdirSync(new URL("packages", import.meta.url)).map((name) =>
 
 export default defineConfig({
   test: {
+    // The default leaves one core idle, which is half of a small machine.
+    maxWorkers: "100%",
     globalSetup: ["packages/testing/src/global-setup.ts"],
     reporters: ["default", "./packages/testing/src/skip-reporter.ts"],
     projects: [...packages, { test: { name: "workspace", include: ["test/*.test.ts"], testTimeout: 120_000 } }],

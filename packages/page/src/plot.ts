@@ -37,7 +37,12 @@ const SERIES_COLORS = 6;
 
 /** The place for a plot with hover, zoom and click, which the page's script then draws. */
 export function renderPlot(plot: Plot): Html {
-  return html`<figure class="plot" data-plot="${JSON.stringify(plot)}"></figure>`;
+  return html`<figure class="plot" data-plot="${JSON.stringify(plot, shortened)}"></figure>`;
+}
+
+/** No plot shows more digits, and the last ones differ from engine to engine. */
+function shortened(_key: string, value: unknown): unknown {
+  return typeof value === "number" && !Number.isInteger(value) ? Number(value.toPrecision(8)) : value;
 }
 
 /** The theme's colour for the n-th series, as the name of a CSS variable. */

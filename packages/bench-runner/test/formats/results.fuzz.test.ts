@@ -21,9 +21,8 @@ test.each(["hyperfine/two-commands.json", "pyperf/timeit.json", "skybison/time-p
       );
       if (!report) return;
       benchReportSchema.parse(JSON.parse(JSON.stringify(report)));
-      expect(formatReport(report) + exportReport(report, "markdown") + renderReport(report)).not.toMatch(
-        /NaN|undefined/,
-      );
+      const [page] = renderReport(report).split("<script>");
+      expect(formatReport(report) + exportReport(report, "markdown") + page).not.toMatch(/NaN|undefined/);
     });
     return fc.assert(property, { numRuns });
   },

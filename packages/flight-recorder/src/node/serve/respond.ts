@@ -83,7 +83,8 @@ async function respondAuthorised(
     const twin =
       route.readOnly &&
       html`<p class="faint"><a href="${path === "/" ? "/index" : path}.json${url.search}">This page as JSON</a></p>`;
-    const content = typeof body === "string" ? html`<h1>${title}</h1><pre tabindex="0">${body}</pre>` : body;
+    const content =
+      typeof body === "string" ? html`<h1>${title}</h1><div class="wrapped"><pre>${body}</pre></div>` : body;
     const at = new Date();
     if (route.refreshes) site.lastPages.set(path, { body: content, at });
     return await page(200, title, html`${asOf(at, route)}${content}${twin}`);

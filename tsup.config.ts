@@ -1,7 +1,7 @@
 import { globSync } from "node:fs";
 import { basename } from "node:path";
 import { defineConfig } from "tsup";
-import { copyAssets, embedAssets, workspacePackages } from "./packages/assets/src/node/build.ts";
+import { embedAssets, finishBuild, workspacePackages } from "./packages/assets/src/node/build.ts";
 
 // Workers are found by name beside the module that starts them, so the bundle is flat.
 const workers = globSync("packages/*/src/**/*.worker.ts").map((path) => [basename(path, ".ts"), path]);
@@ -18,5 +18,6 @@ export default defineConfig({
   banner: {
     js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);',
   },
-  onSuccess: () => copyAssets(workspacePackages("."), "dist/assets"),
+  metafile: true,
+  onSuccess: () => finishBuild(workspacePackages(".")),
 });

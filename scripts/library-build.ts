@@ -1,7 +1,7 @@
 import { globSync, rmSync } from "node:fs";
 import { basename } from "node:path";
 import { defineConfig } from "tsup";
-import { bundledPackages, copyAssets, embedAssets } from "../packages/assets/src/node/build.ts";
+import { bundledPackages, embedAssets, finishBuild } from "../packages/assets/src/node/build.ts";
 
 // Inlines the private packages' types, which users could not install.
 const paths = {
@@ -22,7 +22,8 @@ export default defineConfig(async () => {
       format: "esm",
       target: "node20",
       removeNodeProtocol: false,
-      onSuccess: () => copyAssets(bundledPackages("."), "dist/assets"),
+      metafile: true,
+      onSuccess: () => finishBuild(bundledPackages(".")),
     },
     // Built apart, so that each entry's types are one whole file.
     { entry: ["src/core.ts"], dts: { only: true, compilerOptions: { paths } }, format: "esm" },

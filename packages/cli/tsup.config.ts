@@ -1,5 +1,5 @@
 import { defineConfig } from "tsup";
-import { bundledPackages, copyAssets, embedAssets } from "../assets/src/node/build.ts";
+import { bundledPackages, embedAssets, finishBuild } from "../assets/src/node/build.ts";
 
 await embedAssets(bundledPackages("."));
 
@@ -9,5 +9,6 @@ export default defineConfig({
   target: "node20",
   clean: true,
   removeNodeProtocol: false,
-  onSuccess: () => copyAssets(bundledPackages("."), "dist/assets"),
+  metafile: true,
+  onSuccess: () => finishBuild(bundledPackages(".")),
 });

@@ -22,9 +22,10 @@ describe.each(LIBRARIES)("the tarball of %s", (name) => {
     expect(run([bin("attw"), tarball, "--profile", "esm-only"], project)).toContain("node16 (from ESM)");
   });
 
-  test("has a licence and a README, and imports no package of ours", () => {
+  test("has a licence, notices and a README, and imports no package of ours", () => {
     expect(readFileSync(installed("LICENSE"), "utf8")).toMatch(/^MIT License/);
     expect(readFileSync(installed("README.md"), "utf8")).toContain(`@diag/${name}`);
+    expect(readFileSync(installed("dist/NOTICES.txt"), "utf8")).toMatch(/^uplot .*\(MIT\)\n\nThe MIT License/m);
     const imports = (file) =>
       readFileSync(installed(file), "utf8").match(/^(?!\s*\*).*(from |import\()["']@diag\/.*/gm) ?? [];
     expect(globSync("dist/*.{js,ts}", { cwd: installed() }).flatMap(imports)).toEqual([]);

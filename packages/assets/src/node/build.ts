@@ -12,12 +12,15 @@ import { basename, dirname, join, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { build } from "esbuild";
 import loadWabt from "wabt";
+import { inlinedPackages, writeNotices } from "./notices.ts";
 
 interface Manifest {
   private?: boolean;
   dependencies?: Record<string, string>;
   devDependencies?: Record<string, string>;
 }
+
+const METAFILE = "dist/metafile-esm.json";
 
 type NamedText = [name: string, text: string];
 
@@ -30,9 +33,10 @@ export async function embedAssets(packageDirs: readonly string[]): Promise<void>
   // The CLI's scripts hold the libraries, with their own assets.
   const isCli = (dir: string): number => Number(basename(dir) === "cli");
   for (const dir of packageDirs.toSorted((a, b) => isCli(a) - isCli(b))) {
+    const inlined: string[] = [];
     const texts = [
       ...readStyles(join(dir, "assets")),
-      ...(await bundleScripts(join(dir, "browser"))),
+      ...(await bundleScripts(join(dir, "browser"), inlined)),
       ...(await assembleWasm(join(dir, "wasm"))),
     ];
     if (texts.length === 0) continue;
@@ -43,9 +47,24 @@ export async function embedAssets(packageDirs: readonly string[]): Promise<void>
     // Two libraries may be built at once, and both need the page's.
     const path = join(EMBEDDED_DIR, `${basename(dir)}.js`);
     const code = `const assets = ${JSON.stringify(Object.fromEntries(assets))};\nexport default (name) => assets[name];\n`;
-    await writeFile(`${path}.${process.pid}`, code);
-    await rename(`${path}.${process.pid}`, path);
+    for (const [file, text] of [
+      [path, code],
+      [`${path}.inlined`, inlined.join("\n")],
+    ] as const) {
+      await writeFile(`${file}.${process.pid}`, text);
+      await rename(`${file}.${process.pid}`, file);
+    }
   }
+}
+
+/** The last step of a build by tsup, with `metafile` set: copies the assets, and writes the notices. */
+export async function finishBuild(packageDirs: readonly string[]): Promise<void> {
+  await copyAssets(packageDirs, "dist/assets");
+  const inScripts = packageDirs
+    .map((dir) => join(EMBEDDED_DIR, `${basename(dir)}.js.inlined`))
+    .flatMap((path) => (existsSync(path) ? readFileSync(path, "utf8").split("\n").filter(Boolean) : []));
+  writeNotices([...inlinedPackages(JSON.parse(await readFile(METAFILE, "utf8"))), ...inScripts], "dist/NOTICES.txt");
+  await rm(METAFILE);
 }
 
 /** Copies the other assets of each package into `outDir/<the package's folder name>/`. */
@@ -84,12 +103,14 @@ function readStyles(sourceDir: string): NamedText[] {
   return globSync("*.css", { cwd: sourceDir }).map((name) => [name, readFileSync(join(sourceDir, name), "utf8")]);
 }
 
-async function bundleScripts(sourceDir: string): Promise<NamedText[]> {
+/** Adds the packages whose code they hold to `inlined`. */
+async function bundleScripts(sourceDir: string, inlined: string[]): Promise<NamedText[]> {
   const scripts: NamedText[] = [];
   for (const entry of globSync("*.entry.{ts,tsx}", { cwd: sourceDir })) {
-    const { outputFiles } = await build({
+    const { outputFiles, metafile } = await build({
       entryPoints: [join(sourceDir, entry)],
       write: false,
+      metafile: true,
       bundle: true,
       minify: true,
       format: "iife",
@@ -97,6 +118,7 @@ async function bundleScripts(sourceDir: string): Promise<NamedText[]> {
       jsx: "automatic",
       jsxImportSource: "preact",
     });
+    inlined.push(...inlinedPackages(metafile));
     scripts.push([entry.replace(/\.entry\.tsx?$/, ".js"), outputFiles.map(({ text }) => text).join("")]);
   }
   return scripts;

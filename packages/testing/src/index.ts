@@ -2,6 +2,7 @@ export { type OpenPage, openInFirefox, openPage } from "./browser.ts";
 export { describeCall, describeFormats } from "./contract.ts";
 export { demoPath, runCoreInBrowser } from "./core-in-browser.ts";
 export { describeWith } from "./describe-with.ts";
+export { fuzzReader } from "./fuzz-reader.ts";
 export { mutatedBytes, mutatedTokens } from "./mutations.ts";
 export { copyOf, filesBelow, PACKINGS } from "./packings.ts";
 export { pageFaults } from "./page-faults.ts";

@@ -5,7 +5,9 @@ import type { DiagErrorCode } from "./error-codes.ts";
  * `code` is stable. Each library carries its own copy of the class, so use `isDiagError`, not `instanceof`.
  */
 export interface CodedError extends Error {
+  /** The same in every library. */
   readonly name: "DiagError";
+  /** The kind of cause, such as "not_found". It stays the same between releases. */
   readonly code: string;
 }
 

@@ -7,6 +7,11 @@ import * as z from "zod";
 export function schemaName<const Name extends `diag.${string}`, const Version extends number>(
   name: Name,
   version: Version,
-): z.ZodObject<{ name: z.ZodLiteral<Name>; version: z.ZodLiteral<Version> }> {
+): z.ZodObject<{
+  /** Which kind of document this is. */
+  name: z.ZodLiteral<Name>;
+  /** New fields keep the version; a changed meaning raises it. */
+  version: z.ZodLiteral<Version>;
+}> {
   return z.object({ name: z.literal(name), version: z.literal(version) });
 }

@@ -2,8 +2,9 @@
 export interface Progress {
   /** What is being done, such as "Reading dumps". */
   readonly label: string;
+  /** How many of the things that `label` names are done, in the unit of `total`. */
   readonly done: number;
-  /** Absent when it is not known. */
+  /** How many there are in all. Absent when it is not known. */
   readonly total?: number | undefined;
 }
 

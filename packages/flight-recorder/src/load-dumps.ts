@@ -22,12 +22,16 @@ import type { Job } from "./model/job.ts";
 
 /** Dumps that {@link loadDumps} has read, for several calls to share. */
 export interface LoadedDumps {
+  /** The number of ranks: a lower bound, unless it was given or the dumps list the default group. */
   readonly worldSize: number;
   /** What is wrong with the dumps or the options. Later results repeat it. */
   readonly warnings: readonly Warning[];
 }
 
-/** A file, folder, archive or evidence bundle; a list of those and of dumps in memory; or what {@link loadDumps} returned. */
+/**
+ * A file, folder, archive or evidence bundle; a list of those and of dumps in memory; or what {@link loadDumps}
+ * returned.
+ */
 export type DumpSources<File = Input> = File | readonly (File | DumpInMemory)[] | LoadedDumps;
 
 /** The options of every call that reads dumps. */

@@ -5,6 +5,7 @@ import type { Runtime } from "./runtime.ts";
 export interface Bytes {
   /** For messages: the file's path. */
   readonly name: string;
+  /** In bytes. */
   readonly size: number;
   /** Fills all of `into`, from `position` on. */
   read(into: Uint8Array, position: number): void;

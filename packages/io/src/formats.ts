@@ -8,6 +8,7 @@ const HEAD_BYTES = 4096;
 
 /** As much of a file or folder as it takes to tell its format. */
 export interface Glimpse {
+  /** Whether it is of a file or a folder. */
   readonly kind: Input["kind"];
   /** Without a final `.gz`. */
   readonly name: string;
@@ -21,6 +22,7 @@ export interface Glimpse {
 export interface Format {
   /** Completes "This is ...", as in "a safetensors file". */
   readonly name: string;
+  /** True only on positive evidence of this format. */
   recognise(glimpse: Glimpse): boolean;
 }
 

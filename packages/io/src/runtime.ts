@@ -1,19 +1,24 @@
 /** Room for bytes that are made on the way, such as an unpacked archive. They are appended, and read at any offset. */
 export interface Spill {
+  /** The bytes appended so far. */
   readonly size: number;
   /** The bytes are copied. */
   append(bytes: Uint8Array): void;
+  /** Fills all of `into`, from the byte at `position` on. */
   read(into: Uint8Array, position: number): void;
   /** Set once the bytes lie in a file. */
   readonly descriptor?: number | undefined;
+  /** Frees the room. */
   close(): void;
 }
 
 /** What Node does better than portable code can. Bytes from the disk carry it. */
 export interface Runtime {
+  /** Makes an empty one. */
   newSpill(): Spill;
   /** zlib's own, which is some three times as fast. Fails as `gunzipPieces` does. */
   gunzip(pieces: Iterable<Uint8Array>, path: string): AsyncIterable<Uint8Array>;
+  /** The same in one piece, of at most `maxBytes`. */
   gunzipWhole(packed: Uint8Array, path: string, maxBytes: number): Uint8Array<ArrayBuffer>;
 }
 

@@ -12,39 +12,71 @@ interface Named {
 
 /** Named bytes that can be read at any offset. */
 export interface Source extends Named {
+  /** Tells it from a folder. */
   readonly kind: "file";
   /** Opens the bytes as they are stored. Readers use `openSource` and its kin, which see through gzip. */
   openStored(): OpenBytes;
   /** The size as stored, and the time of the last change where that is known. */
-  stat(): { readonly size: number; readonly modifiedMs?: number | undefined };
+  stat(): {
+    /** In bytes, before gunzipping. */
+    readonly size: number;
+    /** In ms since 1970. Absent where it is not known. */
+    readonly modifiedMs?: number | undefined;
+  };
   /** Equal for all paths, through links, to the same file. */
   identity(): string;
   /** Where the bytes lie, for handing them to a thread or a program. */
   readonly place?: Place | undefined;
   /** Set for a path into an archive that is not yet open. `openArchives` gives what lies there. */
-  readonly within?: { readonly archive: Source; readonly inner: string } | undefined;
+  readonly within?:
+    | {
+        /** The file to unpack. */
+        readonly archive: Source;
+        /** The path inside it. */
+        readonly inner: string;
+      }
+    | undefined;
 }
 
 /** A file of its own, or a range of an unpacked archive. */
-export type Place = { readonly file: string } | { readonly spill: Spill; readonly start: number };
+export type Place =
+  | {
+      /** The path on this machine. */
+      readonly file: string;
+    }
+  | {
+      /** Holds the unpacked archive. */
+      readonly spill: Spill;
+      /** The offset in `spill`, in bytes. */
+      readonly start: number;
+    };
 
 /** Lists sources and folders. */
 export interface Folder extends Named {
+  /** Tells it from a source. */
   readonly kind: "folder";
   /** What lies directly in it, sorted by name, with links followed. It may leave out the names that `wants` rejects. */
   list(wants?: (name: string) => boolean): readonly Entry[];
   /** The entry of this name, or the gzipped one. */
   get(name: string): Entry | undefined;
-  /** Where `get` costs a system call: the file of just this plain name, unchecked. Reading it throws if it is absent. */
+  /**
+   * Where `get` costs a system call: the file of just this plain name, unchecked. Reading it throws if it is absent.
+   */
   readonly unchecked?: ((name: string) => Source) | undefined;
   /** Equal for all paths, through links, to the same folder. A folder's begins with those of the folders above it. */
   identity(): string;
   /** Set for a folder on this machine. */
-  readonly place?: { readonly file: string } | undefined;
+  readonly place?:
+    | {
+        /** Its path there. */
+        readonly file: string;
+      }
+    | undefined;
 }
 
 /** What a folder lists but no reader can use, such as a pipe or a link that leads nowhere. */
 export interface Unreadable extends Named {
+  /** Tells it from a source and a folder. */
   readonly kind: "unreadable";
   /** Completes "PATH: ". */
   readonly reason: string;

@@ -1,5 +1,6 @@
 /** Markup that is safe to insert as it is. Plain data, so it can cross between libraries. */
 export interface Html {
+  /** HTML in which all inserted text is already escaped. */
   readonly markup: string;
 }
 

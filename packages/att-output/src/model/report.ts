@@ -8,41 +8,52 @@ import { totalsSchema } from "./totals.ts";
 
 /** Cycles are shader cycles, summed over the traced waves. */
 const costSchema = z.object({
+  /** How many times it ran, summed over the traced waves. */
   hits: z.int(),
-  /** From the first attempt to the end, the stall included. */
+  /**
+   * Shader cycles from the first attempt to the end, the stall included. Like all these cycles, summed over the traced
+   * waves.
+   */
   latency: z.number(),
+  /** Cycles from the first attempt until it issued. */
   stall: z.number(),
-  /** Between the end of the instruction before and the first attempt. */
+  /** Cycles between the end of the instruction before and the first attempt. */
   idle: z.number(),
-  /** The part of latency and idle time in which the SIMD did other work. */
+  /** The cycles of `latency` and `idle` in which the SIMD did other work. */
   hidden: z.number(),
-  /** `latency + idle - hidden` */
+  /** `latency + idle - hidden`, in cycles. */
   exposed: z.number(),
   /** Exposed cycles once those of each wait are moved to the operations that it waited for. */
   blamed: z.number(),
-  /** PC samples; 0 in a thread trace. */
+  /** How many PC samples fell on it; 0 in a thread trace. */
   samples: z.number(),
 });
 
 const instructionSchema = z.object({
   /** The row's id in `code.json`, not a source line. */
   line: z.int(),
+  /** The instruction's text. Empty where the code is unknown. */
   isa: z.string(),
+  /** Its `path:line`, with any inlined callers. Empty where there is none. */
   source: z.string(),
+  /** The kind of instruction, by its text or else by its token. */
   category: z.enum([...ISA_CLASSES, "unknown"]).exclude(["silent"]),
   ...costSchema.shape,
+  /** The cycles of `hidden` that fell in its idle time. */
   hiddenIdle: z.number(),
+  /** The cycles of `hidden` that fell in its stall. */
   hiddenStall: z.number(),
+  /** The cycles of `hidden` that fell after it had issued. */
   hiddenIssue: z.number(),
   /** The exposed cycles of the waits for this operation. */
   charged: z.number(),
-  /** With the verdict's `matrixIdle`: the part of those cycles that it is blamed for. */
+  /** The cycles of the verdict's `matrixIdle` that it is blamed for. Only where the verdict has that. */
   matrixIdle: z.number().optional(),
   /** The standard deviation between waves of its exposed cycles. */
   exposedSpread: z.number(),
-  /** The first line of the innermost loop that holds it. */
+  /** The `line` of the innermost loop that holds it. Null outside any loop. */
   loop: z.int().nullable(),
-  /** With stochastic PC sampling: why it did not issue, in samples. */
+  /** Why it did not issue, as a count of samples for each reason. Only with stochastic PC sampling. */
   stallReasons: z.record(z.string(), z.number()).optional(),
 });
 
@@ -50,28 +61,51 @@ const sourceLineSchema = z.object({
   /** `path:line`, or empty for instructions with no source. */
   source: z.string(),
   ...costSchema.shape,
+  /** The exposed cycles of the waits for this line's operations. */
   charged: z.number(),
 });
 
 const loopSchema = z.object({
-  /** The line at which each trip starts. The entry with `null` holds all that is outside any loop. */
+  /**
+   * The `line` of the instruction at which each trip starts. The entry with `null` holds all that is outside any loop.
+   *
+   */
   line: z.int().nullable(),
+  /** The `line` of its last instruction. Null outside any loop. */
   lastLine: z.int().nullable(),
+  /** The `line` of the loop around it. Null if there is none. */
   parent: z.int().nullable(),
+  /**
+   * The `path:line` of its last instruction, which is usually that of the loop statement. Empty where there is none.
+   */
   source: z.string(),
+  /** How many times a traced wave entered it. */
   entries: z.int(),
+  /** How many times a traced wave started its body. */
   trips: z.int(),
+  /** `trips / entries`, or 0 with no entry. */
   tripsPerEntry: z.number(),
-  /** Without the loops inside it. */
   ...costSchema.shape,
+  /** Its exposed cycles, with those of the loops inside it. */
   exposedWithInner: z.number(),
 });
 
 const waitSchema = z.object({
+  /** The `line` of the wait instruction. */
   line: z.int(),
+  /** Its cycles that no other work hid, summed over the traced waves. */
   exposed: z.number(),
-  /** The operations that it waited for, with the exposed cycles charged to each. */
-  operations: z.array(z.object({ line: z.int(), times: z.int(), charged: z.number() })),
+  /** The operations that it waited for, the most charged first. */
+  operations: z.array(
+    z.object({
+      /** The `line` of the operation. */
+      line: z.int(),
+      /** How many times the wait was charged to it. */
+      times: z.int(),
+      /** The wait's exposed cycles that were moved to it. */
+      charged: z.number(),
+    }),
+  ),
   /** Its exposed cycles in executions for which no operation was known to be pending. */
   uncharged: z.number(),
 });
@@ -89,7 +123,10 @@ const causeSchema = z.enum([
 ]);
 
 const verdictSchema = z.object({
-  /** `mixed` when no cause leads, and `undecided` when the capture is too thin or incomplete to say. */
+  /**
+   * What holds the kernel back. `mixed` when no cause leads, and `undecided` when the capture is too thin or incomplete
+   * to say.
+   */
   bound: z.enum(["memory", "lds", "barrier", "issue", "matrix", "mixed", "undecided"]),
   /** The `bound` more finely. Left out with `mixed` and `undecided`. */
   finding: z
@@ -105,65 +142,129 @@ const verdictSchema = z.object({
       "matrix",
     ])
     .optional(),
+  /** The answer, for a person. */
   sentence: z.string(),
-  /** The busiest pipe, whose work sets a floor under the traced waves' span. Left out where there is no timing. */
+  /**
+   * The busiest pipe, whose work sets a floor under the traced waves' span. Left out without timing, and with
+   * `undecided`.
+   */
   ceiling: z
     .object({
+      /** Which pipe that is. "hbm" is the memory's bandwidth, for a kernel that streams. */
       pipe: z.enum(["matrix", "vector", "memory", "scalar", "hbm"]),
+      /** The cycles that the span would take even with no stall. */
       floorCycles: z.number(),
+      /** Whether the pipe is busy for 80% of the time or more, or the kernel is bound by streaming from memory. */
       isNearLimit: z.boolean(),
+      /** What ending every stall could save, for a person. */
       sentence: z.string(),
     })
     .optional(),
-  /** How little of the GPU was traced, and the `gaps`. */
+  /** How little of the GPU was traced, and the `gaps`, for a person. */
   coverage: z.string(),
-  /** What was cut, lost, unreadable or unmatched. Empty when the verdict rests on the whole capture. */
+  /**
+   * What was cut, lost, unreadable or unmatched. Empty when the verdict rests on the whole capture. Absent from older
+   * releases' documents.
+   */
   gaps: z.array(z.string()).optional(),
+  /** What to try. */
   advice: z.array(z.string()),
-  /** In exposed cycles, or in samples. `maxSaving` is the most that a cure could take off the span, as a share. */
+  /** All of the cost, split by cause, the largest first. */
   causes: z.array(
-    z.object({ cause: causeSchema, amount: z.number(), share: z.number(), maxSaving: z.number().optional() }),
+    z.object({
+      /** What the time went to. A wait counts for what it waited for. */
+      cause: causeSchema,
+      /** In exposed cycles, or in samples with PC sampling. */
+      amount: z.number(),
+      /** Of the sum of all amounts, from 0 to 1. */
+      share: z.number(),
+      /** The most that a cure could take off the span, as a share from 0 to 1. Only with `ceiling`. */
+      maxSaving: z.number().optional(),
+    }),
   ),
-  /** Where the MFMA pipe is the busiest: its idle cycles by cause. The verdict then rests on these. */
-  matrixIdle: z.array(z.object({ cause: causeSchema, amount: z.number(), share: z.number() })).optional(),
+  /** Only where the MFMA pipe is the busiest: its idle cycles by cause. The verdict then rests on these. */
+  matrixIdle: z
+    .array(
+      z.object({
+        /** What the waves did while the pipe idled. */
+        cause: causeSchema,
+        /** In cycles. */
+        amount: z.number(),
+        /** Of the sum of all amounts, from 0 to 1. */
+        share: z.number(),
+      }),
+    )
+    .optional(),
 });
 
 export const runReportSchema = z.object({
+  /** The run's name, as `listRuns` gives it. */
   name: z.string(),
+  /** The symbols of the kernels that ran. The report sums up several. */
   kernels: z.array(z.string()),
-  /** The `kernels`, with C++ names as in the source where they could be demangled. */
+  /**
+   * The `kernels`, with C++ names as in the source where they could be demangled. Absent from older releases'
+   * documents.
+   */
   demangledKernels: z.array(z.string()).optional(),
-  /** Such as "gfx950", or only the generation, "gfx9". */
+  /** The GPU, such as "gfx950"; only its generation, "gfx9"; or "an unknown GPU". */
   target: z.string(),
+  /** What decoded the raw trace, for a person. Null where the input does not say. */
   decoder: z.string().nullable(),
+  /** How much was traced. */
   totals: totalsSchema,
+  /** What holds the kernel back, and what to try. */
   verdict: verdictSchema,
+  /** Doubts about this run. */
   warnings: z.array(warningSchema),
+  /** The field that orders the lists: "samples" with PC sampling, and "latency" for a stats CSV. */
   rankedBy: z.enum(["exposed", "samples", "latency"]),
   /** The frame of an inlined chain that `sourceLines` goes by. */
   frame: z.enum(["innermost", "outermost"]),
-  /** The sum of each of the four lists below, which are in order of rank. */
+  /** The sum of each of `instructions`, `sourceLines`, `loops` and `categories`. */
   cost: costSchema,
+  /** Each instruction that ran, in order of rank, with `s_endpgm` last. */
   instructions: z.array(instructionSchema),
+  /** The cost of each source line, in order of rank. */
   sourceLines: z.array(sourceLineSchema),
+  /** The cost of each loop without those inside it, in order of rank. */
   loops: z.array(loopSchema),
-  categories: z.array(z.object({ category: instructionSchema.shape.category, ...costSchema.shape })),
+  /** The cost of each kind of instruction, in order of rank. */
+  categories: z.array(
+    z.object({
+      /** The kind. An `s_endpgm`'s cycles count for the store that it waited for. */
+      category: instructionSchema.shape.category,
+      ...costSchema.shape,
+    }),
+  ),
   /** Instructions that are matched to no code, and so are in no list above. */
   unmatchedCategories: z.array(
-    z.object({ category: instructionSchema.shape.category, hits: z.int(), exposed: z.number() }),
+    z.object({
+      /** Their kind, by the trace's tokens. */
+      category: instructionSchema.shape.category,
+      /** How many of them the traced waves ran. */
+      hits: z.int(),
+      /** Their cycles that no other work hid. */
+      exposed: z.number(),
+    }),
   ),
+  /** Each wait instruction with what it waited for, the most exposed first. */
   waits: z.array(waitSchema),
+  /** How the waves filled the GPU over time. */
   shape: shapeSchema,
   /** What the kernel needs, and what limits its occupancy. Only for one kernel with traced waves. */
   resources: resourcesSchema.optional(),
-  /** From rocprofv3's kernel-trace and counter CSVs, where they lie beside the trace. */
+  /** From rocprofv3's kernel-trace and counter CSVs. Only where they lie beside the trace. */
   launch: launchSchema.optional(),
+  /** What the HTML page needs besides. Only with the option `pictures`. */
   pictures: picturesSchema.optional(),
 });
 
 /** Describes a {@link Report}, which is what `diag att report --json` prints. */
 export const reportSchema = z.object({
+  /** The document's format and its version. */
   schema: schemaName("diag.att.report", 1),
+  /** One for each chosen run that could be read. */
   runs: z.array(runReportSchema),
   /** Runs that could not be read. */
   warnings: z.array(warningSchema),

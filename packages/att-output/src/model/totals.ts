@@ -1,10 +1,11 @@
 import * as z from "zod";
 
 export const totalsSchema = z.object({
-  /** Waves whose instructions were traced. */
+  /** How many waves had their instructions traced. */
   waves: z.int(),
+  /** How many instructions those waves executed. */
   instructions: z.int(),
-  /** Instructions that could not be matched to code. */
+  /** How many of those could not be matched to code. */
   unmatched: z.int(),
 });
 

@@ -27,7 +27,10 @@ export async function writePerfettoTrace(
   input: string,
   path: string,
   options: InputOptions = {},
-): Promise<{ warnings: Warning[] }> {
+): Promise<{
+  /** What the trace lacks: runs that could not be read, and detail that was left out. */
+  warnings: Warning[];
+}> {
   const settings = validate(z.strictObject(inputShape), options, "writePerfettoTrace", "invalid_option");
   validate(pathSchema, path, "writePerfettoTrace: path", "invalid_option");
   await claimFile(path, TRACE_FILE, [input]);

@@ -2,7 +2,9 @@ import * as z from "zod";
 
 /** Something that a tool measures. */
 export interface MetricDefinition {
+  /** Its key in a measurement's `values`. */
   readonly name: string;
+  /** What its values count. "number" is any other unit. */
   readonly unit: "seconds" | "milliseconds" | "bytes" | "count" | "per_second" | "number";
   /** As with a throughput. Default: lower is better. */
   readonly higherIsBetter?: boolean | undefined;

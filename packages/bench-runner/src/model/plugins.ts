@@ -2,9 +2,11 @@ import type { MetricDefinition } from "./metric.ts";
 
 /** A program with its arguments. No shell reads them. */
 export interface Command {
+  /** The program, and then its arguments. */
   readonly argv: readonly string[];
   /** Added to the caller's environment. */
   readonly env?: Readonly<Record<string, string>> | undefined;
+  /** The folder to run it in. Default: the caller's. */
   readonly cwd?: string | undefined;
   /** From a language: the share of the process that is the benchmark's work, where the rest is start-up. Default: 1. */
   readonly workShare?: number | undefined;
@@ -23,10 +25,15 @@ export interface RunOptions {
 export interface FinishedCommand {
   /** As a shell gives it: 128 and the number of a signal that ended the command. */
   readonly exitCode?: number | undefined;
+  /** From its start to its end, in seconds. */
   readonly wallSeconds: number;
+  /** CPU time in user mode, in seconds. Null where this platform cannot tell. */
   readonly userSeconds: number | null;
+  /** CPU time in the kernel, in seconds. Null where this platform cannot tell. */
   readonly systemSeconds: number | null;
+  /** The most resident memory at any time, in bytes. Null where this platform cannot tell. */
   readonly peakRssBytes: number | null;
+  /** The last megabyte with `keepStdout`, and else empty. */
   readonly stdout: string;
   /** The last 4 kB, unless more was asked for. */
   readonly stderr: string;
@@ -42,6 +49,7 @@ export interface PluginContext {
 
 /** One benchmark under one candidate, as a tool sees it. */
 export interface Subject {
+  /** The benchmark's name. Empty for commands that are compared with each other. */
   readonly benchmark: string;
   /** The benchmark as a whole process. */
   command(): Promise<Command>;
@@ -73,12 +81,15 @@ export interface Measurement {
  * };
  */
 export interface Tool {
+  /** What results call the tool. */
   readonly name: string;
+  /** All that it measures. */
   readonly metrics: readonly MetricDefinition[];
   /** Its results do not depend on the machine's load: it runs last, on all CPUs at once, unpinned. */
   readonly parallel?: boolean | undefined;
   /** Take at most this many samples, whatever the caller allows. */
   readonly maxRuns?: number | undefined;
+  /** Takes one sample. */
   measure(subject: Subject, context: PluginContext): Promise<Measurement>;
 }
 
@@ -86,14 +97,17 @@ export interface Tool {
 export interface Script {
   /** An absolute path. */
   readonly interpreter: string;
+  /** The arguments that go before the file. */
   readonly interpreterArgs: readonly string[];
   /** An absolute path. */
   readonly file: string;
+  /** The benchmark's own arguments, which go after the file. */
   readonly args: readonly string[];
 }
 
 /** How to run the benchmarks of one language. Nothing may be written into the suite's folder. */
 export interface Language {
+  /** Such as "python". */
   readonly name: string;
   /** `NAME<extension>` and `NAME/__main__<extension>` are the benchmark NAME. */
   readonly extensions: readonly string[];

@@ -6,10 +6,15 @@ import { metricSchema } from "./metric.ts";
 export const SAVED_RUN = { name: "diag.bench.samples", version: 1 } as const;
 
 export const machineSchema = z.object({
+  /** The operating system and its release. Empty if another runner's file does not say. */
   system: z.string(),
+  /** The processor's, such as "x64". Empty if another runner's file does not say. */
   architecture: z.string(),
+  /** The first CPU's name, or "unknown". */
   cpuModel: z.string(),
+  /** How many logical CPUs the run could use. 0 if another runner's file does not say. */
   cpuCount: z.number(),
+  /** All of the machine's memory, in bytes. 0 if another runner's file does not say. */
   memoryBytes: z.number(),
 });
 export type Machine = z.infer<typeof machineSchema>;
@@ -27,18 +32,23 @@ const lineageSchema = z.object({
 export type Lineage = z.infer<typeof lineageSchema>;
 
 /** What a file tells of samples that it does not hold: how many, and their standard deviation over their centre. */
-const spreadSchema = z.object({ count: z.number(), relative: z.number().min(0) });
+const spreadSchema = z.object({
+  /** How many samples the summary stands for. */
+  count: z.number(),
+  /** Their standard deviation over their centre: 0.05 for 5%. */
+  relative: z.number().min(0),
+});
 export type Spread = z.infer<typeof spreadSchema>;
 
 /** What decides whether a sample measured the benchmark's work. */
 export const circumstancesSchema = z.object({
-  /** Where failures are ignored, the exit codes. */
+  /** The exit codes that the command gave. Only where failures are ignored. */
   exitCodes: z.array(z.number()).optional(),
-  /** The share of a whole process that is `run()`. */
+  /** The share of a whole process that is `run()`, from 0 to 1. Absent where it was not measured. */
   workShare: z.number().optional(),
-  /** The identity of the files whose size was taken. */
+  /** The identity of the files whose size was taken. Only for sizes. */
   files: z.string().optional(),
-  /** The untimed first call of `run()` did one-off work. */
+  /** True if the untimed first call of `run()` did one-off work. */
   startedCold: z.boolean().optional(),
   /** By metric, where the one sample is another program's summary of many. */
   spreads: z.record(z.string(), spreadSchema).optional(),
@@ -54,7 +64,14 @@ export const candidateSchema = z.object({
 });
 export type Candidate = z.infer<typeof candidateSchema>;
 
-export const failureSchema = z.object({ message: z.string(), stderr: z.string(), timedOut: z.boolean() });
+export const failureSchema = z.object({
+  /** What went wrong, for a person. */
+  message: z.string(),
+  /** The end of the command's standard error. Empty where there is none. */
+  stderr: z.string(),
+  /** Whether it was stopped at the time limit. */
+  timedOut: z.boolean(),
+});
 export type Failure = z.infer<typeof failureSchema>;
 
 /** The look at which sampling stopped. */
@@ -84,6 +101,7 @@ export type RunEvent = z.infer<typeof runEventSchema>;
 
 /** What `--save` writes. A candidate's n-th sample from a tool belongs to round n. */
 export const savedRunSchema = z.object({
+  /** The document's format and its version. */
   schema: schemaName(SAVED_RUN.name, SAVED_RUN.version),
   /** Ties a journal to the file that it continues. */
   id: z.string(),

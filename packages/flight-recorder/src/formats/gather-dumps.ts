@@ -22,6 +22,7 @@ export interface DumpInMemory {
   readonly rank: number;
   /** A pickle's bytes, JSON as bytes or text, or the object that either holds. */
   readonly data: Uint8Array | string | object;
+  /** The machine that the rank ran on. Default: unknown. */
   readonly host?: string | undefined;
 }
 

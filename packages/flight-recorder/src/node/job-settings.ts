@@ -11,6 +11,7 @@ export interface JobSettings {
   readonly folder: string;
   /** Must exist before the job starts. */
   readonly dumpFolder: string;
+  /** The environment variables to add, by name. */
   readonly variables: Readonly<Record<string, string>>;
 }
 

@@ -36,6 +36,7 @@ export interface RunOptions {
 export interface RunResult {
   /** The launcher's, or 128 and the number of the signal that ended it. */
   readonly exitCode: number;
+  /** Where the job's evidence goes. */
   readonly folder: string;
   /** The verdict on a job that failed, where it left any evidence. */
   readonly analysis: Analysis | undefined;

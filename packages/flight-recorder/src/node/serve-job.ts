@@ -31,6 +31,7 @@ export interface JobServer {
   readonly warnings: readonly Warning[];
   /** Settles once the server has stopped, through `close` or the `signal` option. */
   readonly closed: Promise<void>;
+  /** Stops the server, and settles once it has. */
   close(): Promise<void>;
 }
 

@@ -47,7 +47,12 @@ const RANK_VARIABLES = ["RANK", "OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCI
  * @example
  * const { analysis, text } = await takeStacks();
  */
-export async function takeStacks(options: StackOptions = {}): Promise<{ analysis: Analysis; text: string }> {
+export async function takeStacks(options: StackOptions = {}): Promise<{
+  /** The verdict from this host's stacks alone. */
+  analysis: Analysis;
+  /** py-spy's output, under a title with each rank and its host. */
+  text: string;
+}> {
   const { pid } = validate(z.object({ pid: z.int().min(1).optional() }), options, "takeStacks", "invalid_option");
   const { signal, onProgress } = options;
   signal?.throwIfAborted();

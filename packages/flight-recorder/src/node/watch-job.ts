@@ -15,11 +15,15 @@ export interface WatchOptions extends ConnectOptions {
   readonly outDir: string;
   /** The time between text dumps. Default: one minute. */
   readonly intervalMs?: number | undefined;
-  /** Their names, or "all". Default: `stacks`, `fr_trace`, `torchcomms_health_check`, and those of your own handlers. */
+  /**
+   * Their names, or "all". Default: `stacks`, `fr_trace`, `torchcomms_health_check`, and those of your own handlers.
+   */
   readonly dumps?: readonly string[] | "all" | undefined;
   /** How many files of each dump, and how many bundles, to keep. Default: 100. */
   readonly keep?: number | undefined;
-  /** How long without progress is a stall. Default: two minutes, or a third of the job's own timeout if that is less. */
+  /**
+   * How long without progress is a stall. Default: two minutes, or a third of the job's own timeout if that is less.
+   */
   readonly stallMs?: number | undefined;
   /** A shell command to run at each stall, with `DIAG_BUNDLE`, `DIAG_CULPRIT_RANKS` and more in its environment. */
   readonly command?: string | undefined;
@@ -71,7 +75,12 @@ const optionsSchema = z.object({
  * const { stalls } = await watchJob({ store: "node0:29500", outDir: "watch", stallMs: 60_000, stopOnStall: true });
  * console.log(stalls[0]?.analysis.summary);
  */
-export async function watchJob(options: WatchOptions): Promise<{ stalls: Stall[]; warnings: Warning[] }> {
+export async function watchJob(options: WatchOptions): Promise<{
+  /** Each time that the job stood still, oldest first. */
+  stalls: Stall[];
+  /** Doubts about the options. Later problems go to `onEvent`. */
+  warnings: Warning[];
+}> {
   const {
     outDir,
     intervalMs,

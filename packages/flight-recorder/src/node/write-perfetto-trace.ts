@@ -16,7 +16,10 @@ export async function writePerfettoTrace(
   sources: DumpPaths,
   path: string,
   options: PathOptions = {},
-): Promise<{ warnings: Warning[] }> {
+): Promise<{
+  /** Doubts about the options, and whether the trace was shortened. */
+  warnings: Warning[];
+}> {
   const [dumps, opened] = await openDumps(sources, options);
   const { job, warnings } = await loadJob<LoadOptions>(dumps, opened, "writePerfettoTrace", LOAD_OPTIONS);
   const limit = entriesPerDump(job);

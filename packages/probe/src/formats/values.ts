@@ -31,8 +31,9 @@ export interface ProbeOptions {
   readonly classes?: boolean | undefined;
   /** Class labels to draw over the pictures, in the form of the data without its channels. Class 0 is clear. */
   readonly mask?: ProbeTree | undefined;
-  /** The normalisation to undo: one number for all channels, or one for each. */
+  /** The mean of the normalisation to undo: one number for all channels, or one for each. */
   readonly mean?: number[] | undefined;
+  /** Its standard deviation, in the same form. */
   readonly std?: number[] | undefined;
   /** For depth or a spectrogram. Without `range`, it spans the values of this step. */
   readonly colormap?: Colormap | undefined;
@@ -54,7 +55,13 @@ const PROBE = Symbol.for("diag.probe");
 
 /** A value with its options, from {@link probe}. */
 export interface Probe {
-  readonly [PROBE]: { readonly data: ProbeTree; readonly options: ProbeOptions };
+  /** For the recorder alone to read. */
+  readonly [PROBE]: {
+    /** The value to save. */
+    readonly data: ProbeTree;
+    /** How to show it. */
+    readonly options: ProbeOptions;
+  };
 }
 
 const optionsSchema = lookSchema.extend({

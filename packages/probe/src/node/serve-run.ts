@@ -19,11 +19,13 @@ export interface ServeRunOptions extends StoreOptions {
 
 /** A running `serveRun`. */
 export interface Viewer {
+  /** The front page, with the token if there is one. */
   readonly url: string;
   /** About the options. */
   readonly warnings: readonly Warning[];
   /** Settles once the server has stopped, by `close` or by the signal. */
   readonly closed: Promise<void>;
+  /** Stops the server, and settles once it has. */
   close(): Promise<void>;
 }
 

@@ -3,7 +3,9 @@ export type SideName = (typeof SIDES)[number];
 
 /** One thing from each of the two runs. */
 export interface Pair<T> {
+  /** Of the run that is taken to be right. */
   readonly baseline: T;
+  /** Of the run that is judged. */
   readonly target: T;
 }
 

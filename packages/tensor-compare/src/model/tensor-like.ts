@@ -5,8 +5,11 @@ type NestedNumbers = number | readonly NestedNumbers[];
 
 /** A tensor of ONNX Runtime or transformers.js. */
 export interface RuntimeTensor {
+  /** The type of its elements, such as "float32". */
   readonly type: string;
+  /** The length of each axis, in elements. */
   readonly dims: readonly number[];
+  /** The elements, in row-major order. */
   readonly data: ArrayLike<number> | ArrayLike<bigint>;
 }
 

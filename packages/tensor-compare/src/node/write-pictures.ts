@@ -39,7 +39,12 @@ const MAX_STEM_LENGTH = 60;
 export async function writePictures(
   { tensors, setup }: Comparison,
   options: PictureOptions,
-): Promise<string[] & { readonly warnings: readonly Warning[] }> {
+): Promise<
+  string[] & {
+    /** One for each option that is not known. */
+    readonly warnings: readonly Warning[];
+  }
+> {
   const { perToken, tensorDir } = validate(pathsSchema, options, "writePictures", "invalid_option");
   options.signal?.throwIfAborted();
   if (!setup.config.pictures) throw new DiagError("invalid_option", "the comparison was made without pictures");

@@ -24,7 +24,9 @@ export type TensorData =
  * const tensor: Tensor = { dtype: "float32", shape: [2, 2], data: new Float32Array([1, 2, 3, 4]) };
  */
 export interface Tensor {
+  /** The type of its elements, by PyTorch's name. */
   readonly dtype: DType;
+  /** The length of each axis, in elements. Empty for a scalar. */
   readonly shape: readonly number[];
   /**
    * The typed array of that dtype. Floats that JavaScript lacks hold their bit patterns in a Uint16Array or

@@ -12,9 +12,11 @@ import type { Worker, WorkerReply } from "../live/worker-reply.ts";
 export interface LiveJob {
   /** False in a request that another site caused. Then `ask` refuses to profile, run py-spy or write files. */
   readonly mayAct: boolean;
+  /** Each rank, with the address of its debug server. */
   workers(): Promise<readonly Worker[]>;
   /** Runs a handler on the workers. A rank that fails or is silent gives a reply that says why. */
   ask(handler: string, options?: AskOptions): Promise<WorkerReply[]>;
+  /** The keys and values in the job's TCPStore. */
   readStore(): Promise<StoreContents>;
   /** The verdict, as `diagnoseJob` gives it. */
   diagnose(): Promise<Analysis>;
@@ -22,7 +24,9 @@ export interface LiveJob {
 
 /** What a {@link Route} is given for each visit. */
 export interface RouteRequest {
+  /** The job that is being served. */
   readonly job: LiveJob;
+  /** The parameters of the request. */
   readonly query: URLSearchParams;
   /** Whether a browser has come by a link or its history, which should start nothing that costs the job time. */
   readonly isVisit?: boolean | undefined;
@@ -32,8 +36,20 @@ export interface RouteRequest {
 
 /** A page in the server's shell, with `data` as its JSON twin; or a file to download. */
 export type RouteResult =
-  | { readonly title: string; readonly body: Html | string; readonly data?: unknown }
-  | { readonly fileName: string; readonly content: string | Uint8Array };
+  | {
+      /** The page's heading. */
+      readonly title: string;
+      /** Markup from `html`, or a string that is shown as plain text. */
+      readonly body: Html | string;
+      /** What the route's JSON twin answers. */
+      readonly data?: unknown;
+    }
+  | {
+      /** The name under which the browser saves the download. */
+      readonly fileName: string;
+      /** The download's text or bytes. */
+      readonly content: string | Uint8Array;
+    };
 
 /** One page of a {@link Handler}. */
 export interface Route {
@@ -64,15 +80,20 @@ export interface Route {
  * await serveJob({ handlers: [...defaultHandlers(), pings] });
  */
 export interface Handler {
+  /** The pages that it serves. */
   readonly routes?: readonly Route[] | undefined;
+  /** Its entries in the menu. */
   readonly links?:
     | readonly {
+        /** The route that it leads to. */
         readonly path: string;
+        /** The text in the menu. */
         readonly label: string;
         /** Default: to every job. */
         readonly applies?: ((job: LiveJob) => Promise<boolean>) | undefined;
       }[]
     | undefined;
+  /** The text that `watchJob` saves in each round. */
   readonly dump?:
     | {
         /** Files are named `<name>_<YYYYMMDD_HHMMSS>.txt`. */

@@ -12,7 +12,12 @@ const KNOWN_PREFIXES = ["/debug_server/rank", "/default_pg/0//cpu//0/"];
 /** What a store holds. */
 export interface StoreContents {
   /** Sorted, and without the leading slash, as PyTorch's `list_keys` gives them. */
-  readonly entries: readonly { readonly key: string; readonly value: Uint8Array }[];
+  readonly entries: readonly {
+    /** Decoded as UTF-8. */
+    readonly key: string;
+    /** The bytes as stored. */
+    readonly value: Uint8Array;
+  }[];
   /** False for a server before PyTorch 2.10, which cannot list its keys: then only well-known ones are read. */
   readonly complete: boolean;
 }

@@ -2,6 +2,7 @@ import { SILENCES, type Silence } from "../../model/evidence.ts";
 
 /** One rank's debug server. */
 export interface Worker {
+  /** The global rank. */
   readonly rank: number;
   /** Empty for a rank that has published no address. */
   readonly url: string;

@@ -30,7 +30,9 @@ export interface CompareOptions extends TaskOptions {
   readonly noiseFrom?: string | undefined;
   /** Lets a NaN agree with a NaN. Default: false. */
   readonly equalNan?: boolean | undefined;
-  /** Defaults for the next two: "raw" compares rank against rank, "sglang_megatron" joins steps. Default: "sglang_dev". */
+  /**
+   * Defaults for the next two: "raw" compares rank against rank, "sglang_megatron" joins steps. Default: "sglang_dev".
+   */
   readonly preset?: "raw" | "sglang_dev" | "sglang_megatron" | undefined;
   /** Tags that don't tell tensors apart, so that files differing only in them are joined. Default: `["rank"]`. */
   readonly groupingSkipKeys?: readonly string[] | undefined;
@@ -44,7 +46,9 @@ export interface CompareOptions extends TaskOptions {
   readonly overrideConfig?: string | undefined;
   /** Works out how ranks divide a tensor that has no dims. Default: false. */
   readonly inferDims?: boolean | undefined;
-  /** Each replaces its matches in a name, in turn. `to` may use `\1`; a named group that it doesn't use becomes a tag. */
+  /**
+   * Each replaces its matches in a name, in turn. `to` may use `\1`; a named group that it doesn't use becomes a tag.
+   */
   readonly renames?:
     | readonly { readonly match: string; readonly to: string; readonly side?: RuleSide | undefined }[]
     | undefined;
@@ -76,35 +80,96 @@ export interface CompareOptions extends TaskOptions {
 }
 
 const side = z.enum(["both", "baseline", "target"]).default("both");
-export const overrideSchema = z.strictObject({ match: z.string(), dims: z.string(), side });
+export const overrideSchema = z.strictObject({
+  /** A Python regular expression, sought in the tensor's name. */
+  match: z.string(),
+  /** The dims annotation that it gets. */
+  dims: z.string(),
+  /** The run that the rule is for. */
+  side,
+});
 
 /** The options that decide the verdicts or what a result holds, as plain data with defaults filled in. */
 export const configSchema = z.strictObject({
+  /** The target's first step to compare; the least safe integer for no limit. */
   startStep: z.int().default(Number.MIN_SAFE_INTEGER),
+  /** The target's last step to compare; the largest safe integer for no limit. */
   endStep: z.int().default(Number.MAX_SAFE_INTEGER),
+  /** The pattern that the target's files had to contain. Absent: all were kept. */
   filter: z.string().optional(),
+  /** The largest relative difference that passes, or rules by name. Absent: none was given. */
   threshold: z
-    .union([z.number().nonnegative(), z.array(z.strictObject({ match: z.string(), predicate: z.string() })).min(1)])
+    .union([
+      z.number().nonnegative(),
+      z
+        .array(
+          z.strictObject({
+            /** A Python regular expression for a whole name. */
+            match: z.string(),
+            /** When such a tensor passes, such as "rel <= 1e-3". */
+            predicate: z.string(),
+          }),
+        )
+        .min(1),
+    ])
     .optional(),
+  /** Whether tokens were also judged one by one. Absent: only if no threshold was given. */
   judgeTokens: z.boolean().optional(),
+  /** Whether SGLang's comparator was followed. Absent: no. */
   asSglang: z.boolean().optional(),
+  /** The path of a second run of the baseline. Absent: there was none. */
   noiseFrom: z.string().optional(),
+  /** Whether a NaN agreed with a NaN. */
   equalNan: z.boolean().default(false),
+  /** The defaults for `groupingSkipKeys` and `tokenAligner`. Absent: "sglang_dev". */
   preset: z.enum(["raw", "sglang_dev", "sglang_megatron"]).optional(),
+  /** The tags that don't tell tensors apart. Absent: the preset's. */
   groupingSkipKeys: z.array(z.string()).optional(),
+  /** How tokens were to be paired across steps. Absent: the preset's. */
   tokenAligner: z.enum(["concat_steps", "smart"]).optional(),
+  /** The rules that replace dims. The first that fits wins. */
   overrides: z.array(overrideSchema).default([]),
+  /** The path of a YAML file with more such rules. Absent: there was none. */
   overrideConfig: z.string().optional(),
+  /** Whether the division of tensors without dims was to be worked out. */
   inferDims: z.boolean().default(false),
-  renames: z.array(z.strictObject({ match: z.string(), to: z.string(), side })).default([]),
+  /** The replacements that were made in names, in turn. */
+  renames: z
+    .array(
+      z.strictObject({
+        /** A Python regular expression, sought in the name. */
+        match: z.string(),
+        /** What replaces its matches. */
+        to: z.string(),
+        /** The run that the rule is for. */
+        side,
+      }),
+    )
+    .default([]),
+  /** The pairs of names that were given. Absent: none was. */
   map: z.array(mapLineSchema).optional(),
-  raw: z.strictObject({ dtype: z.enum(DTYPES), shape: z.array(z.int().min(-1)).optional() }).optional(),
+  /** How files of bare values were read. Absent: they were not. */
+  raw: z
+    .strictObject({
+      /** The type of their elements. */
+      dtype: z.enum(DTYPES),
+      /** The length of each dim, in elements; -1 for what the file's size leaves. Absent: flat. */
+      shape: z.array(z.int().min(-1)).optional(),
+    })
+    .optional(),
+  /** The pattern of names that may be skipped. Absent: the default of `exitCodeFor`. */
   allowSkipped: z.string().optional(),
+  /** The pattern of names that may fail. Absent: none may. */
   allowFailed: z.string().optional(),
+  /** Whether the first divergent tensor was to be diagnosed. */
   diagnose: z.boolean().default(true),
+  /** Whether files, plans, samples and token tables were added. */
   details: z.boolean().default(false),
+  /** The path of the tokenizer for the token tables. Absent: the one that the dumps name. */
   tokenizer: z.string().optional(),
+  /** Whether each token's relative difference was added. */
   perToken: z.boolean().default(false),
+  /** Which tensors got heatmaps. Absent: the result has no pictures. */
   pictures: z.enum(["failing", "all"]).optional(),
 });
 

@@ -1137,6 +1137,7 @@ class _Watch:
         self._overwritten: set = set()  # the modules whose output is later changed in place
         self._culprit: tuple | None = None
         self._last_culprit: str | None = None
+        self._has_run = False
         self._is_compiling = getattr(getattr(torch, "compiler", None), "is_compiling", lambda: False)
         passive = (torch.nn.Dropout, torch.nn.Identity, torch.nn.Sequential, torch.nn.ModuleList)
         self._handles = [one.register_step_pre_hook(self._before_update) for one in optimizers]
@@ -1152,6 +1153,9 @@ class _Watch:
     def take_alarm(self, is_suspect: bool) -> dict:
         """The first module that was not finite in this step, or a 0 for the last such module once all is well."""
         self._search_outputs(is_suspect)
+        if not self._has_run:  # Only a forward pass can show that the model has recovered.
+            return {}
+        self._has_run = False
         name, value = self._culprit or (self._last_culprit, 0.0)
         # Once the weights are NaN the first layer is always to blame, which says nothing.
         name = self._last_culprit or name
@@ -1200,6 +1204,7 @@ class _Watch:
         """NaN spreads, so all outputs are looked at only if the model's own is not finite, or the trainer's loss."""
         outputs, self._outputs, self._held_bytes = self._outputs, [], 0
         self._overwritten.update(name for name, held, version in outputs if version not in (None, held._version))
+        self._has_run = self._has_run or bool(outputs)
         if outputs and not self._culprit:
             last = [one for one in outputs if one[0] == outputs[-1][0]]
             # Under torch.func a tensor cannot outlive its transform.

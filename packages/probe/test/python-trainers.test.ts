@@ -98,6 +98,20 @@ with Probe("run", 10) as probe:
     ]);
   });
 
+  test("a module has not recovered at a step without a forward pass, nor because the run ended", async () => {
+    const { run } = await python(
+      "torch",
+      `import torch
+model = torch.nn.Linear(2, 2)
+with Probe("run", 10) as probe:
+    probe.watch(model, torch.optim.SGD(model.parameters(), 0.1))
+    for step in range(6):
+        if step != 4: model(torch.full((2,), float("nan") if step >= 2 else 1.0))
+        probe.end_step(step)`,
+    );
+    expect((await checkRun(run)).findings).toMatchObject([{ firstStep: 2, lastStep: 5, recovered: false }]);
+  });
+
   test("a slice of the training runs: the faults are found in time, and the sound runs are clear", async () => {
     const names = [
       "language-scaler",

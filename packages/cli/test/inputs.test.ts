@@ -8,8 +8,8 @@ import { CONTENTS } from "../src/recognise/contents.ts";
 test("the docs list the formats of the libraries' tables", async () => {
   const path = fileURLToPath(new URL("../../../docs/inputs.md", import.meta.url));
   const [prose] = readFileSync(path, "utf8").split("## Formats\n");
-  const rows = CONTENTS.map(({ what, formats }) => `| ${what} | ${formats.map(({ name }) => name).join("; ")} |\n`);
-  await expect(`${prose}## Formats\n\n| Kind | Formats |\n| --- | --- |\n${rows.join("")}`).toMatchFileSnapshot(path);
+  const rows = CONTENTS.map(({ what, formats }) => `- **${what}:** ${formats.map(({ name }) => name).join("; ")}\n`);
+  await expect(`${prose}## Formats\n\n${rows.join("")}`).toMatchFileSnapshot(path);
 });
 
 test.each([

@@ -1,6 +1,7 @@
 import { groupBy } from "@diag/stats";
 import { type HistoryRule, warnOf } from "./rule.ts";
 
+/** `changed_together`: all benchmarks changed at one result, which points at the machine. */
 export const changedTogether: HistoryRule = {
   name: "changed_together",
   check({ tracks }) {

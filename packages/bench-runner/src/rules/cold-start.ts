@@ -1,6 +1,7 @@
 import { seriesName } from "../model/experiment.ts";
 import { type ReportRule, seriesWhere, warnOf } from "./rule.ts";
 
+/** `cold_start`: the untimed first call of `run()` did one-off work. */
 export const coldStart: ReportRule = {
   name: "cold_start",
   check: ({ experiment }) =>

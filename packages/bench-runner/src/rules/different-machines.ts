@@ -4,8 +4,10 @@ import { type HistoryRule, type ReportRule, warnOf } from "./rule.ts";
 
 const name = "different_machines";
 
+/** `different_machines`: the sides were measured on different machines. */
 export const differentMachines: ReportRule = { name, check: ({ experiment }) => check(experiment.machines ?? []) };
 
+/** `different_machines`: the results come from several machines. */
 export const differentMachinesInHistory: HistoryRule = {
   name,
   check: ({ files }) => check(files.flatMap(({ experiment }) => experiment.origin?.machine ?? [])),

@@ -8,6 +8,7 @@ const MIN_LOG_DISTANCE = Math.log(1.1);
 // Stricter than a verdict, since every series is tested.
 const DRIFT_ALPHA = 0.01;
 
+/** `drift`: the last third of a series differs from the first by over 10%. */
 export const drift: ReportRule = {
   name: "drift",
   check: ({ experiment }) =>

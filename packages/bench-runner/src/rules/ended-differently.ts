@@ -1,7 +1,10 @@
 import { seriesName } from "../model/experiment.ts";
 import { type ReportRule, seriesWhere, warnOf, withheldBy } from "./rule.ts";
 
-/** Where failures are ignored, a side that exits otherwise than the baseline may have stopped at an error. */
+/**
+ * `ended_differently`, withheld: under `--ignore-failure`, the sides' exit codes differ, so one may have stopped at an
+ * error. Add `|| true` if that is meant. A crash, or a program that is not found, always fails.
+ */
 export const endedDifferently: ReportRule = {
   name: "ended_differently",
   withhold: ({ before, after }) =>

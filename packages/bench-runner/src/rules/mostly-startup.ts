@@ -4,7 +4,12 @@ import { type ReportRule, seriesWhere, warnOf, withheldBy } from "./rule.ts";
 // Below this share, a ratio shows less than half of a change in run().
 const MIN_WORK_SHARE = 0.5;
 
-/** Where run() is a tenth of the process, a change of 0.5% in the process is one of 5% in run(). */
+/**
+ * `mostly_startup`, withheld: a count is within the margin, but not within the part of it that is `run()`'s share of
+ * the process. Add a main block that calls `run()` in a loop.
+ *
+ * Where run() is a tenth of the process, a change of 0.5% in the process is one of 5% in run().
+ */
 export const mostlyStartup: ReportRule = {
   name: "mostly_startup",
   withhold({ comparison: { verdict, interval, marginPercent }, before, after }) {

@@ -11,6 +11,7 @@ function isOffCpu({ samples }: Series): boolean {
   return cpu.length > 0 && median(wall) > WALL_OVER_CPU * median(cpu);
 }
 
+/** `off_cpu`: an undecided benchmark took over 1.25 times its CPU time. */
 export const offCpu: ReportRule = {
   name: "off_cpu",
   check({ matches, comparisons }) {

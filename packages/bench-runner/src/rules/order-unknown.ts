@@ -1,5 +1,6 @@
 import { type HistoryRule, warnOf } from "./rule.ts";
 
+/** `order_unknown`: a change lies among commits that have no date, or share one, as after a rebase. */
 export const orderUnknown: HistoryRule = {
   name: "order_unknown",
   check: ({ tracks }) =>

@@ -2,6 +2,9 @@ import { SAME_CODE } from "../model/experiment.ts";
 import type { ReportRule } from "./rule.ts";
 
 /**
+ * `same_code`, withheld: under `--git`, the sides read no file that differs between their worktrees. Use relative
+ * paths, such as `PYTHONPATH=src`. `slower` still stands.
+ *
  * The run itself finds this out, and warns (node/git/same-code.ts). A slowdown stands, since code may reach a side in
  * ways that leave no trace in its worktree.
  */

@@ -1,6 +1,8 @@
 import { type ReportRule, warnOf, withheldBy } from "./rule.ts";
 
-/** The size of `sh a.sh` and of `sh b.sh` is that of `sh`. */
+/**
+ * `same_file`, withheld: `size` was given one file on both sides, as with `sh a.sh` and `sh b.sh`. Name the binaries.
+ */
 export const sameFile: ReportRule = {
   name: "same_file",
   withhold: ({ experiment, comparison, before, after }) =>

@@ -10,6 +10,7 @@ const MIN_MODE_SIZE = 3;
 // In standard deviations. Halving one bell gives 2.7, and halving a flat spread 3.5.
 const MIN_MODE_SEPARATION = 6;
 
+/** `two_modes`: the times fall into two tight groups. */
 export const twoModes: ReportRule = {
   name: "two_modes",
   check: ({ experiment }) =>

@@ -1,6 +1,7 @@
 import { listSome } from "@diag/terminal";
 import { type HistoryRule, type ReportRule, warnOf } from "./rule.ts";
 
+/** `unavailable`: a metric could not be measured, as with a counter that the machine lacks. */
 export const unavailable: ReportRule = {
   name: "unavailable",
   check({ experiment }) {
@@ -11,6 +12,7 @@ export const unavailable: ReportRule = {
   },
 };
 
+/** `unavailable`: a metric could not be measured in some of the runs. */
 export const unavailableInHistory: HistoryRule = {
   name: unavailable.name,
   check: ({ unmeasured }) =>

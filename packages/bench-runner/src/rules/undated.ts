@@ -1,6 +1,7 @@
 import { isDated } from "../analyse/history/tracks.ts";
 import { type HistoryRule, warnOf } from "./rule.ts";
 
+/** `undated`: a file has no date, so all stand by name. */
 export const undated: HistoryRule = {
   name: "undated",
   check: ({ files, isByName }) =>

@@ -1,5 +1,6 @@
 import { type HistoryRule, warnOf } from "./rule.ts";
 
+/** `unfinished`: a run was stopped before its end. */
 export const unfinishedRuns: HistoryRule = {
   name: "unfinished",
   check({ files }) {

@@ -1,7 +1,7 @@
 import { seriesName } from "../model/experiment.ts";
 import { type ReportRule, warnOf } from "./rule.ts";
 
-/** hyperfine records 0 for a command that takes less than its shell does, and 0 has no logarithm. */
+/** `zero_samples`: a sample of 0 gives no ratio. hyperfine records one for a command that takes less than its shell. */
 export const zeroSamples: ReportRule = {
   name: "zero_samples",
   check({ matches }) {

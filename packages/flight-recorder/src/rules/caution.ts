@@ -5,6 +5,11 @@ import type { Job } from "../model/job.ts";
 import { agree } from "../model/wording.ts";
 import type { Rule } from "./rule.ts";
 
+/**
+ * Culprits become suspects if the dumps are of several runs (`mixed_runs`), if the files' ranks don't fit the groups
+ * (`ranks_outside_world`), if the logs hold no global ranks (`local_ranks`), and in a running job if only stacks show
+ * the wait (`stacks_only`) or the pause is no longer than usual (`too_early`).
+ */
 export const CAUTION: Rule<"mixed_runs" | "ranks_outside_world" | "stacks_only" | "too_early" | "local_ranks"> = {
   explanations: {
     mixed_runs: {

@@ -12,6 +12,13 @@ import { type Job, lastEntries, type Rank } from "../model/job.ts";
 import { agree } from "../model/wording.ts";
 import { adding, type Rule } from "./rule.ts";
 
+/**
+ * Where nothing was found, there is still no all-clear if dumps are missing, unreadable, cut, outdated or in conflict
+ * (`unseen_ranks`), if no rank has recorded a collective (`nothing_recorded`), if Gloo's dumps end where the job
+ * usually goes on to send or receive (`ends_before_transfers`), or if a path could not be read and the world size is
+ * not stated (`unread_input`). Nor is there if nothing moves in a running job, and its ranks are silent
+ * (`silent_ranks`) or not at one place (`no_progress`).
+ */
 export const COVERAGE: Rule<
   "silent_ranks" | "unseen_ranks" | "nothing_recorded" | "unread_input" | "no_progress" | "ends_before_transfers"
 > = {

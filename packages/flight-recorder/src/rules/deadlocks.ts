@@ -7,6 +7,10 @@ import { callAt } from "../model/dump.ts";
 import { agree, capitalize } from "../model/wording.ts";
 import { adding, faultyRanks, type Rule } from "./rule.ts";
 
+/**
+ * `order_deadlock`: a rank is on a wait cycle, and not at the call in which most ranks wait. `possible_deadlock` is
+ * open where too few entries survive to tell.
+ */
 export const DEADLOCKS: Rule<"order_deadlock" | "possible_deadlock"> = {
   explanations: {
     order_deadlock: {

@@ -9,8 +9,10 @@ import type { Rule } from "./rule.ts";
 const SHUTTING_DOWN = /^(destroy_process_group|_shutdown|_exitfunc|stop_debug_server)$/;
 
 /**
- * A running job in which a few processes have ended and the rest stand still. On Gloo the survivors fail at different
- * points, so their dumps alone lead anywhere. A rank that waited until its timeout is gone too, and is only a victim.
+ * In a running job in which a few processes have ended and the rest stand still, those are `unresponsive`. A rank that
+ * waited until its timeout is gone too, and is only a victim.
+ *
+ * On Gloo the survivors fail at different points, so their dumps alone lead anywhere.
  */
 export const GONE_RANKS: Rule = {
   explanations: {},

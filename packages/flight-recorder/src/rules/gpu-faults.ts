@@ -8,6 +8,10 @@ import { findCollective, type Group, operationAt, type Rank } from "../model/job
 import { agree } from "../model/wording.ts";
 import { adding, type Rule } from "./rule.ts";
 
+/**
+ * `gpu_fault`: a rank's collective or transfer is unfinished though its peers completed theirs; or, with timing on,
+ * only its kernel has not started.
+ */
 export const GPU_FAULTS: Rule<"gpu_fault"> = {
   explanations: {
     gpu_fault: {

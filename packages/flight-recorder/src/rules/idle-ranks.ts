@@ -14,6 +14,12 @@ import type { Rank } from "../model/job.ts";
 import { agree, capitalize } from "../model/wording.ts";
 import { adding, faultyRanks, type Rule } from "./rule.ts";
 
+/**
+ * `not_issued`, `p2p_not_sent`: a collective, or a send or receive, waits for a rank that waits for nothing. It stays
+ * open if that rank may be in one of Gloo's transfers (`unrecorded_transfers`), if no entry shows the member
+ * (`hidden_member`), if `onlyActive` or a wrapped ring has dropped the entries that would tell (`unclear_progress`), or
+ * if a Gloo peer may have died instead (`lost_peer`).
+ */
 export const IDLE_RANKS: Rule<
   "not_issued" | "p2p_not_sent" | "unrecorded_transfers" | "hidden_member" | "unclear_progress" | "lost_peer"
 > = {

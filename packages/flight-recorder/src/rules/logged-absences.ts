@@ -23,6 +23,11 @@ interface Lead {
 }
 
 /**
+ * Logs give `not_issued` for one rank that has enqueued less than those that timed out, that a monitored barrier or a
+ * desync report names, or whose stack is in its own code while a peer timed out. Such a stack alone, a silent rank or a
+ * lower count in RAS gives only suspects (`odd_rank_out`). All ranks waiting alike, or lines that Ray has folded, give
+ * `no_rank_stands_out`, and no known line `nothing_logged`.
+ *
  * The rank that the others waited for. Silence alone convicts nobody, since the launcher ends victims before their own
  * timeout. Of several absent ranks, some may only wait for the others.
  */

@@ -19,7 +19,11 @@ interface Vote extends Readonly<Record<(typeof CAUSES)[number], string>> {
   readonly place: Place;
 }
 
-/** Members that failed in one collective of one group, and disagree about what it was. */
+/**
+ * Ranks that log timeouts in one collective of one group, and disagree about what it was, give a mismatch; without a
+ * majority, `logged_tie`. Gloo's abort at a message that is too long leaves `unequal_messages` open, since the rank
+ * that aborts may be innocent.
+ */
 export const LOGGED_MISMATCHES: Rule<"logged_tie" | "unequal_messages"> = {
   explanations: {
     logged_tie: {

@@ -5,6 +5,10 @@ import { WaitGraph } from "../analyse/waits/wait-graph.ts";
 import type { Job } from "../model/job.ts";
 import { adding, culpritsOf, faultyRanks, type Rule } from "./rule.ts";
 
+/**
+ * `all_arrived` is open if all have issued a matching operation and none finishes: the network, a GPU, or a job that
+ * was still running.
+ */
 export const LOOSE_ENDS: Rule<"all_arrived"> = {
   explanations: {
     all_arrived: {

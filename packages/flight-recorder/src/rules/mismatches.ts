@@ -5,7 +5,10 @@ import type { Finding } from "../model/analysis-schema.ts";
 import { agree, capitalize, nameRanks } from "../model/wording.ts";
 import { adding, type Rule } from "./rule.ts";
 
-/** Where members disagree about one operation, the minority is to blame. */
+/**
+ * `op_mismatch`, `size_mismatch`, `dtype_mismatch`: a rank's entry differs from that of most members whose entry
+ * survives. Where no side is the majority, `mismatch_tie` is open, and the finding has no culprits.
+ */
 export const MISMATCHES: Rule<"op_mismatch" | "size_mismatch" | "dtype_mismatch" | "mismatch_tie"> = {
   explanations: {
     op_mismatch: {

@@ -2,6 +2,10 @@ import { at } from "@diag/stats";
 import type { Blame } from "../analyse/verdict/verdict.ts";
 import { culpritsOf, type Rule } from "./rule.ts";
 
+/**
+ * Each culprit keeps one cause. A receive that only a stack shows outranks `not_issued`, since that is what decides the
+ * case.
+ */
 export const ONE_CAUSE_EACH: Rule = {
   explanations: {},
   check: (inquiry) => ({ ...inquiry, blames: oneCauseEach(inquiry.blames) }),

@@ -14,7 +14,11 @@ const CRASHING_SIGNALS = [4, 7, 8, 11];
 // vLLM's and SGLang's workers log an exception that has reached their outermost loop, and do not recover.
 const WORKER_LOOPS = ["worker_busy_loop", "_run_worker_process", "run_scheduler_process"];
 
-/** A rank that died of something other than waiting. What the dumps show of the others is then only its wake. */
+/**
+ * `crashed`: a rank's log shows a crash, or an exception that is not about communication, unless most ranks fail alike
+ * (`all_failed`). `killed`: it got a SIGKILL or SIGTERM that the launcher did not send. What the dumps show of the
+ * others is then only its wake.
+ */
 export const OWN_FAILURES: Rule<"crashed" | "killed" | "all_failed"> = {
   explanations: {
     crashed: {

@@ -7,6 +7,10 @@ import type { Group } from "../model/job.ts";
 import { agree, capitalize } from "../model/wording.ts";
 import { adding, faultyRanks, type Rule } from "./rule.ts";
 
+/**
+ * `unresponsive`: a collective waits for a rank that has no dump, or is frozen. `missing_dumps` is open where the ranks
+ * that are waited for have no whole dump, and may be waiting themselves.
+ */
 export const UNSEEN_RANKS: Rule<"unresponsive" | "missing_dumps"> = {
   explanations: {
     unresponsive: {

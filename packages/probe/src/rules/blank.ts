@@ -5,7 +5,10 @@ import { excuseUntrained } from "./untrained.ts";
 
 const isBlank = ({ blank }: Appearance): boolean => blank;
 
-/** A few flat items are only odd: a batch may be padded. */
+/**
+ * `blank`: all of a rank's items are one colour, to within 6 levels of 255. Only some is a warning, since a batch may
+ * be padded.
+ */
 export const BLANK: Rule = {
   kind: "blank",
   isTestable: ({ tally }) => tally.pictures > 0,

@@ -14,6 +14,10 @@ const MAX_MODES = 16;
 // A young generator draws the mean of its data for a while, before it learns to vary.
 const YOUNG = { saves: 10, steps: 1000 };
 
+/**
+ * `collapsed`: all of a rank's items, two at least, differ by under a tenth of their contrast; or a batch that had
+ * variety is down to a third as many pictures.
+ */
 export const COLLAPSED: Rule = {
   kind: "collapsed",
   isTestable: ({ compared }) => compared.withinRank,

@@ -25,7 +25,10 @@ const standsOut = ({ ratio, share }: Fall): boolean => (ratio >= 2 && share >= 0
 const isTestable = ({ series }: Coverage): boolean =>
   series.some(({ role, savesBefore }) => role !== "other" && WATCHED.includes(role) && savesBefore >= LASTING_SAVES);
 
-/** A loss that rises, or a score that falls, and stays there. One that comes back is a spike. */
+/**
+ * `divergence`: a loss stays at 1.5 times its best or more, and has given back a tenth of what it had gained; or a
+ * score falls so.
+ */
 export const DIVERGENCE: Rule = {
   kind: "divergence",
   isTestable,
@@ -48,6 +51,10 @@ export const DIVERGENCE: Rule = {
   },
 };
 
+/**
+ * `spike`: a loss doubles and gives back a fifth of its gain for a few saves, or half of it for longer, and then
+ * recovers.
+ */
 export const SPIKE: Rule = { kind: "spike", isTestable };
 
 /** Numbers other than the training loss have reasons of their own to worsen. */

@@ -21,6 +21,10 @@ const FAR_PAST_RECORD = 100;
 // One that came back by itself must have gone this much farther.
 const PASSING_FACTOR = 2;
 
+/**
+ * `exploding`: a size passes its record, and its usual level by 10 times for weights, 20 for gradients, 50 for
+ * activations or arrays, and 1,000 for others.
+ */
 export const EXPLODING: Rule = {
   kind: "exploding",
   isTestable: ({ series }) =>

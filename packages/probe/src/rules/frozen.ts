@@ -20,6 +20,10 @@ function isStillable({ role, column }: Series): boolean {
   return ["loss", "side_loss", "weight"].includes(role) && !/ (err|error|wer|cer) /.test(wordsOf(column.name));
 }
 
+/**
+ * `frozen`: an update norm is 0 for three saves; or a picture, array, loss or weight norm that was changing is the very
+ * same for three.
+ */
 export const FROZEN: Rule = {
   kind: "frozen",
   isTestable: ({ series }) => series.some((one) => (isStillable(one) || one.role === "update") && one.savesBefore >= 3),

@@ -3,7 +3,10 @@ import type { Appearance } from "../model/record.ts";
 import { type Rule, slotFault } from "./rule.ts";
 import { excuseUntrained } from "./untrained.ts";
 
-/** The very same picture on two ranks means a shared seed or a shared shard of the data. */
+/**
+ * `identical_ranks`: two ranks have an item with the very same pixels, as from a shared seed or a shared shard of the
+ * data.
+ */
 export const IDENTICAL_RANKS: Rule = {
   kind: "identical_ranks",
   isTestable: ({ compared }) => compared.acrossRanks,

@@ -17,6 +17,7 @@ const SCALER = { firstSteps: 40, laterSteps: 16, stepsBetween: 20 };
 /** Where `probe.watch` names the first module whose output is not finite. */
 const MODULE_KEY = /(^|\/)non_finite_output$/;
 
+/** `non_finite`: a picture, clip, array or number holds NaN or Inf. */
 export const NON_FINITE: Rule = {
   kind: "non_finite",
   isTestable: ({ tally }) => tally.numbers + tally.arrays + tally.pictures > 0,

@@ -11,6 +11,7 @@ const EXPLODED_OVERSHOOT = 0.25;
 // Bright or dark pictures clip too, but never nearly everywhere.
 const SATURATED_SHARE = 0.95;
 
+/** `out_of_range`: an item's values lie beyond its key's range by over a quarter of that range, on average. */
 export const OUT_OF_RANGE: Rule = {
   kind: "out_of_range",
   isTestable: ({ tally }) => tally.pictures > 0,

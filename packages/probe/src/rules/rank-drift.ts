@@ -16,6 +16,10 @@ const MIN_BRIGHTNESS_LEVELS = 50;
 // The others' spread is pooled over this many steps on each side, since few ranks give a poor one.
 const POOLED_STEPS = 5;
 
+/**
+ * `rank_drift`: of three ranks or more, one stays far from the rest in a number, an array's mean or its pictures'
+ * brightness.
+ */
 export const RANK_DRIFT: Rule = {
   kind: "rank_drift",
   isTestable: ({ series }) => series.some(({ mostRanks, savesBefore }) => mostRanks >= MIN_RANKS && savesBefore > 0),

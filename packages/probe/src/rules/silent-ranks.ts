@@ -11,6 +11,7 @@ const MAX_PATIENCE_MS = 120_000;
 const PATIENCE_TO_STOP = 4;
 const KEPT_STAGGERS = 1000;
 
+/** `silent_rank`: a rank saved nothing at a step where others saved a shared key. */
 export const SILENT_RANK: Rule = {
   kind: "silent_rank",
   isTestable: ({ hasSharedKey }) => hasSharedKey,

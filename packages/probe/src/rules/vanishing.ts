@@ -18,6 +18,10 @@ function isWatched({ role, column }: Series): boolean {
   return WATCHED.includes(role) || (role === "contested_loss" && / (d|disc|discriminator) /.test(wordsOf(column.name)));
 }
 
+/**
+ * `vanishing`: a gradient, weight, activation or discriminator's loss stays under a thousandth of its usual level, or
+ * the loss drops to exactly 0.
+ */
 export const VANISHING: Rule = {
   kind: "vanishing",
   isTestable: ({ series }) =>

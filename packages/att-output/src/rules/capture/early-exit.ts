@@ -4,6 +4,7 @@ import type { CaptureRule } from "../rule.ts";
 // Waves that leave at the kernel's first bounds check run a few dozen instructions.
 const EARLY_EXIT = { shareOfRows: 0.05, instructionsPerWave: 50 };
 
+/** `early_exit`: the traced waves ran under 5% of the kernel, so its counters are mostly zeros. */
 export const earlyExit: CaptureRule = {
   code: "early_exit",
   appliesTo: ["waves"],

@@ -9,6 +9,7 @@ import type { CaptureRule } from "../rule.ts";
 // But the line that opens or ends the kernel does no work: what maps to it has no line of its own.
 const COARSE_LINES = { share: 0.8, shareOfOwnLine: 0.4, minRows: 50 };
 
+/** `no_source_lines`: the code was built without line tables. */
 export const noSourceLines: CaptureRule = {
   code: "no_source_lines",
   appliesTo: ["waves", "samples"],
@@ -18,6 +19,7 @@ export const noSourceLines: CaptureRule = {
   },
 };
 
+/** `coarse_lines`: one source line has 80% of the code, or the kernel's own line has 40%. */
 export const coarseLines: CaptureRule = {
   code: "coarse_lines",
   appliesTo: ["waves", "samples"],

@@ -1,6 +1,7 @@
 import { count } from "@diag/terminal";
 import type { CaptureRule } from "../rule.ts";
 
+/** `no_instructions`: the traced waves ran no instructions. */
 export const noInstructions: CaptureRule = {
   code: "no_instructions",
   appliesTo: ["waves"],

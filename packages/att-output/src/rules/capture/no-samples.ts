@@ -1,6 +1,7 @@
 import { samplesOf } from "../../analyse/hotspots/pc-samples.ts";
 import type { CaptureRule } from "../rule.ts";
 
+/** `no_samples`: a directory of PC samples holds none. */
 export const noSamples: CaptureRule = {
   code: "no_samples",
   appliesTo: ["samples"],

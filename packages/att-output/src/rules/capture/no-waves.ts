@@ -1,6 +1,7 @@
 import { count } from "@diag/terminal";
 import type { CaptureRule } from "../rule.ts";
 
+/** `no_waves`: no wave ran on the traced compute unit. */
 export const noWaves: CaptureRule = {
   code: "no_waves",
   appliesTo: ["waves"],

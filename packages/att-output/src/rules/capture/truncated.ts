@@ -1,6 +1,7 @@
 import { count } from "@diag/terminal";
 import type { CaptureRule } from "../rule.ts";
 
+/** `truncated`: waves that started never end, as when the trace buffer is full. */
 export const truncated: CaptureRule = {
   code: "truncated",
   appliesTo: ["waves"],

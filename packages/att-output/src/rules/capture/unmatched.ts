@@ -6,6 +6,7 @@ import { type CaptureRule, MAX_MISSING_SHARE } from "../rule.ts";
 // A code object is loaded at the start of a page.
 const PAGE_BYTES = 4096n;
 
+/** `unmatched`: instructions could not be matched to code. Above 20%, the capture is useless. */
 export const unmatched: CaptureRule = {
   code: "unmatched",
   appliesTo: ["waves"],

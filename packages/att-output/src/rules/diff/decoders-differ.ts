@@ -1,5 +1,6 @@
 import type { ComparisonRule } from "../rule.ts";
 
+/** `decoders_differ`: another decoder alone can move cycles by a few percent. */
 export const decodersDiffer: ComparisonRule = {
   code: "decoders_differ",
   check([a, b]) {

@@ -1,5 +1,6 @@
 import type { ComparisonRule } from "../rule.ts";
 
+/** `kernels_differ`: the kernels have different names. */
 export const kernelsDiffer: ComparisonRule = {
   code: "kernels_differ",
   check(runs) {

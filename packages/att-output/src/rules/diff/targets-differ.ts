@@ -1,5 +1,6 @@
 import type { ComparisonRule } from "../rule.ts";
 
+/** `targets_differ`: the sides ran on different GPUs, whose cycles do not compare. */
 export const targetsDiffer: ComparisonRule = {
   code: "targets_differ",
   check([a, b]) {

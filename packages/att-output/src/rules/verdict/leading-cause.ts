@@ -17,6 +17,10 @@ type Bound = (typeof BOUNDS)[number];
 const causesOf = (bound: Bound): readonly Cause[] => (bound === "memory" ? MEMORY_CAUSES : [bound]);
 const findingOf = (bound: Bound, evidence: Evidence): Finding => (bound === "memory" ? memoryFinding(evidence) : bound);
 
+/**
+ * `memory`, `lds`, `barrier`, `issue` or `matrix`: that cause has 40% of the exposed cycles and 1.25 times any other,
+ * even if all waits for memory and LDS together were the other's. Where none leads, `mixed`.
+ */
 export function leadingCause(evidence: Evidence): Answer | undefined {
   const bound = BOUNDS.find(
     (candidate) =>

@@ -4,6 +4,7 @@ import type { Answer, Evidence } from "../rule.ts";
 import { adviceFor } from "./advice.ts";
 import { SATURATED } from "./ceiling.ts";
 
+/** `matrix` or `issue`: that pipe, or the vector pipe, is busy at least 80% of the time. */
 export function saturatedPipe(evidence: Evidence): Answer | undefined {
   const { matrix, vector } = evidence.shape.pipes;
   if (Math.max(matrix, vector) < SATURATED) return undefined;

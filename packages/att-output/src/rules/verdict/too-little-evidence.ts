@@ -7,6 +7,10 @@ import { type Answer, type Evidence, MAX_MISSING_SHARE } from "../rule.ts";
 // Below these, one wave's luck with the caches decides the picture.
 const ENOUGH = { waves: 4, instructions: 200, samples: ENOUGH_SAMPLES };
 
+/**
+ * `undecided`: there are under 4 waves, 200 instructions or 200 samples; over 20% is unmatched or cut; most files are
+ * damaged; or the waves had no work.
+ */
 export function tooLittleEvidence(evidence: Evidence): Answer | undefined {
   const doubt = reasonToHoldBack(evidence) ?? (evidence.causes.length === 0 ? "no cycles were exposed" : undefined);
   return doubt === undefined ? undefined : { bound: "undecided", sentence: `No verdict: ${doubt}.`, advice: [] };

@@ -1,7 +1,10 @@
 import { formatNumber } from "../../model/format-number.ts";
 import type { ComparedPair, Failure } from "../rule.ts";
 
-/** Only the first copy is compared with the other run, so the rest must equal it. */
+/**
+ * `replica_differs`: one run's copies of a tensor differ. Only the first is compared with the other run, so the rest
+ * must equal it.
+ */
 export function copiesDiffer({ replicaChecks }: ComparedPair): Failure | undefined {
   const check = replicaChecks.find(({ passed }) => !passed);
   if (!check) return undefined;

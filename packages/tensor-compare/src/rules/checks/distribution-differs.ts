@@ -8,7 +8,10 @@ const MOST_CENTRED = 0.02;
 const TIED_KL = 1e-3;
 const FEWEST_TOKENS = 4;
 
-/** Logits that are close as numbers, and still choose other words. */
+/**
+ * `distribution_differs`, by default: logits or log-probabilities are over 0.05 nats apart, have a `rel_diff` over 0.02
+ * about their means, or mostly choose other top tokens.
+ */
 export function distributionDiffers({ distribution, weighsErrors }: ComparedPair): Failure | undefined {
   if (!distribution || !weighsErrors) return undefined;
   const { meanKl, centredRelDiff, top1, tokens } = distribution;

@@ -22,6 +22,11 @@ const NEGLIGIBLE_ENERGY = 1e-13;
 // Multiples of it spread evenly, and fall in step with no period of the data.
 const GOLDEN_RATIO = (Math.sqrt(5) - 1) / 2;
 
+/**
+ * `threshold`, by default also: more than half of the tokens are above 0.001, each on its own, since one massive
+ * activation can hide them in the whole. Without dims, the last dim holds a token's channels. Tokens that are all zeros
+ * don't count. Of over 256 tokens, a sample of 128 is looked at first, and all if a quarter of those fail.
+ */
 export function* mostTokensFail({ aligned, measured, tokenLimit }: ComparedPair): Work<Failure | undefined> {
   const failingTokens =
     measured && tokenLimit !== undefined && (yield* findFailingTokens(aligned, measured, tokenLimit));

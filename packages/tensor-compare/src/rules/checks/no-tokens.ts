@@ -1,6 +1,6 @@
 import type { ComparedPair, Failure } from "../rule.ts";
 
-/** An aligner that pairs no token leaves two empty tensors, which would agree. */
+/** `no_tokens`: the aligner paired no token, and two empty tensors would agree. */
 export function noTokens({ aligned }: ComparedPair): Failure | undefined {
   const { baseline, target } = aligned.tokens;
   if (!baseline || !target || target.kept > 0 || baseline.dropped + target.dropped === 0) return undefined;

@@ -1,7 +1,10 @@
 import type { Statistics } from "../../analyse/numerics/measure.ts";
 import type { ComparedPair, Failure } from "../rule.ts";
 
-/** A NaN, or an infinity without its equal on the other side. */
+/**
+ * `non_finite`: a NaN, or an infinity without its equal on the other side. `--equal-nan` lets NaNs in the same places
+ * agree.
+ */
 export function nonFiniteValues({ measured, withinThreshold }: ComparedPair): Failure | undefined {
   if (!measured || withinThreshold || measured.totals.nonFiniteCount === 0) return undefined;
   const { x, y } = measured;

@@ -21,7 +21,7 @@ import { badShard } from "./shards.ts";
 // A factor fitted to this many values is good to about 1% of the noise in one.
 const SAMPLE_VALUES = 8192;
 
-/** One of the target's addends is wrong: the baseline's own, or a multiple of it, mends the sum. */
+/** `bad_shard`: one of the target's addends is wrong. The baseline's own, or a multiple of it, mends the sum. */
 export function* addendCandidates(subject: Subject): Work<Candidate[]> {
   const { aligned, x, y, measured } = subject;
   const { start, length } = windowAround(measured.maxAt?.index ?? 0, SAMPLE_VALUES, measured.count);

@@ -13,7 +13,11 @@ const HINT_TOLERANCE = 0.01;
 // The sums give the error after a scale to about 1e-7, which saves a pass where the factor is modest and the dtype coarse.
 const [MODEST_DOUBLINGS, COARSE_FLOOR] = [4, 1e-5];
 
-/** A flipped sign, a scale or an offset. The sums already taken give their parameters and say which to verify. */
+/**
+ * `sign`, `scale`, `offset`. A scale's hint names a parallel size, its inverse or a square root.
+ *
+ * The sums already taken give their parameters and say which to verify.
+ */
 export function* affineCandidates(subject: Subject): Work<Candidate[]> {
   const { x, y, squaredDiff } = subject.measured.totals;
   const errorBefore = subject.measured.relDiff;

@@ -10,7 +10,7 @@ import type { Work } from "../../model/work.ts";
 // Rounding noise differs between tokens by far less than this.
 const BAD_TOKEN_RATIO = 30;
 
-/** Fewer than half of the tokens stand far above the error of the typical one. */
+/** `bad_tokens`: fewer than half of the tokens stand far above the error of the typical one. */
 export function* badTokens({ measured, floor, isWeight, matrices: [matrix] }: Subject): Work<Candidate[]> {
   // Only the likeliest reading counts: without dims, the second one's "tokens" may as well be heads.
   if (!matrix?.hasTokens) return [];

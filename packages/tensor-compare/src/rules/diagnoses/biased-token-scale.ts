@@ -12,6 +12,7 @@ const MAX_VALUES = 2 ** 21;
 const FEWEST = 8;
 const ROUNDS = 8;
 
+/** `token_scale`, where a bias was added after it. */
 export function* biasedTokenScale({ x, y, measured, isWeight }: Subject): Work<Candidate[]> {
   const width = x.shape.at(-1) ?? 1;
   const rows = measured.count / width;

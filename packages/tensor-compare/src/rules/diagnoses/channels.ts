@@ -48,17 +48,20 @@ const WITHIN_BLOCKS: readonly { pattern: Pattern; words: string; sourceOf(at: nu
   },
 ];
 
-/** The same reordering of the channels in every token. */
+/**
+ * `channels_permuted`: the same reordering in every token. Its `pattern` is `reversed`, `halves_swapped`,
+ * `interleaved`, `deinterleaved`, `heads_reordered` or `shuffled`.
+ */
 export function permutedChannels(subject: Subject): Work<Candidate[]> {
   return inEachMatrix(subject, (matrix) => channelCandidates(subject, matrix));
 }
 
-/** A weight's rows are its output channels. */
+/** `rows_permuted`: the same for a weight's rows, as in the other rotary layout. */
 export function* permutedRows(subject: Subject): Work<Candidate[]> {
   return subject.isWeight ? yield* rowCandidates(subject, 1) : [];
 }
 
-/** The same tokens in another order, which no shift explains. */
+/** `rows_permuted`: the same tokens in another order, which no shift explains. */
 export function* permutedTokens(subject: Subject): Work<Candidate[]> {
   return subject.isWeight ? [] : yield* rowCandidates(subject, subject.x.shape.length - 1);
 }

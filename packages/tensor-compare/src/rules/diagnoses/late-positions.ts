@@ -10,7 +10,7 @@ import type { Work } from "../../model/work.ts";
 // Rounding noise differs between tokens by far less than this.
 const LEAP = 30;
 
-/** Every sequence is right up to one position, and wrong from there on. */
+/** `bad_tokens`: every sequence is right up to one position, and wrong from there on. */
 export function* latePositions({ measured, matrices: [matrix], isWeight }: Subject): Work<Candidate[]> {
   if (!matrix?.hasTokens || isWeight) return [];
   const [{ tokenCount }, places] = [matrix, placesOf(matrix)];

@@ -4,6 +4,7 @@ import type { Candidate, Diagnosis } from "../../model/diagnosis.ts";
 import { coordinatesOf, formatShape } from "../../model/view.ts";
 import type { FailedPair } from "../rule.ts";
 
+/** `non_finite`: where the first NaN or Inf is. */
 export function firstNonFinite({ aligned, measured }: FailedPair): Candidate[] {
   if (!measured?.totals.firstNonFinite) return [];
   const { totals, finiteRelDiff } = measured;

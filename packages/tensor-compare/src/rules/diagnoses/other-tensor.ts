@@ -13,7 +13,7 @@ const SAMPLE_VALUES = 256;
 // Two projections of one input are unrelated. Tensors closer than this may be alike by nature, as a residual stream is.
 const LEAST_ERROR = 0.01;
 
-/** The target holds what the baseline has under another name. */
+/** `other_tensor`: the target equals one of the baseline's 256 nearest tensors, as with swapped weights. */
 export function* otherTensor({ x, y, measured, neighbours }: Subject): Work<Candidate[]> {
   if (measured.y.min === measured.y.max || measured.relDiff < LEAST_ERROR) return [];
   const { start, length } = windowAround(measured.maxAt?.index ?? 0, SAMPLE_VALUES, measured.count);

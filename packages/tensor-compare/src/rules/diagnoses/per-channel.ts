@@ -35,6 +35,10 @@ class Sums {
   }
 }
 
+/**
+ * `channel_offset`, as from a lost bias; `channel_scale`, as from a norm's weight or a batch norm's statistics;
+ * `token_scale`, as from a norm's epsilon.
+ */
 export function* perChannel({ x, y, measured, isWeight }: Subject): Work<Candidate[]> {
   // An image's channels come before its rows and columns.
   const orders =

@@ -3,7 +3,7 @@ import type { TensorResult } from "../../model/tensor-result.ts";
 import { formatShape } from "../../model/view.ts";
 import type { FailedPair } from "../rule.ts";
 
-/** Copies that differ are a fact, whatever the rest of the error is. */
+/** `replica_differs`: which copy differs. That is a fact, whatever the rest of the error is. */
 export function replicaFault({ result }: FailedPair): Candidate[] {
   const diagnosis = diagnoseCopies(result);
   return diagnosis ? [{ diagnosis, certain: true }] : [];

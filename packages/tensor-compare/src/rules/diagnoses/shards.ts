@@ -39,13 +39,13 @@ interface ShardCandidates {
 // Two rows of the table share one survey.
 const surveyed = new WeakMap<Subject, ShardCandidates>();
 
-/** Shards in the wrong order, or one that is wrong. */
+/** `shards_swapped`: any reordering of up to 32 shards. `bad_shard`: most of one shard is wrong. */
 export function* wholeShards(subject: Subject): Work<Candidate[]> {
   const { swapped, bad } = yield* candidatesOf(subject);
   return [...swapped, ...bad];
 }
 
-/** An error within one of the baseline's shards that leaves most of it right. */
+/** `bad_shard`: the error lies within one of the baseline's shards, and leaves most of it right. */
 export function* partOfBaselineShard(subject: Subject): Work<Candidate[]> {
   return (yield* candidatesOf(subject)).lastResort;
 }

@@ -19,7 +19,7 @@ import type { Work } from "../../model/work.ts";
 
 const SHIFT_SAMPLE = { tokens: 4096, channels: 16, probes: 12 };
 
-/** Tokens moved along the sequence: rolled, or with anything at the edge that they left. */
+/** `token_shift`: tokens moved along the sequence, rolled or not. `shift` is positive where the target is late. */
 export function tokenShift(subject: Subject): Work<Candidate[]> {
   return inEachMatrix(subject, (matrix) => shiftCandidates(subject, matrix));
 }

@@ -19,12 +19,14 @@ const SAMPLE_VALUES = 512;
 // Every pair of dims is tried: 28 pairs of these.
 const MAX_DIMS = 8;
 
-/** Two dims swapped, so that the shapes differ. */
+/** `transposed`: two dims are swapped, so that the shapes differ. */
 export function* transposedShape({ aligned: { views }, measured }: FailedPair): Work<Candidate[]> {
   return measured ? [] : yield* transposedCandidates(views.baseline, views.target, null);
 }
 
-/** Two dims swapped under one shape. If their sizes differ, the swapped data was given the old shape. */
+/**
+ * `transposed`: two dims are swapped under one shape. If their sizes differ, the swapped data was given the old shape.
+ */
 export function transposedDims({ x, y, measured }: Subject): Work<Candidate[]> {
   return transposedCandidates(x, y, measured.relDiff, measured.maxAt?.index);
 }

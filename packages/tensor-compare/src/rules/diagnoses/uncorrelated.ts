@@ -10,6 +10,10 @@ const FEWEST_VALUES = 64;
 
 /** Nothing of the baseline is left in the target. It undoes nothing, and so comes after every kind that does. */
 // biome-ignore lint/correctness/useYield: the sums have been taken already
+/**
+ * `uncorrelated`: a correlation below 0.2, as from a weight that was never loaded. It undoes nothing, and so comes
+ * last.
+ */
 export function* uncorrelated({ measured, isWeight }: Subject): Work<Candidate[]> {
   const { x, y, squaredDiff } = measured.totals;
   const covariance = (x.energy + y.energy - squaredDiff) / 2 - x.count * x.mean * y.mean;

@@ -13,12 +13,14 @@ const LEAST_LOSS = 1e-3;
 // Zeros that fill less of their tokens and channels than this are scattered, as by dropout, and are no region.
 const LEAST_DENSITY = 0.8;
 
-/** A block of tokens and channels that is 0 on one side. */
+/** `zeroed`: a block of tokens and channels is 0 on one side. */
 export function zeroedRegion(subject: Subject): Work<Candidate[]> {
   return inEachMatrix(subject, (matrix) => zeroedCandidates(subject, matrix, 0));
 }
 
-/** The same where the target is a sum, whose rounded addends leave a few roundings of a typical value in place of 0. */
+/**
+ * `zeroed`, where the target is a sum, whose rounded addends leave a few roundings of a typical value in place of 0.
+ */
 export function* cancelledRegion(subject: Subject): Work<Candidate[]> {
   const { y, measured, floor } = subject;
   const residue = 4 * Math.sqrt((floor * measured.totals.x.energy) / measured.count);

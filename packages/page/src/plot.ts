@@ -49,3 +49,8 @@ function shortened(_key: string, value: unknown): unknown {
 export function seriesVariable(index: number): `--${string}` {
   return `--series-${(index % SERIES_COLORS) + 1}`;
 }
+
+/** The same as a CSS value. */
+export function seriesColor(index: number): string {
+  return `var(${seriesVariable(index)})`;
+}

@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describeWith, openInFirefox, openPage, pageFaults, scratchDir } from "@diag/testing";
 import { expect, test } from "vitest";
-import { html, renderChart, renderPage, renderPlot } from "../src/index.ts";
+import { html, renderPage, renderPlot } from "../src/index.ts";
 
 const MARKUP = `</script><img src=x onerror="alert(1)"> & 'quoted' <!--`;
 
@@ -98,21 +98,4 @@ describeWith(["firefox-esr"], "a page in Firefox", () => {
       [],
     ]);
   });
-});
-
-test("a chart has round ticks, and breaks its line where a value is not finite", () => {
-  const points = [
-    [0, 1],
-    [10, Number.NaN],
-    [20, 3],
-    [30, 2],
-  ];
-  const { markup } = renderChart({
-    description: "loss",
-    xTitle: "step",
-    series: [{ name: "a", shape: "line", points }],
-  });
-  const labels = [...markup.matchAll(/>([^<>\n]+)<\/text>/g)].map(([, label]) => label);
-  expect(labels).toEqual(["1", "1.5", "2", "2.5", "3", "0", "10", "20", "30", "step"]);
-  expect(/class="line" d="([^"]*)"/.exec(markup)[1].replace(/[^ML]/g, "")).toBe("MML");
 });

@@ -1,139 +1,117 @@
 import type { JSX } from "preact";
-import { stopsOf } from "../src/model/colormaps.ts";
+import { useEffect } from "preact/hooks";
 import type { RankEntry } from "../src/model/merged-step.ts";
-import type { ArrayItem, Colormap, Item, MediaItem, ValueRange } from "../src/model/record.ts";
 import { inRows } from "../src/model/slots.ts";
-import { mediaUrl } from "../src/model/viewer-data.ts";
-import { Layers } from "./layers.tsx";
-import { layersOf, type Scene, shortNumber } from "./scene.ts";
-import { itemId } from "./view-state.ts";
+import { missingText } from "./card-parts.tsx";
+import { hasLabel } from "./cards.ts";
+import { clipClock } from "./clip-clock.ts";
+import { faultyFiles, faultyRanks } from "./findings.ts";
+import { usePaged } from "./paged.tsx";
+import { isMedia } from "./sample.ts";
+import { missingRanks, rankName, type Scene } from "./scene.ts";
+import type { Save, Side } from "./side.ts";
+import { TILE_SIZES, Tile } from "./tile.tsx";
 
-const MAX_TILE_STRETCH = 3;
+// So many pictures fill about half a screen, which leaves the next key in sight.
+const FIRST_TILES = 16;
+const MIN_FIRST_RANKS = 2;
+const ITEMS_PER_PAGE = 32;
+// More than these start small, so that the ranks can be taken in at a glance.
+const MAX_MEDIUM_TILES = 8;
 
 interface GridProps {
   readonly scene: Scene;
-  readonly entries: readonly RankEntry[];
+  readonly side: Side;
+  /** Right of the wipe. */
+  readonly other: Side | undefined;
+  readonly save: Save;
   /** Only the items whose label holds this are shown. */
   readonly labelSearch: string;
+  readonly isMarked: boolean;
+}
+
+/** A rank's place in the grid. One that has saved nothing takes the room of another's entry, so nothing moves when it does. */
+interface Block {
+  readonly rank: number;
+  readonly entry: RankEntry;
 }
 
 /** A key's pictures and clips, by rank and item. */
-export function RankGrid({ scene, entries, labelSearch }: GridProps): JSX.Element {
+export function RankGrid(props: GridProps): JSX.Element {
+  const { scene, side, other, save, labelSearch, isMarked } = props;
+  const entries = save.entries.filter(({ items }) =>
+    items.some((item) => isMedia(item) && hasLabel(item, labelSearch)),
+  );
+  const missing = labelSearch ? [] : missingRanks(scene, side, save);
+  const [model] = entries;
+  const blocks = [
+    ...entries.map((entry) => ({ rank: entry.rank, entry })),
+    ...missing.flatMap((rank) => (model ? { rank, entry: model } : [])),
+  ].sort((a, b) => a.rank - b.rank);
+
+  const otherSave = other?.saves.get(save.key);
+  const faults = [
+    faultyFiles(scene, side, save),
+    ...(other && otherSave ? [faultyFiles(scene, other, otherSave)] : []),
+  ];
+  const marked = blocks.filter(({ rank }) => isMarked && String(rank) === scene.view.rank);
+  const suspects = faultyRanks(scene, save.key);
+  const faulty = blocks.filter(({ rank }) => suspects.has(rank));
+  const firstRanks = Math.max(MIN_FIRST_RANKS, Math.floor(FIRST_TILES / (model?.items.length ?? 1)));
+  const [shown, more] = usePaged(blocks, firstRanks, "ranks", [...marked, ...faulty]);
+  const areFew = blocks.length * (model?.items.length ?? 0) <= MAX_MEDIUM_TILES;
+  const size =
+    Object.entries(TILE_SIZES).find(([name]) => name === scene.view.size)?.[1] ??
+    TILE_SIZES[areFew ? "medium" : "small"];
+  if (!model) return <p class="missing">{missing.length > 0 && missingText(scene, missing)}</p>;
   return (
-    <div class="ranks">
-      {entries.map((entry, nth) => {
-        const shown = entry.items.filter(
-          (item): item is MediaItem => item.type !== "array" && hasLabel(item, labelSearch),
-        );
-        // Rows of one picture each are a batch, and read best side by side.
-        const rows = inRows(shown).every((row) => row.length === 1) ? [shown] : inRows(shown);
-        return (
-          shown.length > 0 && (
-            <div class="rank" key={nth}>
-              <h3>{rankName(entry, scene)}</h3>
-              {rows.map((row, rowNumber) => (
-                <div class="row" key={rowNumber}>
-                  {row.map((item, column) => (
-                    <Tile key={column} scene={scene} entry={entry} item={item} />
-                  ))}
-                </div>
-              ))}
-            </div>
-          )
-        );
-      })}
-    </div>
+    <>
+      <div class="ranks">
+        {shown.map((block) => (
+          <Rank
+            key={`${block.rank} ${block.entry.superseded && block.entry.savedAtMs}`}
+            {...props}
+            {...block}
+            {...{ faults, size }}
+            isMarked={marked.includes(block)}
+          />
+        ))}
+      </div>
+      {more}
+    </>
   );
 }
 
-function Tile({ scene, entry, item }: { scene: Scene; entry: RankEntry; item: MediaItem }): JSX.Element {
-  const index = entry.items.indexOf(item);
-  const layers = layersOf(scene, entry, item, index);
-  const enlarge = (): void => scene.change({ zoom: itemId(entry.key, entry.rank, index) });
+function Rank(props: GridProps & Block & { faults: readonly Map<string, string[]>[]; size: number }): JSX.Element {
+  const { scene, side, other, save, labelSearch, isMarked, rank, entry, faults, size } = props;
+  const isMissing = rank !== entry.rank;
+  const items = entry.items.filter(isMedia).filter((item) => hasLabel(item, labelSearch));
+  const faulty = items.filter(({ file }) => faults[0]?.has(file));
+  const [shown, more] = usePaged(items, ITEMS_PER_PAGE, "items", faulty);
+  const sought = isMarked && scene.view.finding === "non_finite" ? faulty[0] : undefined;
+  useEffect(() => {
+    const [first] = sought?.frameMarks?.frames ?? [];
+    if (sought && first) clipClock.showFrameOf(sought, first.frame);
+  }, [sought?.file]);
+  const rankLabel = isMissing ? `rank ${rank}` : rankName(scene, side, save, entry);
+  const sideNames = other ? `${side.name} and ${other.name}` : side.name;
+  // Where ranks are compared, the sides' names say it all.
+  const heading =
+    side.rank === undefined ? [sideNames, rankLabel].filter(Boolean).join(", ") : other ? sideNames : rankLabel;
+  // Rows of one picture each are a batch, and read best side by side.
+  const rows = inRows(shown).every((row) => row.length === 1) ? [shown] : inRows(shown);
   return (
-    <figure class="tile">
-      <button type="button" disabled={entry.superseded} onClick={enlarge}>
-        <Layers {...layers} scale={tileScale(scene.tileSize, item)} />
-      </button>
-      <figcaption>
-        {item.colormap && <Legend colormap={item.colormap} range={item.range} />}
-        {item.nan + item.inf > 0 && <div class="bad">{nonFiniteText(item)}</div>}
-        {layers.other === null && <div class="faint">Nothing to compare with</div>}
-        {item.label ?? namedPath(item)}
-      </figcaption>
-    </figure>
-  );
-}
-
-/** A key's plain values and arrays, a line for each rank. */
-export function RankValues({ scene, entries }: Pick<GridProps, "scene" | "entries">): JSX.Element {
-  return (
-    <table class="values">
-      {entries.map((entry, nth) => (
-        <tr key={nth}>
-          <th>{rankName(entry, scene)}</th>
-          <td class={entry.nonFinite ? "bad" : ""}>
-            {entry.value !== undefined && (
-              <div>{typeof entry.value === "object" ? JSON.stringify(entry.value) : shortNumber(entry.value)}</div>
-            )}
-            {entry.items.map((item) => item.type === "array" && <ArrayLine key={item.file} item={item} />)}
-          </td>
-        </tr>
+    <div class={["rank", isMissing && "missing", isMarked && "marked"].filter(Boolean).join(" ")} data-rank={rank}>
+      <h4>{heading}</h4>
+      {isMissing && <p>{missingText(scene, [rank])}</p>}
+      {rows.map((row, rowNumber) => (
+        <div class="row" key={rowNumber}>
+          {row.map((item, column) => (
+            <Tile key={column} {...{ scene, side, other, entry, item, faults, size }} isEmpty={isMissing} />
+          ))}
+        </div>
       ))}
-    </table>
-  );
-}
-
-function Sound({ item }: { item: ArrayItem }): JSX.Element {
-  return (
-    // biome-ignore lint/a11y/useMediaCaption: what a model says has no transcript but its label
-    <audio class="sound" controls preload="metadata" src={mediaUrl(0, item.file)} aria-label={item.label ?? "Sound"} />
-  );
-}
-
-function ArrayLine({ item }: { item: ArrayItem }): JSX.Element {
-  return (
-    <div>
-      {item.sampleRate && <Sound item={item} />}
-      <a href={mediaUrl(0, item.file)} download>
-        {[item.label ?? item.path.join("/"), item.dtype, `[${item.shape.join(", ")}]`].filter(Boolean).join(" ")}
-      </a>
-      {` min ${shortNumber(item.min)}, mean ${shortNumber(item.mean)}, max ${shortNumber(item.max)} `}
-      {item.nan + item.inf > 0 && <span class="bad">{nonFiniteText(item)}</span>}
+      {more}
     </div>
   );
-}
-
-/** Tiles have about the same area, so that a strip of pictures is not a sliver, and a long one still fits. */
-function tileScale(tileSize: number, { width, height }: MediaItem): number {
-  return tileSize / Math.max(Math.sqrt(width * height), Math.max(width, height) / MAX_TILE_STRETCH, 1);
-}
-
-export function hasLabel(item: Item, search: string): boolean {
-  return (item.label ?? "").toLowerCase().includes(search);
-}
-
-function rankName({ rank, superseded, savedAtMs = Infinity }: RankEntry, { step: { step }, abandoned }: Scene): string {
-  const isAbandoned = abandoned.some(
-    ({ firstStep, lastStep, endedAtMs }) => step >= firstStep && step <= lastStep && savedAtMs <= endedAtMs,
-  );
-  return `rank ${rank}${isAbandoned ? ", an abandoned attempt" : superseded ? ", an earlier save" : ""}`;
-}
-
-function Legend({ colormap, range }: { colormap: Colormap; range: ValueRange }): JSX.Element {
-  const colours = stopsOf(colormap).map((hex) => `#${hex}`);
-  return (
-    <div class="legend" style={{ borderImageSource: `linear-gradient(to right, ${colours.join()})` }}>
-      <span>{shortNumber(range[0])}</span>
-      <span>{shortNumber(range[1])}</span>
-    </div>
-  );
-}
-
-function namedPath({ path }: Item): string {
-  return path.filter((part) => typeof part === "string").join("/");
-}
-
-function nonFiniteText({ nan, inf }: Item): string {
-  return [nan > 0 && `${nan} NaN`, inf > 0 && `${inf} Inf`].filter(Boolean).join(", ");
 }

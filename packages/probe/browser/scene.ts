@@ -1,46 +1,64 @@
-import type { MergedStep, RankEntry } from "../src/model/merged-step.ts";
-import type { MediaItem } from "../src/model/record.ts";
-import type { AbandonedAttempt } from "../src/model/results.ts";
-import { slotOf } from "../src/model/slots.ts";
-import type { PhaseOverview } from "../src/model/viewer-data.ts";
-import type { LayersProps } from "./layers.tsx";
-import type { ChangeView } from "./view-state.ts";
-
-const MAX_EAGER_RANKS = 8;
+import type { RankEntry } from "../src/model/merged-step.ts";
+import { type Schedule, savesAt } from "../src/model/schedule.ts";
+import type { Outline, PhaseOutline, ViewerPage } from "../src/model/viewer-data.ts";
+import type { Save, Side } from "./side.ts";
+import type { View } from "./view-state.ts";
 
 /** What the parts of the page draw from. */
 export interface Scene {
-  readonly live: boolean;
-  readonly step: MergedStep;
-  readonly overview: PhaseOverview | undefined;
-  readonly abandoned: readonly AbandonedAttempt[];
-  /** The other side of the wipe, if one is on. Its step is absent where that run lacks it. */
-  readonly against: { run: number; step: MergedStep | undefined } | undefined;
-  readonly wipePercent: number;
-  /** A square picture's side in the grid, in pixels. */
-  readonly tileSize: number;
-  readonly change: ChangeView;
+  readonly page: ViewerPage;
+  readonly view: View;
+  /** As they were loaded. While the next step is on its way, these are still of the last, and say so. */
+  readonly sides: readonly Side[];
+  /** By run. Empty until they have arrived. */
+  readonly outlines: readonly Outline[];
 }
 
-/** How to draw the `index`-th item of an entry. */
-export function layersOf(scene: Scene, entry: RankEntry, item: MediaItem, index: number): Omit<LayersProps, "scale"> {
-  const { against, overview, wipePercent } = scene;
-  const otherEntry = against?.step?.keys
-    .find(({ key }) => key === entry.key)
-    ?.entries.findLast(({ rank }) => rank === entry.rank);
-  const otherItem = otherEntry?.items[index];
+export function outlineOf({ outlines }: Scene, { run, phase }: Side): PhaseOutline | undefined {
+  return outlines[run]?.phases[phase];
+}
+
+/** A key's saves before and after the one that is shown, of those that the page can open. */
+export function savesAround(
+  scene: Scene,
+  side: Side,
+  key: string,
+): { previous: number | undefined; next: number | undefined } {
+  const [steps, schedules] = [scene.page.runs[side.run]?.steps[side.phase] ?? [], schedulesOf(scene, side, key)];
+  const shown = side.saves.get(key)?.step ?? side.step;
   return {
-    main: { run: 0, item },
-    other: against && (otherItem && otherItem.type !== "array" ? { run: against.run, item: otherItem } : null),
-    wipePercent,
-    isLazy: scene.step.ranks.length > MAX_EAGER_RANKS,
-    range: overview?.ranges.find(([slot]) => slot === slotOf(entry.key, item.path))?.[1],
-    description: [entry.key, `rank ${entry.rank}`, `item ${index}`, item.label].filter(Boolean).join(", "),
+    previous: steps.findLast((step) => step < shown && savesAt(schedules, step)),
+    next: steps.find((step) => step > side.step && savesAt(schedules, step)),
   };
 }
 
-export function shortNumber(value: number | string | boolean | null): string {
-  return typeof value === "number" && !Number.isInteger(value)
-    ? String(Number(value.toPrecision(5)))
-    : String(value ?? "none");
+function schedulesOf(scene: Scene, side: Side, key: string): Schedule[] {
+  return outlineOf(scene, side)?.schedules.filter(({ keys }) => keys.includes(key)) ?? [];
+}
+
+/** The ranks that save this key at other steps or were found silent, and have not saved it here. */
+export function missingRanks(scene: Scene, side: Side, { key, step, entries }: Save): number[] {
+  const usual = outlineOf(scene, side)?.keys.find((one) => one.key === key)?.ranks ?? [];
+  const silent = (scene.outlines[side.run]?.verdict.findings ?? [])
+    .filter(({ kind, phase, steps }) => kind === "silent_rank" && phase === side.phase && steps.includes(step))
+    .flatMap(({ ranks }) => ranks);
+  const expected = side.rank === undefined ? new Set([...usual, ...silent]) : [side.rank];
+  const present = new Set(entries.map(({ rank }) => rank));
+  return [...expected].filter((rank) => !present.has(rank)).sort((a, b) => a - b);
+}
+
+export function isAbandoned({ outlines }: Scene, { run }: Side, { step }: Save, entry: RankEntry): boolean {
+  return (outlines[run]?.verdict.abandoned ?? []).some(
+    ({ firstStep, lastStep, endedAtMs }) =>
+      step >= firstStep && step <= lastStep && (entry.savedAtMs ?? Infinity) <= endedAtMs,
+  );
+}
+
+export function rankName(scene: Scene, side: Side, save: Save, entry: RankEntry): string {
+  if (isAbandoned(scene, side, save, entry)) return `rank ${entry.rank}, an abandoned attempt`;
+  return `rank ${entry.rank}${entry.superseded ? ", an earlier save" : ""}`;
+}
+
+export function isWiped({ sides, view }: Scene): boolean {
+  return sides.length > 1 && view.layout !== "beside";
 }

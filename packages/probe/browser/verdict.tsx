@@ -1,47 +1,74 @@
+import type { Warning } from "@diag/calls";
+import { count } from "@diag/terminal";
 import type { JSX } from "preact";
-import type { RunCheck } from "../src/model/results.ts";
+import type { Finding, RunCheck } from "../src/model/results.ts";
 import { stepName } from "../src/model/step-name.ts";
-import type { ChangeView } from "./view-state.ts";
+import { isChosen } from "./findings.ts";
+import { usePaged } from "./paged.tsx";
+import type { View } from "./view-state.ts";
 
-const MAX_LISTED = 6;
+const LISTED_PER_PAGE = 50;
 const TONES = { healthy: "good", fault: "findings bad", undecided: "doubt" } as const;
 
-/** What `diag probe check` says of the whole run, whichever phase is shown. */
-export function Verdict({ verdict, change }: { verdict: RunCheck; change: ChangeView }): JSX.Element {
+interface VerdictProps {
+  readonly verdict: RunCheck;
+  readonly view: View;
+  readonly onChoose: (finding: Finding) => void;
+}
+
+/** What `diag probe check` says of a whole run, whichever phase is shown. */
+export function Verdict({ verdict, view, onChoose }: VerdictProps): JSX.Element {
   const { status = "undecided", summary, findings, gaps = [], warnings } = verdict;
   const [first] = findings;
+  const chosen = findings.filter((finding) => isChosen(finding, view));
+  const [shown, more] = usePaged(findings, LISTED_PER_PAGE, "findings", chosen);
   return (
     <div class={`verdict answer ${TONES[status]}`}>
       {first ? <b>The first bad step is {stepName(first)}.</b> : summary}
       {first && gaps.length > 0 && ` Not checked: ${gaps.map(({ message }) => message).join(", ")}.`}
-      {findings.length + warnings.length > 0 && (
-        <ul>
-          {findings.slice(0, MAX_LISTED).map((finding) => (
+      {first && (
+        <ol>
+          {shown.map((finding) => (
             <li key={finding.phase + finding.message}>
-              <button type="button" onClick={() => change({ phase: finding.phase, step: String(finding.firstStep) })}>
-                Step {stepName(finding)}
-              </button>{" "}
-              {finding.message}
-              {finding.recovered && `. It recovered at step ${finding.recoveredAt}`}
-              {finding === first &&
-                first.earliestSign &&
-                first.earliestSign.message !== first.message &&
-                `. Its earliest sign is at step ${first.earliestSign.step}: ${first.earliestSign.message}`}
+              <button
+                type="button"
+                class="finding"
+                aria-current={chosen.includes(finding)}
+                onClick={() => onChoose(finding)}
+              >
+                <b>Step {stepName(finding)}</b> {findingText(finding, finding === first)}
+              </button>
             </li>
           ))}
-          <More total={findings.length} />
-          {warnings.slice(0, MAX_LISTED).map(({ message }) => (
-            <li class="doubt" key={message}>
-              {message}
-            </li>
-          ))}
-          <More total={warnings.length} />
-        </ul>
+        </ol>
       )}
+      {more}
+      {warnings.length > 0 && <Warnings warnings={warnings} startsOpen={status === "undecided"} />}
     </div>
   );
 }
 
-function More({ total }: { total: number }): JSX.Element | null {
-  return total > MAX_LISTED ? <li>and {total - MAX_LISTED} more, which diag probe check lists</li> : null;
+function findingText({ message, recovered, recoveredAt, earliestSign: sign }: Finding, isFirst: boolean): string {
+  return [
+    message,
+    recovered && `It recovered at step ${recoveredAt}`,
+    isFirst && sign && sign.message !== message && `Its earliest sign is at step ${sign.step}: ${sign.message}`,
+  ]
+    .filter(Boolean)
+    .join(". ");
+}
+
+function Warnings({ warnings, startsOpen }: { warnings: readonly Warning[]; startsOpen: boolean }): JSX.Element {
+  const [shown, more] = usePaged(warnings, LISTED_PER_PAGE, "warnings");
+  return (
+    <details class="doubt" open={startsOpen}>
+      <summary>{count(warnings.length, "warning")}</summary>
+      <ul>
+        {shown.map(({ message }) => (
+          <li key={message}>{message}</li>
+        ))}
+      </ul>
+      {more}
+    </details>
+  );
 }

@@ -1,44 +1,79 @@
-import { useEffect, useState } from "preact/hooks";
+import { select, selection } from "@diag/page/browser";
+import { useLayoutEffect, useState } from "preact/hooks";
 
-/** All that a link to the view holds. Without `step`, the view stays on the newest pictures. */
-export interface View {
-  readonly phase?: string | undefined;
-  readonly step?: string | undefined;
-  readonly search?: string | undefined;
-  /** What the wipe compares with: a step, or "run" for the same step of the second run. */
-  readonly against?: string | undefined;
+type Part =
+  | "phase"
+  /** Without it, the view stays on the newest step. */
+  | "step"
+  | "search"
+  | "size"
+  /** "log" for the curves. */
+  | "scale"
+  /** What to compare with: a step, "run" for the second run, or "rank". */
+  | "against"
+  | "leftRank"
+  | "rightRank"
+  /** "beside", or else a wipe. */
+  | "layout"
   /** Where the wipe stands, in percent. */
-  readonly wipe?: string | undefined;
-  /** The enlarged item, from {@link itemId}. */
-  readonly zoom?: string | undefined;
-  readonly size?: string | undefined;
+  | "wipe"
+  /** The enlarged item, from {@link zoomId}, and the spot in it. */
+  | "zoom"
+  | "spot"
+  /** What the last jump marked: a group, or a key, one of its numbers, a rank, and the kind of finding. */
+  | "group"
+  | "key"
+  | "number"
+  | "rank"
+  | "finding"
+  /** "open" or "shut". */
+  | `group:${string}`;
+
+/** All that a link to the view holds. */
+export type View = { readonly [Name in Part]?: string | undefined };
+
+/** How far the page was scrolled when a jump left it, by address. */
+const scrolls = new Map<string, number>();
+
+/** Back undoes a `jump`. A `step` is too small for that. */
+export function changeView(parts: { [Name in Part]?: string | number | undefined }, how: "jump" | "step"): void {
+  if (how === "jump") scrolls.set(String(selection()), scrollY);
+  select(parts, how);
 }
 
-export type ChangeView = (change: View) => void;
+export function scrollBeforeJump(): number | undefined {
+  return scrolls.get(String(selection()));
+}
 
-/** Names an item by its place, so that the same one is found at another step or in another run. */
-export function itemId(key: string, rank: number, index: number): string {
+export const NO_MARK = { group: undefined, key: undefined, number: undefined, rank: undefined, finding: undefined };
+
+/** An item by its place, so that the same one is found at another step or in another run. */
+export interface Place {
+  readonly key: string;
+  readonly rank: number;
+  readonly index: number;
+}
+
+export function zoomId({ key, rank, index }: Place): string {
   return `${rank}.${index}.${key}`;
 }
 
-function viewInAddress(): View {
-  return Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+export function placeOf(id: string): Place {
+  const [rank, index, ...key] = id.split(".");
+  return { key: key.join("."), rank: Number(rank), index: Number(index) };
 }
 
-/** The view, kept in the address so that every view has a link. */
-export function useView(): [View, ChangeView] {
-  const [view, setView] = useState(viewInAddress);
-  useEffect(() => {
-    const follow = (): void => setView(viewInAddress());
+/** A number from the address, where anything may have been typed. */
+export function numberIn(text: string | undefined, fallback: number): number {
+  return text && Number.isFinite(Number(text)) ? Number(text) : fallback;
+}
+
+export function useView(): View {
+  const [view, setView] = useState<View>(() => Object.fromEntries(selection()));
+  useLayoutEffect(() => {
+    const follow = (): void => setView(Object.fromEntries(selection()));
     addEventListener("hashchange", follow);
     return () => removeEventListener("hashchange", follow);
   }, []);
-  const change: ChangeView = (changed) => {
-    const set = Object.entries({ ...viewInAddress(), ...changed }).filter((pair): pair is [string, string] =>
-      Boolean(pair[1]),
-    );
-    history.replaceState(null, "", `#${new URLSearchParams(set)}`);
-    setView(viewInAddress());
-  };
-  return [view, change];
+  return view;
 }

@@ -1,34 +1,65 @@
-import type { JSX } from "preact";
-import { useEffect, useMemo, useRef, useState } from "preact/hooks";
-import type { MediaItem } from "../src/model/record.ts";
-import { dataName, type RawPicture } from "../src/model/viewer-data.ts";
-import { Layers, type LayersProps } from "./layers.tsx";
-import { useData } from "./load.ts";
-import { layersOf, type Scene, shortNumber } from "./scene.ts";
-import { itemId } from "./view-state.ts";
+import type { ComponentChildren, JSX } from "preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { SaveButtons, SideHeading } from "./card-parts.tsx";
+import { ClipControls, FrameLine } from "./clip-controls.tsx";
+import { LayoutControls } from "./compare-controls.tsx";
+import { faultyFiles } from "./findings.ts";
+import { PixelReadout } from "./pixel-readout.tsx";
+import { sampleAt } from "./sample.ts";
+import { isWiped, type Scene } from "./scene.ts";
+import type { Side } from "./side.ts";
+import { magnified, type Point, showSpot, spotOf } from "./spot.ts";
+import { faultText } from "./tile.tsx";
+import { changeView, type Place } from "./view-state.ts";
+import { Wipe } from "./wipe.tsx";
+import { ZoomPane } from "./zoom-pane.tsx";
 
-const MAX_MAGNIFICATION = 64;
+// An arrow key moves by this share of what is in view.
+const PAN_SHARE = 0.1;
 
-/** One item, enlarged. It stays open while the steps go by. */
-export function Zoom({ scene, id }: { scene: Scene; id: string }): JSX.Element {
+/** One item, enlarged. It stays open, and on its spot, while the steps go by. */
+export function Zoom({
+  scene,
+  place,
+  children,
+}: {
+  scene: Scene;
+  place: Place;
+  children: ComponentChildren;
+}): JSX.Element {
   const dialog = useRef<HTMLDialogElement>(null);
-  const [magnification, setMagnification] = useState(1);
-  const [pointer, setPointer] = useState<Pointer>();
-  useEffect(() => dialog.current?.showModal(), []);
+  const [pointer, setPointer] = useState<Point>();
+  useLayoutEffect(() => dialog.current?.showModal(), []);
 
-  const found = findItem(scene, id);
-  const magnify = (factor: number): void =>
-    setMagnification((old) => Math.min(MAX_MAGNIFICATION, Math.max(1, old * factor)));
-  const onKeyDown = ({ key }: KeyboardEvent): void => {
-    if (key === "+" || key === "=" || key === "-") magnify(key === "-" ? 0.5 : 2);
+  const spot = spotOf(scene.view);
+  const samples = scene.sides.map((side) => sampleAt(scene, side, place));
+  const panes = samples.map((sample, nth) => <ZoomPane key={nth} sample={sample} spot={spot} onPoint={setPointer} />);
+  const magnify = (factor: number): void => showSpot(magnified(spot, factor));
+  const pan = (right: number, down: number): void => {
+    const by = PAN_SHARE / spot.magnification;
+    showSpot({ ...spot, across: spot.across + right * by, down: spot.down + down * by });
   };
-  const track = (event: PointerEvent): void => {
-    const box = dialog.current?.querySelector(".layers")?.getBoundingClientRect();
-    const at = box && { across: (event.clientX - box.left) / box.width, down: (event.clientY - box.top) / box.height };
-    setPointer(at && Math.min(at.across, at.down) >= 0 && Math.max(at.across, at.down) < 1 ? at : undefined);
+  const onKeyDown = (event: KeyboardEvent): void => {
+    const action: (() => void) | undefined = {
+      "+": () => magnify(2),
+      "=": () => magnify(2),
+      "-": () => magnify(0.5),
+      "0": () => changeView({ spot: undefined }, "step"),
+      ...(event.shiftKey && {
+        ArrowLeft: () => pan(-1, 0),
+        ArrowRight: () => pan(1, 0),
+        ArrowUp: () => pan(0, -1),
+        ArrowDown: () => pan(0, 1),
+      }),
+    }[event.key];
+    if (!action || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    setPointer(undefined);
+    action();
   };
+  const close = (): void => changeView({ zoom: undefined, spot: undefined }, "step");
   return (
-    <dialog class="zoom" ref={dialog} onClose={() => scene.change({ zoom: undefined })} onKeyDown={onKeyDown}>
+    <dialog class="zoom" aria-label={place.key} ref={dialog} onClose={close} onKeyDown={onKeyDown}>
       <div class="control-row">
         <button type="button" onClick={() => dialog.current?.close()}>
           Close
@@ -39,63 +70,39 @@ export function Zoom({ scene, id }: { scene: Scene; id: string }): JSX.Element {
         <button type="button" aria-label="Zoom in" onClick={() => magnify(2)}>
           +
         </button>
-        <span>
-          Step {scene.step.step}: {found?.description ?? "this item was not saved"}
+        <SaveButtons scene={scene} name={place.key} />
+        <LayoutControls scene={scene} />
+        {samples.some((sample) => sample?.item.type === "clip") && <ClipControls />}
+        <span class="keys-help faint">
+          Drag or <kbd>Shift</kbd> and arrows to move, wheel or <kbd>+</kbd> <kbd>-</kbd> <kbd>0</kbd> to zoom
         </span>
-        {found && pointer && <Readout live={scene.live} layers={found} pointer={pointer} />}
       </div>
-      <div class="zoom-area" onPointerMove={track}>
-        {found && <Layers {...found} scale={magnification * fittingScale(found.main.item)} />}
+      <div class="sides zoom-facts">
+        {scene.sides.map((side, nth) => (
+          <Facts key={nth} scene={scene} side={side} place={place} point={pointer ?? spot} />
+        ))}
+      </div>
+      {children}
+      <div class="zoom-area sides">
+        {isWiped(scene) ? <Wipe scene={scene} left={panes[0]} right={panes[1]} /> : panes}
       </div>
     </dialog>
   );
 }
 
-/** Where the pointer is in the picture, from 0 to 1. */
-interface Pointer {
-  readonly across: number;
-  readonly down: number;
-}
-
-function Readout({
-  live,
-  layers,
-  pointer,
-}: {
-  live: boolean;
-  layers: Omit<LayersProps, "scale">;
-  pointer: Pointer;
-}): JSX.Element {
-  const { run, item } = (100 * pointer.across > layers.wipePercent && layers.other) || layers.main;
-  const [x, y] = [Math.floor(pointer.across * item.width), Math.floor(pointer.down * item.height)];
-  const name = item.raw && item.type === "picture" ? dataName.raw(run, item.file) : undefined;
+function Facts({ scene, side, place, point }: { scene: Scene; side: Side; place: Place; point: Point }): JSX.Element {
+  const [sample, save] = [sampleAt(scene, side, place), side.saves.get(place.key)];
+  const kinds = (sample && save && faultyFiles(scene, side, save).get(sample.item.file)) ?? [];
   return (
-    <output>
-      x {x}, y {y}:{" "}
-      {name ? <RawValue key={name} name={name} live={live} pixel={y * item.width + x} /> : "no raw values were kept"}
-    </output>
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must reach it to scroll it
+    <div class="side" tabIndex={0}>
+      <SideHeading scene={scene} side={side} subject={place}>
+        {place.key}, rank {side.rank ?? place.rank}, item {place.index}
+      </SideHeading>
+      {sample && <PixelReadout page={scene.page} sample={sample} point={point} />}{" "}
+      {sample && <span class="bad">{faultText(sample.item, kinds)}</span>}
+      {sample?.item.type === "clip" && <FrameLine item={sample.item} />}
+      <p class="caption">{sample?.item.label}</p>
+    </div>
   );
-}
-
-function RawValue({ name, live, pixel }: { name: string; live: boolean; pixel: number }): JSX.Element {
-  const { data, error } = useData<RawPicture>(name, live);
-  const values = useMemo(
-    () => data && new Float32Array(Uint8Array.from(atob(data.base64), (byte) => byte.charCodeAt(0)).buffer),
-    [data],
-  );
-  if (!data || !values) return <>{error ?? "…"}</>;
-  return <>{Array.from(values.subarray(pixel * data.channels, (pixel + 1) * data.channels), shortNumber).join(", ")}</>;
-}
-
-function findItem(scene: Scene, id: string): Omit<LayersProps, "scale"> | undefined {
-  for (const entry of scene.step.keys.flatMap(({ entries }) => entries.filter(({ superseded }) => !superseded))) {
-    const index = entry.items.findIndex((_, nth) => itemId(entry.key, entry.rank, nth) === id);
-    const item = entry.items[index];
-    if (item && item.type !== "array") return layersOf(scene, entry, item, index);
-  }
-  return undefined;
-}
-
-function fittingScale({ width, height }: MediaItem): number {
-  return Math.min((0.92 * innerWidth) / width, (0.82 * innerHeight) / height);
 }

@@ -1,12 +1,13 @@
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { mapLimited } from "@diag/calls";
-import { describeWith, scratchDir } from "@diag/testing";
+import { describeWith, openPage, scratchDir } from "@diag/testing";
 import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { checkRun, openRecorder, pruneRun, serveRun, syncRun } from "../src/index.ts";
 import { openStore } from "../src/node/store/open-store.ts";
 import { BucketClient } from "../src/node/store/s3/client.ts";
 import { bucketSettings } from "../src/node/store/s3/settings.ts";
+import { card, eventually, isUncovered, noise, served, shownPictures, shows } from "./pages.ts";
 import { BUCKET, KEYS, startProxy, startServer } from "./s3-servers.ts";
 import { bytes, image, itemsOf, newRun, recordedRun } from "./tensors.ts";
 
@@ -268,3 +269,27 @@ for (const program of ["weed", "rclone"]) {
     });
   });
 }
+
+describeWith(["rclone", "chromium"], "a run in a bucket, in Chromium", () => {
+  test("is followed, and a finding leads to its picture, which the browser fetches from the bucket", async () => {
+    const server = await startServer("rclone");
+    onTestFinished(() => server.stop());
+    useEnvironment(WITH_KEYS);
+    const [location, endpoint] = [`s3://${BUCKET}/fox é`, `http://127.0.0.1:${server.port}`];
+    const recorder = await openRecorder(location, { bucket: { endpoint } });
+    const save = (step, nanAt) => recorder.save(step, { loss: 5 - step, samples: image(noise([8, 8], step, nanAt)) });
+    await save(0);
+    await save(1, [9]);
+    const { page, errors } = await openPage((await served(location, { bucket: { endpoint } })).url);
+    await eventually(() => shownPictures(page), ["0 1 0"]);
+    const fromBucket = page.waitForResponse(
+      (reply) => reply.url().startsWith(endpoint) && reply.url().includes("step-2"),
+    );
+    await save(2);
+    expect((await fromBucket).status()).toBe(200);
+    await shows(page, `${card("loss")} .value`, ["3"]);
+    await page.click(".finding");
+    await eventually(() => page.locator(".marked .faulty .shown").evaluate(isUncovered), true);
+    expect([await shownPictures(page), errors]).toEqual([["0 1 0"], []]);
+  });
+});

@@ -1,13 +1,12 @@
-import { mkdirSync, readdirSync, renameSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readdirSync, renameSync, writeFileSync } from "node:fs";
 import { get } from "node:http";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { describeWith, openPage, scratchDir } from "@diag/testing";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { describeWith, openPage, pageFaults, scratchDir } from "@diag/testing";
+import { expect, test, vi } from "vitest";
 import { addFile, checkRun, exportRun, openRecorder, probe, serveRun } from "../src/index.ts";
+import { card, eventually, exported, MARKUP, served, shownPictures, shows } from "./pages.ts";
 import { bytes, fixture, floats, image, newRun, pendingRun, ramp, recordedRun } from "./tensors.ts";
-
-const MARKUP = '</script><img src=x onerror="alert(1)"> & "雪"';
 
 const trainingRun = () =>
   recordedRun([0, 10, 20], 2, (step, rank) => {
@@ -21,26 +20,6 @@ const trainingRun = () =>
       classes: probe(["cat", MARKUP], { count: true }),
     };
   });
-
-async function served(run, options) {
-  const viewer = await serveRun(run, options);
-  onTestFinished(() => viewer.close());
-  return viewer;
-}
-
-const eventually = (read, expected) => vi.waitFor(async () => expect(await read()).toEqual(expected), 30_000);
-/** The steps and ranks of the pictures that the page has decoded. */
-const shownPictures = (page) =>
-  page.locator(".tile img:not(.overlay)").evaluateAll((all) =>
-    all
-      .filter((one) => one.naturalWidth > 0)
-      .map((one) =>
-        /run-\d.*step-\d+\/rank-\d/
-          .exec(one.src)[0]
-          .replace(/[^\d]+/g, " ")
-          .trim(),
-      ),
-  );
 
 test("an export replaces an earlier one, and no other folder", async () => {
   const [run, out] = [await recordedRun([0], 1, () => ({ loss: 1 })), scratchDir()];
@@ -79,6 +58,20 @@ test("the server finds exploded pictures as the check does, though it encodes th
   expect(expected.findings).toMatchObject([{ kind: "out_of_range", firstStep: 2 }]);
 });
 
+test("the overview's route keeps the fields of the first release", async () => {
+  const { url } = await served(await recordedRun([0, 1], 2, (step, rank) => ({ loss: 2 + step + 2 * rank })));
+  await fetch(url);
+  const read = async () => (await (await fetch(`${url}run-0/overview.json`)).json()).phases.train;
+  await eventually(
+    async () => (await read())?.scalars[0].points.map((point) => point.slice(0, 4)),
+    [
+      [0, 3, 2, 4],
+      [1, 4, 3, 5],
+    ],
+  );
+  expect(await read()).toMatchObject({ keys: [{ key: "loss", steps: [0, 1], ranks: [0, 1] }], ranges: [], shares: [] });
+});
+
 describeWith(["chromium"], "the probe viewer in Chromium", () => {
   test("an export that was moved shows pictures, gaps, findings and charts, by keyboard and by link, with text as text", async () => {
     const [out, moved] = [join(scratchDir(), "out"), join(scratchDir(), "moved é #1")];
@@ -86,9 +79,10 @@ describeWith(["chromium"], "the probe viewer in Chromium", () => {
     renameSync(out, moved);
     const { page, errors } = await openPage(join(moved, "index.html"));
     await eventually(() => shownPictures(page), ["0 20 0", "0 20 0"]);
-    await eventually(() => page.locator(".gap").first().textContent(), "Nothing from rank 1");
-    expect(await page.locator(".tile figcaption").allTextContents()).toEqual(["a fox", MARKUP]);
-    expect([await page.locator(".chart").count(), await page.locator(".slider-marks i").count()]).toEqual([2, 2]);
+    await shows(page, ".rank.missing > p", ["Nothing from rank 1"]);
+    expect(await page.locator(".rank:not(.missing) .label").allTextContents()).toEqual(["a fox", MARKUP]);
+    await eventually(() => page.locator(".plot canvas").count(), 2);
+    expect([await page.locator(".slider-marks i").count(), await pageFaults(page)]).toEqual([2, []]);
     expect(await page.textContent(".findings")).toContain(
       `The first bad step is 10.Step 10 "${MARKUP}" has 2 NaN or Inf values on ranks 0-1. It recovered at step 20`,
     );
@@ -104,7 +98,17 @@ describeWith(["chromium"], "the probe viewer in Chromium", () => {
     await page.keyboard.type("FOX");
     await page.reload();
     await eventually(() => shownPictures(page), ["0 10 0", "0 10 1"]);
-    expect([await page.locator(".overlay").count(), await page.locator("section").count(), errors]).toEqual([2, 1, []]);
+    expect([await page.locator(".overlay").count(), await page.locator(".card").count(), errors]).toEqual([2, 1, []]);
+  });
+
+  test("a run of the first release opens, by a link of that release", async () => {
+    const run = newRun();
+    cpSync(fixture("run-version-1"), run, { recursive: true });
+    const { url } = await served(run);
+    const { page, errors } = await openPage(`${url}index.html#phase=eval&step=100&search=samples&zoom=0.0.samples`);
+    await eventually(() => shownPictures(page), ["0 100 0"]);
+    await page.waitForSelector(".zoom .shown");
+    expect(errors).toEqual([]);
   });
 
   test("the wipe shows another step or run, in one range, and the zoom gives the raw value", async () => {
@@ -119,25 +123,29 @@ describeWith(["chromium"], "the probe viewer in Chromium", () => {
       step: 2,
       keepRaw: true,
     });
-    const out = join(scratchDir(), "out");
-    await exportRun(run, out, { against: other });
-    for (const address of [join(out, "index.html"), (await served(run, { against: other })).url]) {
+    for (const address of [await exported(run, { against: other }), (await served(run, { against: other })).url]) {
       const { page, errors } = await openPage(address, "dark");
-      await page.locator(".tile button").nth(1).click();
-      const box = await page.locator(".zoom .layers").boundingBox();
+      await page.selectOption("[aria-label=Compare]", "");
+      await page
+        .locator(`${card("kept")} .tile button`)
+        .nth(1)
+        .click();
+      await page.waitForSelector(".zoom .side:only-child");
+      const box = await page.locator(".zoom .enlarged").boundingBox();
       await page.mouse.move(box.x + box.width - 3, box.y + 3);
       // Item 1 holds (7, 100, 200) there, as fractions of 127.5 less 1.
       await eventually(() => page.textContent("output"), "x 7, y 0: -0.9451, -0.21569, 0.56863");
       await page.keyboard.press("Escape");
 
       await page.keyboard.press("ArrowLeft");
+      await eventually(() => shownPictures(page), ["0 1 0"]);
       await page.keyboard.press("w");
       await eventually(() => shownPictures(page), ["0 1 0", "0 0 0"]);
       await eventually(
         () => page.locator(".tile img").evaluateAll((all) => all.map(({ style }) => style.filter)),
         ["none", expect.stringMatching(/^contrast\(0.33+\d*\) brightness\(1.5\)$/)],
       );
-      await page.selectOption("[aria-label=Wipe]", "run");
+      await page.selectOption("[aria-label=Compare]", "run");
       await eventually(() => shownPictures(page), ["0 1 0", "1 1 0"]);
       expect(errors).toEqual([]);
     }
@@ -146,16 +154,14 @@ describeWith(["chromium"], "the probe viewer in Chromium", () => {
   test("a finding of another phase is shown, and leads there", async () => {
     const run = await recordedRun([0, 10], 1, (step) => ({ samples: image(bytes([8, 8], step)) }));
     await (await openRecorder(run)).save(5, { loss: Number.NaN }, "eval");
-    const out = join(scratchDir(), "out");
-    await exportRun(run, out);
-    for (const address of [join(out, "index.html"), (await served(run)).url]) {
+    for (const address of [await exported(run), (await served(run)).url]) {
       const { page, errors } = await openPage(address);
       await eventually(
         () => page.textContent(".verdict"),
         'The first bad step is eval 5.Step eval 5 "loss" has 1 NaN or Inf value on rank 0',
       );
       await page.keyboard.press("n");
-      await eventually(() => page.locator("section h2").allTextContents(), ["lossnon_finite"]);
+      await shows(page, ".card.marked .side-heading", ["NaN at step 5 non_finite on rank 0"]);
       expect(errors).toEqual([]);
     }
   });
@@ -166,7 +172,7 @@ describeWith(["chromium"], "the probe viewer in Chromium", () => {
     writeFileSync(join(run, "train/step-0/rank-0.abc.json"), "{");
     const { summary, warnings } = await checkRun(run);
     const { page } = await openPage((await served(run)).url);
-    await eventually(() => page.textContent(".verdict.doubt"), summary + warnings[0].message);
+    await eventually(() => page.textContent(".verdict.doubt"), `${summary}1 warning${warnings[0].message}`);
   });
 
   test("ranks that save a second apart raise no alarm, and one that stops does", async () => {
@@ -228,12 +234,12 @@ describeWith(["chromium", "ffmpeg"], "clips in Chromium", () => {
         ["webm", 2, 21, true],
       ],
     );
-    await page.locator("[aria-label='Position in the clips']").fill("0.75");
+    await page.locator("[aria-label='Frame of the clips']").fill("12");
     await eventually(
       () => clips((all) => all.map((one) => [one.paused, one.currentTime])),
       [
-        [true, expect.closeTo(1.5)],
-        [true, expect.closeTo(1.5)],
+        [true, expect.closeTo(12.5 / 8)],
+        [true, expect.closeTo(12.5 / 8)],
       ],
     );
     expect(errors).toEqual([]);

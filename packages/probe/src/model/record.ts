@@ -79,8 +79,16 @@ const mediaSchema = z.object({
   masked: z.boolean().optional(),
   /** Its one channel is shown in these colours, from the low end of the range to the high one. */
   colormap: colormapSchema.optional(),
-  /** A transparent picture that marks where the NaN and Inf are. */
+  /** A transparent picture that marks where the NaN and Inf are, in any frame. */
   overlay: fileName.optional(),
+  /** A clip's frames with NaN or Inf, and a picture with the marks of each in a grid, row by row. The first release saved none. */
+  frameMarks: z
+    .object({
+      file: fileName,
+      columns: z.int().min(1),
+      frames: z.array(z.object({ frame: countSchema, nan: countSchema, inf: countSchema })),
+    })
+    .optional(),
   appearance: appearanceSchema.optional(),
   /** The kept tensor, dense and little-endian, and which item of its batch this is. */
   raw: z
@@ -217,9 +225,22 @@ export function mediaOf(entries: readonly Entry[]): string[] {
 /** The files that a record's items name. */
 export function filesOf(items: readonly Item[]): string[] {
   const names = items.flatMap((item) =>
-    item.type === "array" ? [item.file] : [item.file, item.overlay, item.raw?.file],
+    item.type === "array" ? [item.file] : [item.file, item.overlay, item.frameMarks?.file, item.raw?.file],
   );
   return [...new Set(names)].filter((name) => name !== undefined);
+}
+
+/** The item with each of its files under another name. */
+export function renamed(item: Item, nameOf: (file: string) => string): Item {
+  if (item.type === "array") return { ...item, file: nameOf(item.file) };
+  const { file, overlay, frameMarks, raw } = item;
+  return {
+    ...item,
+    file: nameOf(file),
+    overlay: overlay && nameOf(overlay),
+    ...(frameMarks && { frameMarks: { ...frameMarks, file: nameOf(frameMarks.file) } }),
+    raw: raw && { ...raw, file: nameOf(raw.file) },
+  };
 }
 
 function nestsWithin(value: unknown, levels: number): boolean {

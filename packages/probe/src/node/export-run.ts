@@ -11,17 +11,28 @@ import {
   TASK_OPTIONS,
   type TaskOptions,
 } from "@diag/calls";
+import { distinctAscending, minBy } from "@diag/stats";
 import { thinned } from "../analyse/steps/charts.ts";
 import { indexOf } from "../analyse/steps/run-index.ts";
 import { fewOfEach } from "../model/few-warnings.ts";
 import type { MergedStep } from "../model/merged-step.ts";
 import { mediaOf, PHASES, type Phase } from "../model/record.ts";
-import { type RunCheck, type Transfer, transferOf } from "../model/results.ts";
+import { type Transfer, transferOf } from "../model/results.ts";
+import { lastSave } from "../model/schedule.ts";
 import type { Store } from "../model/store.ts";
-import { DATA_CALLBACK, dataName, mediaUrl, type RunIndex, type ViewerData } from "../model/viewer-data.ts";
+import {
+  DATA_CALLBACK,
+  dataName,
+  mediaUrl,
+  type Overview,
+  type RunIndex,
+  type ViewerData,
+} from "../model/viewer-data.ts";
+import { curveParts, outlineOf } from "../present/outline.ts";
 import { renderViewer } from "../present/viewer-page.ts";
 import { Survey } from "../survey.ts";
 import { surveyWhole } from "../survey-whole.ts";
+import { viewedStep } from "../viewed-step.ts";
 import { keptPictures, readRawPicture } from "./serve/raw-picture.ts";
 import { withRun } from "./store/open-run.ts";
 import { STORE_OPTIONS, type StoreOptions } from "./store/open-store.ts";
@@ -30,13 +41,14 @@ import { EXPORT_PAGE, replaceExport } from "./write/export-folder.ts";
 
 /** The options of `exportRun`. */
 export interface ExportRunOptions extends StoreOptions, TaskOptions {
-  /** A second run, for the wipe between two runs. */
+  /** A second run to compare with. */
   readonly against?: string | undefined;
 }
 
 const COPIES_AT_ONCE = 8;
 // Each exported step is a file. The charts and findings cover all steps all the same.
 const MAX_LOGGED_STEPS = 1000;
+const SAVES_OF_A_RARE_KEY = 100;
 
 const OPTIONS: OptionNames<ExportRunOptions> = { ...STORE_OPTIONS, ...TASK_OPTIONS, against: true };
 
@@ -60,7 +72,7 @@ async function exportAll(stores: readonly Store[], out: string, options: ExportR
   const result = transferOf("export", join(out, EXPORT_PAGE));
   await replaceExport(out, async (draft) => {
     const runs: RunIndex[] = [];
-    for (const store of stores) runs.push(await exportOne(store, runs.length, draft, result, options));
+    for (const store of stores) runs.push(await exportOne(store, runs, draft, result, options));
     await writeFile(join(draft, EXPORT_PAGE), renderViewer({ live: false, runs }));
   });
   return { ...result, warnings: [...optionWarnings("exportRun", options, OPTIONS), ...fewOfEach(result.warnings)] };
@@ -68,11 +80,12 @@ async function exportAll(stores: readonly Store[], out: string, options: ExportR
 
 async function exportOne(
   store: Store,
-  nth: number,
+  earlier: readonly RunIndex[],
   draft: string,
   result: Transfer,
   options: ExportRunOptions,
 ): Promise<RunIndex> {
+  const nth = earlier.length;
   const writeData = async (name: string, data: ViewerData): Promise<void> => {
     await mkdir(dirname(join(draft, name)), { recursive: true });
     // Parsed from a string, since in an object literal a key called __proto__ would vanish.
@@ -93,7 +106,7 @@ async function exportOne(
   // A step is exported again when a late rank arrives.
   const isNew = (name: string): boolean => !copied.has(name) && Boolean(copied.add(name));
   const exportStep = async (merged: MergedStep): Promise<void> => {
-    await writeData(dataName.step(nth, merged.phase, merged.step), merged);
+    await writeData(dataName.step(nth, merged.phase, merged.step), viewedStep(merged));
     const media = mediaOf(merged.keys.flatMap(({ entries }) => entries));
     for (const folder of new Set(media.map(dirname)))
       await mkdir(join(draft, mediaUrl(nth, folder)), { recursive: true });
@@ -111,14 +124,25 @@ async function exportOne(
     ...verdict.warnings.filter(({ code }) => unread.some((gap) => gap.code === code)),
     ...reader.warnings,
   );
-  await writeData(dataName.overview(nth), survey.overview(verdict));
+  const overview = survey.overview(verdict);
+  await writeData(dataName.outline(nth), outlineOf(overview));
+  for (const phase of PHASES) {
+    const parts = overview.phases[phase] ? curveParts(overview.phases[phase]) : [];
+    for (const [part, curves] of parts.entries()) await writeData(dataName.curves(nth, phase, part), curves);
+  }
 
-  const exported = new Map(PHASES.map((phase) => [phase, stepsToExport(survey, phase, verdict)]));
+  // The second run also gets the first's steps, so that the two can be compared at each.
+  const exported = new Map(
+    PHASES.map((phase) => {
+      const wanted = new Set([...stepsToExport(survey, phase, overview), ...(earlier[0]?.steps[phase] ?? [])]);
+      return [phase, survey.stepsOf(phase).filter((step) => wanted.has(step))];
+    }),
+  );
   for (const [phase, steps] of exported) {
     const logged = new Set(survey.loggedSteps(phase));
     for (const step of steps.filter((one) => logged.has(one))) {
       const merged = await survey.readStep(phase, step);
-      if (merged) await writeData(dataName.step(nth, phase, step), merged);
+      if (merged) await writeData(dataName.step(nth, phase, step), viewedStep(merged));
     }
     result.steps += steps.length;
     const all = survey.stepsOf(phase).length;
@@ -128,14 +152,24 @@ async function exportOne(
   return indexOf(store.name, (phase) => exported.get(phase) ?? [], survey.liveDigests, 0);
 }
 
-/** Those with a folder, those where a finding begins, and a spread of the rest. */
-function stepsToExport(survey: Survey, phase: Phase, { findings }: RunCheck): number[] {
-  const wanted = new Set([
-    ...survey.digests.filter((digest) => digest.phase === phase).map(({ step }) => step),
-    ...findings.filter((finding) => finding.phase === phase).map(({ firstStep }) => firstStep),
-    ...thinned(survey.loggedSteps(phase), MAX_LOGGED_STEPS),
+/** Those with a folder, those to which a finding or a curve's peak leads, and a spread of the rest that misses no key. */
+function stepsToExport(survey: Survey, phase: Phase, { phases }: Overview): number[] {
+  const { findings = [], scalars = [], schedules = [] } = phases[phase] ?? {};
+  const landmarks = distinctAscending([
+    ...scalars.flatMap(({ points }) => minBy(points, ([, , , max]) => -(max ?? -Infinity))?.[7] ?? []),
+    ...schedules.flatMap(({ strides }) => strides.at(-1)?.[1] ?? []),
   ]);
-  return [...wanted].sort((a, b) => a - b);
+  const spread = thinned(survey.loggedSteps(phase), MAX_LOGGED_STEPS);
+  const ofEachKey = thinned(spread, SAVES_OF_A_RARE_KEY).flatMap((step) =>
+    schedules.flatMap((schedule) => lastSave([schedule], step) ?? []),
+  );
+  return [
+    ...survey.digests.filter((digest) => digest.phase === phase).map(({ step }) => step),
+    ...findings.map(({ firstStep }) => firstStep),
+    ...thinned(landmarks, MAX_LOGGED_STEPS),
+    ...thinned(distinctAscending(ofEachKey), MAX_LOGGED_STEPS),
+    ...spread,
+  ];
 }
 
 async function copyOut(store: Store, file: string, target: string): Promise<void> {

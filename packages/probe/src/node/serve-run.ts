@@ -9,7 +9,7 @@ import { STORE_OPTIONS, type StoreOptions } from "./store/open-store.ts";
 
 /** The options of `serveRun`. */
 export interface ServeRunOptions extends StoreOptions {
-  /** A second run, for the wipe between two runs. */
+  /** A second run to compare with. */
   readonly against?: string | undefined;
   /** Default: 127.0.0.1. On any other than loopback, the address holds a secret token. */
   readonly host?: string | undefined;

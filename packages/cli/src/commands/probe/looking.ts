@@ -13,7 +13,7 @@ import {
   storeOptions,
 } from "./shared-flags.ts";
 
-const AGAINST_HELP = "a second run, for the wipe between two runs";
+const AGAINST_HELP = "a second run to compare with";
 const FINDING_KINDS = [
   "non_finite",
   "out_of_range",

@@ -10,6 +10,7 @@ import { appearanceOf } from "../pixels/appearance.ts";
 import { holdsClasses, paintClasses, paintOver } from "../pixels/class-masks.ts";
 import { Frames } from "../pixels/frames.ts";
 import { chooseLayout } from "../pixels/layout.ts";
+import { allMarks, marksSheet, sheetColumns } from "../pixels/marks.ts";
 import { paintLevels } from "../pixels/paint-levels.ts";
 import { type Quantized, quantize } from "../pixels/quantize.ts";
 import { BYTE_RANGE, measureSpread, UNIT_RANGE } from "../pixels/value-range.ts";
@@ -151,7 +152,7 @@ async function draftItem(
     : await quantize(source.frames, index, colouring, drafting.pace);
   const coloured = colormap ? paintLevels(levels, colormap) : levels;
   const pixels = source.labels ? await paintOver(coloured, source.labels, index, drafting.pace) : coloured;
-  const { width, height, frames, nan, inf, clipped, excess, overlay } = pixels;
+  const { width, height, frames, nan, inf, clipped, excess } = pixels;
   const fps = frames > 1 ? (request.input.fps ?? DEFAULT_FPS) : undefined;
   const appearance = await appearanceOf(pixels, drafting.options.hasher, drafting.pace);
   // Integers that look flat may still be labels, which only a lossless file keeps.
@@ -168,14 +169,26 @@ async function draftItem(
     classes: classes || undefined,
     masked: source.labels && true,
     colormap,
-    overlay:
-      overlay &&
-      drafting.addFile(key, "overlay.png", (codecs) => codecs.picture(overlay, { width, height, channels: 4 }, "png")),
+    ...markFiles(pixels, key, drafting),
     raw:
       rawFile === undefined
         ? undefined
         : { file: rawFile, dtype: tensor.dtype, shape: [...tensor.shape], layout, index },
   };
+}
+
+function markFiles(pixels: Quantized, key: string, drafting: Drafting): Pick<MediaItem, "overlay" | "frameMarks"> {
+  const { badFrames } = pixels;
+  if (badFrames.length === 0) return {};
+  const add = (ending: string, draw: typeof allMarks): string =>
+    drafting.addFile(key, ending, (codecs) => {
+      const picture = draw(badFrames, pixels);
+      return codecs.picture(picture.bytes, picture, "png");
+    });
+  const overlay = add("overlay.png", allMarks);
+  if (pixels.frames === 1) return { overlay };
+  const frames = badFrames.map(({ frame, nan, inf }) => ({ frame, nan, inf }));
+  return { overlay, frameMarks: { file: add("frames.png", marksSheet), columns: sheetColumns(badFrames), frames } };
 }
 
 function pictureFile(

@@ -84,5 +84,5 @@ export async function paintClasses(source: Frames, item: number, pace: () => Pro
     for (const [pixel, label] of values.entries()) bytes.set(colourOf(label), 3 * (frame * frameLength + pixel));
     await pace();
   }
-  return { width, height, channels: 3, frames, bytes, ...counts, clipped: 0, excess: 0 };
+  return { width, height, channels: 3, frames, bytes, ...counts, clipped: 0, excess: 0, badFrames: [] };
 }

@@ -1,7 +1,6 @@
 import type { ValueRange } from "../../model/record.ts";
 import type { FrameSize, Frames } from "./frames.ts";
-
-const OVERLAY_COLOURS = { nan: [255, 0, 255, 255], inf: [0, 255, 255, 255] } as const;
+import { type BadFrame, MARK } from "./marks.ts";
 
 /** One picture or clip in 8 bits: frame after frame, in rows, channels last. */
 export interface Pixels extends FrameSize {
@@ -16,8 +15,7 @@ export interface Quantized extends Pixels {
   clipped: number;
   /** The sum of their distances from it, in widths of the range. */
   excess: number;
-  /** One RGBA frame, opaque wherever any frame has a NaN or an Inf. */
-  overlay?: Uint8Array;
+  readonly badFrames: BadFrame[];
 }
 
 /** Maps `range` onto 0 to 255, rounding to nearest. NaN and -Inf become 0, and Inf 255. */
@@ -30,19 +28,20 @@ export async function quantize(
   const { width, height, channels, count: frames, frameLength } = source;
   const asTheyAre = range[0] === 0 && range[1] === 255 ? source.denseBytes(item) : undefined;
   const bytes = asTheyAre ?? new Uint8Array(frames * frameLength);
-  const result: Quantized = { width, height, channels, frames, bytes, nan: 0, inf: 0, clipped: 0, excess: 0 };
+  const counts = { nan: 0, inf: 0, clipped: 0, excess: 0 };
+  const result: Quantized = { width, height, channels, frames, bytes, ...counts, badFrames: [] };
   if (asTheyAre) return result;
   const values = new Float64Array(frameLength);
   for (let frame = 0; frame < frames; frame++) {
     source.gather(item, frame, values);
-    quantizeFrame(values, range, bytes.subarray(frame * frameLength), result);
+    quantizeFrame(values, range, frame, result);
     await pace();
   }
   return result;
 }
 
-function quantizeFrame(values: Float64Array, [low, high]: ValueRange, out: Uint8Array, result: Quantized): void {
-  const width = high - low;
+function quantizeFrame(values: Float64Array, [low, high]: ValueRange, frame: number, result: Quantized): void {
+  const [width, out] = [high - low, result.bytes.subarray(frame * values.length)];
   for (let index = 0; index < values.length; index++) {
     const value = values[index] ?? 0;
     if (value >= low && value <= high) {
@@ -53,12 +52,17 @@ function quantizeFrame(values: Float64Array, [low, high]: ValueRange, out: Uint8
     if (Number.isFinite(value)) {
       result.clipped++;
       result.excess += Math.max(low - value, value - high) / width;
-    } else mark(Number.isNaN(value) ? "nan" : "inf", Math.floor(index / result.channels), result);
+    } else mark(Number.isNaN(value) ? "nan" : "inf", frame, Math.floor(index / result.channels), result);
   }
 }
 
-function mark(kind: "nan" | "inf", pixel: number, result: Quantized): void {
+function mark(kind: "nan" | "inf", frame: number, pixel: number, result: Quantized): void {
+  let bad = result.badFrames.at(-1);
+  if (bad?.frame !== frame) {
+    bad = { frame, nan: 0, inf: 0, marks: new Uint8Array(result.width * result.height) };
+    result.badFrames.push(bad);
+  }
   result[kind]++;
-  result.overlay ??= new Uint8Array(result.width * result.height * 4);
-  result.overlay.set(OVERLAY_COLOURS[kind], pixel * 4);
+  bad[kind]++;
+  bad.marks[pixel] = MARK[kind];
 }

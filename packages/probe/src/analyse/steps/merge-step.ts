@@ -1,7 +1,7 @@
 import { groupBy } from "@diag/stats";
 import { addCounts, totalOf } from "../../model/counts.ts";
 import type { MergedKey, MergedStep, RankEntry } from "../../model/merged-step.ts";
-import type { Entry, Item, Plain } from "../../model/record.ts";
+import { type Entry, type Plain, renamed } from "../../model/record.ts";
 import type { StepLocation } from "../../model/run-layout.ts";
 import { inRows } from "../../model/slots.ts";
 import type { StepRecords } from "../../model/step-records.ts";
@@ -22,7 +22,7 @@ export function mergeStep({ phase, step }: StepLocation, { records, warnings }: 
       ...entry,
       rank: record.rank,
       savedAtMs: record.writtenAtMs,
-      items: entry.items.map((item) => inFolder(item, folder)),
+      items: entry.items.map((item) => renamed(item, (file) => `${folder}/${file}`)),
     })),
   );
   const byKey = groupBy(allEntries, ({ key }) => key);
@@ -65,18 +65,6 @@ function joinPictures(entries: readonly Entry[]): Entry[] {
     const areFiles = same.every(({ value, counts }) => value === undefined && counts === undefined);
     return first && areFiles ? { ...first, items: same.flatMap(({ items }) => items) } : same;
   });
-}
-
-function inFolder(item: Item, folder: string): Item {
-  const file = `${folder}/${item.file}`;
-  if (item.type === "array") return { ...item, file };
-  const { overlay, raw } = item;
-  return {
-    ...item,
-    file,
-    overlay: overlay && `${folder}/${overlay}`,
-    raw: raw && { ...raw, file: `${folder}/${raw.file}` },
-  };
 }
 
 /** SCEPTER's log value. Over several ranks, plain lists are joined, and other plain values get one place for each rank. */

@@ -53,7 +53,9 @@ export class FollowedRun {
       for (const location of newestFirst.slice(0, STEPS_SEARCHED_FOR_PICTURES))
         if ((await survey.readFolder(location)).hasMedia) break;
     } else this.overview().catch(() => undefined);
-    return indexOf(this.store.name, (phase) => survey.stepsOf(phase), survey.liveDigests, this.#made.count);
+    // New steps are shown at once, even while a long run's overview waits for its turn.
+    const revision = this.#made.count + survey.revision;
+    return indexOf(this.store.name, (phase) => survey.stepsOf(phase), survey.liveDigests, revision);
   }
 
   overview(): Promise<Overview> {

@@ -3,9 +3,12 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { pipeline } from "node:stream/promises";
 import { DiagError } from "@diag/calls";
 import { statPath } from "@diag/io/node";
+import { phaseSchema } from "../../model/record.ts";
 import { contentType, type Store } from "../../model/store.ts";
 import type { ViewerData } from "../../model/viewer-data.ts";
+import { curveParts, outlineOf } from "../../present/outline.ts";
 import { renderViewer } from "../../present/viewer-page.ts";
+import { viewedStep } from "../../viewed-step.ts";
 import type { FollowedRun } from "./followed-run.ts";
 import { keptPictures, readRawPicture } from "./raw-picture.ts";
 
@@ -13,6 +16,7 @@ import { keptPictures, readRawPicture } from "./raw-picture.ts";
 const MEDIA =
   /^((train|eval|test)\/\w[\w-]*-(\d+)\/\w[\w.-]*\.(?:jpg|png|webp|gif|mp4|webm|npy|wav))(\.values\.json)?$/;
 const STEP = /^(train|eval|test)\/(\d+)\.json$/;
+const CURVES = /^(train|eval|test)\/curves-(\d+)\.json$/;
 
 /** Answers the viewer's requests. `path` has no leading slash. */
 export async function route(
@@ -38,8 +42,14 @@ export async function route(
 async function dataAt(run: FollowedRun, name: string): Promise<ViewerData | undefined> {
   if (name === "index.json") return run.index(false);
   if (name === "overview.json") return run.overview();
+  if (name === "outline.json") return outlineOf(await run.overview());
+  const [, curvesPhase, part] = CURVES.exec(name) ?? [];
+  if (curvesPhase) {
+    const overview = (await run.overview()).phases[phaseSchema.parse(curvesPhase)];
+    return overview && curveParts(overview)[Number(part)];
+  }
   const [, stepPhase, stepNumber] = STEP.exec(name) ?? [];
-  if (stepPhase) return run.step(stepPhase, Number(stepNumber));
+  if (stepPhase) return run.step(stepPhase, Number(stepNumber)).then((found) => found && viewedStep(found));
   const [, file, phase = "", step] = MEDIA.exec(name) ?? [];
   const merged = await run.step(phase, Number(step));
   const picture = merged && keptPictures(merged).find((item) => item.file === file);

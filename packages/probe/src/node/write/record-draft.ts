@@ -6,12 +6,12 @@ import { rangeNotesIn, saveRangeNote } from "../../formats/run/range-notes.ts";
 import {
   type Entry,
   filesOf,
-  type Item,
   mediaOf,
   type ProbeRecord,
   RECORD_FORMAT,
   type RecordFacts,
   recordSchema,
+  renamed,
 } from "../../model/record.ts";
 import { belongsTo } from "../../model/run-layout.ts";
 import type { Store } from "../../model/store.ts";
@@ -67,7 +67,7 @@ export class RecordDraft extends Drafting {
         // An earlier try may have had the flag that this value needs.
         const before = earlier?.entries[index];
         if (entry.problem !== undefined && before?.key === entry.key && before.problem === undefined) return before;
-        return { ...entry, items: entry.items.map((item) => renamed(item, names)) };
+        return { ...entry, items: entry.items.map((item) => renamed(item, (name) => names.get(name) ?? name)) };
       }),
     };
     await store.write(recordPath, JSON.stringify(record));
@@ -91,18 +91,6 @@ export class RecordDraft extends Drafting {
     if (await tryName(spare)) return spare;
     throw new DiagError("output_exists", inTheWay(store, `${folder}/${spare}`));
   }
-}
-
-function renamed(item: Item, names: ReadonlyMap<string, string>): Item {
-  const nameOf = (name: string): string => names.get(name) ?? name;
-  if (item.type === "array") return { ...item, file: nameOf(item.file) };
-  const { file, overlay, raw } = item;
-  return {
-    ...item,
-    file: nameOf(file),
-    overlay: overlay && nameOf(overlay),
-    raw: raw && { ...raw, file: nameOf(raw.file) },
-  };
 }
 
 function codecsUntil(signal: AbortSignal | undefined): Codecs {

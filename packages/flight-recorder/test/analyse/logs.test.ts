@@ -306,6 +306,16 @@ test("the text of ncclras gives the rank that is behind, and not one that is ahe
   expect(await judged(report(641))).toEqual(["undecided", undefined, [], []]);
 });
 
+test.each([
+  ["have no process id", { host: "n1" }],
+  ["have no host", { pid: 7 }],
+  ["are one process", { host: "n1", pid: 7 }],
+])("the ranks of a RAS report stay apart where they %s", async (_, place) => {
+  const ranks = [7, 5, 7].map((count, rank) => ({ rank, ...place, collective_counts: { AllReduce: count } }));
+  const report = JSON.stringify({ communicators: [{ hash: "0x51", size: 3, ranks }] });
+  expect(await analyzeDumps(memorySource("ras.json", report))).toMatchObject({ suspectRanks: [1], worldSize: 3 });
+});
+
 test("a RAS report that is cut gives its own error", () =>
   expect(analyzeDumps(memorySource("ras.json", '{"communicators": ['))).rejects.toThrow("ras.json: not valid JSON"));
 

@@ -86,10 +86,15 @@ function globalNumbering(statements: readonly Statement[]): Numbering {
   const isWorld = [...groupBy(inLargest, ({ groupRank }) => groupRank).values()].every(([first, ...others]) =>
     others.every(({ process }) => process === first.process),
   );
-  const byProcess = new Map(isWorld ? inLargest.map(({ process, groupRank }) => [process, groupRank]) : []);
+  const byProcess = groupBy(isWorld ? inLargest : [], ({ process }) => process);
   return (statement) => {
     const { rank, localRank, node } = statement.speaker;
-    if (statement.kind === "launches") return byProcess.get(statement.process);
+    if (statement.kind === "launches") {
+      if (isWorld && statement.size === largest) return statement.groupRank;
+      // A process that drives several GPUs is several ranks.
+      const [only, ...others] = new Set(byProcess.get(statement.process)?.map(({ groupRank }) => groupRank));
+      return others.length === 0 ? only : undefined;
+    }
     if (rank !== undefined) return rank;
     if ((statement.kind === "timeout" || statement.kind === "progress") && isDefaultGroupName(statement.group))
       return statement.groupRank;

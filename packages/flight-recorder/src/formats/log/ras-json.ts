@@ -8,7 +8,7 @@ import type { LogFormat } from "./log-format.ts";
 
 const processSchema = z.object({
   rank: z.int().min(0).lt(MAX_WORLD_SIZE),
-  host: z.string().default("an unknown host"),
+  host: z.string().optional(),
   pid: z.number().optional(),
   collective_counts: z.record(z.string(), z.number()).default({}),
 });
@@ -43,16 +43,19 @@ export const RAS_JSON: LogFormat = {
           level: "is level with the first",
           behind: `has launched ${counts[name ?? ""] ?? 0} of ${lead} ${name}`,
         };
-        const text = `in communicator ${hash}, rank ${rank} (process ${pid} on ${host}) ${what[standing]}`;
+        const isKnown = host !== undefined && pid !== undefined;
+        const where = isKnown ? ` (process ${pid} on ${host})` : "";
+        const text = `in communicator ${hash}, rank ${rank}${where} ${what[standing]}`;
         const fact = {
           kind: "launches",
           communicator: hash,
           size,
           groupRank: rank,
-          process: `${host} ${pid}`,
+          // Without both, nothing ties it to a rank of another communicator.
+          process: isKnown ? `${host} ${pid}` : `${hash} ${rank}`,
           standing,
         } as const;
-        return { ...fact, speaker: { node: host, host }, quote: { path, line: 1, text } };
+        return { ...fact, speaker: { node: host ?? "", host }, quote: { path, line: 1, text } };
       });
     });
     return { path, modifiedMs: source.stat().modifiedMs, lineCount: 0, statements, damage: undefined };

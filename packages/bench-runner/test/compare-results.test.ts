@@ -88,6 +88,7 @@ test.each([
   ["wrong_format", fixtureText("saved/version-1.json").replace("sleep 0.01", "renamed")],
   ["wrong_format", { results: [{ command: "true", times: [1e308] }] }],
   ["wrong_format", [{ benchmark: "a", interpreter: "b", time_sec: 1e-320 }]],
+  ["wrong_format", fixtureText("vitest/3.2.json").replace(/"sd": *[\d.]+/, '"sd": 1e308')],
   ["truncated", gzipSync("[1, 2, 3]").subarray(0, 15)],
   ["unsupported", { schema: { name: "diag.bench.samples", version: 2 } }],
   ["nothing_in_common", { results: [{ command: "x", times: [1] }] }],

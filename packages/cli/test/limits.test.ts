@@ -7,6 +7,7 @@ import { diagCommand, scratchDir } from "@diag/testing";
 import { expect, test } from "vitest";
 
 const DUMPS = join(import.meta.dirname, "../assets/demo/flight");
+const TENSORS = join(import.meta.dirname, "../assets/demo/tensor/baseline");
 const CPU_SECONDS = 10;
 // Of data, which unlike address space is not taken up by what V8 only reserves.
 const MEMORY_KIB = 1_000_000;
@@ -22,6 +23,9 @@ function npy(shape) {
     Buffer.from(header),
   ]);
 }
+const gguf = (tensors, keys, ...rest) =>
+  Buffer.concat([Buffer.from("GGUF\x03\0\0\0"), u64(tensors), u64(keys), ...rest]);
+const ARRAY_OF_STRINGS = u64(9 + 8 * 2 ** 32);
 const addImage = ["probe", "add", "run", "FILE", "--key", "k", "--kind", "image"];
 
 test.each([
@@ -46,6 +50,17 @@ test.each([
     "a.safetensors",
     safetensors('{"x":{"dtype":"U8","shape":[1099511627776],"data_offsets":[0,1099511627776]}}'),
   ],
+  ["a GGUF file of a trillion tensors", ["tensor", "show", "FILE"], "a.gguf", gguf(2 ** 40, 0), HUGE],
+  [
+    "a GGUF header of 8 GiB",
+    ["tensor", "show", "FILE"],
+    "a.gguf",
+    gguf(0, 1, u64(0), ARRAY_OF_STRINGS, u64(2 ** 40)),
+    HUGE,
+  ],
+  ["a map of 8 GiB", ["tensor", "compare", TENSORS, TENSORS, "--map", "FILE"], "map.json", "{", HUGE],
+  ["a RAS report of 8 GiB", ["flight", "analyze", "FILE"], "ras.json", '{"communicators":[', HUGE],
+  ["a CSV of 8 GiB", ["att", "report", "FILE"], "stats_1.csv", "CodeObj,Vaddr,Hitcount\n", HUGE],
   ["a part of 8 GiB", ["tensor", "merge", "FILE"], "part.json", "{", HUGE],
   ["a record nested a million deep", ["att", "report", "FILE"], "records.ndjson", `{"t":"se","x":${"[".repeat(1e6)}\n`],
   ["a manifest of 8 GiB", ["att", "report", "FILE"], "filenames.json", "{", HUGE],

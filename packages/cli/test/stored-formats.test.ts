@@ -79,6 +79,11 @@ test("a frozen dump of two ranks is joined by its dims", async () => {
   ]);
 });
 
+test("a frozen dump of a DTensor is joined by its placements", async () => {
+  const { tensors } = await tensor.compareDumps(stored("tensor-dump-dtensor"), stored("tensor-dump-dtensor"));
+  expect(tensors).toMatchObject([{ status: "passed", target: { shape: [2, 4], statistics: { mean: 3.5 } } }]);
+});
+
 test("a frozen map pairs its names", async () => {
   const apart = Object.fromEntries(
     ["q", "k", "v"].map((name, at) => [`attn.${name}_proj.weight`, vector([1, 2], at, 7)]),

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fuzzReader } from "@diag/testing";
 import { test } from "vitest";
@@ -14,7 +14,11 @@ async function compare(baseline, target, options) {
 
 const CHECKPOINT = { ".metadata": own("dcp/.metadata"), "__0_0.distcp": own("dcp/__0_0.distcp") };
 
+const dumped = join(import.meta.dirname, "../../cli/test/fixtures/stored/tensor-dump-dtensor");
+const SHARDS = Object.fromEntries(readdirSync(dumped).map((name) => [name, readFileSync(join(dumped, name))]));
+
 test.each([
+  [Object.keys(SHARDS)[1], SHARDS],
   [".metadata", CHECKPOINT],
   ["__0_0.distcp", CHECKPOINT],
   ["weights.gguf", { "weights.gguf": shared("weights.gguf") }],

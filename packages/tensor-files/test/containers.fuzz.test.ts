@@ -7,7 +7,7 @@ import { expect, test } from "vitest";
 import { elementCount, listTensors, loadTensor, openTensorFile, toNumbers } from "../src/index.ts";
 
 const dir = join(import.meta.dirname, "fixtures");
-const samples = readdirSync(dir).filter((name) => /\.(pt|np[yz]|safetensors)$/.test(name));
+const samples = readdirSync(dir).filter((name) => /\.(pt|np[yz]|safetensors|gguf)$/.test(name));
 const numRuns = Number(process.env.DIAG_FUZZ_RUNS ?? 300);
 
 test.each(samples)("a mutated %s is read or refused with a DiagError", (name) => {

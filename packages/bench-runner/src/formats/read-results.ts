@@ -42,4 +42,11 @@ function checkMagnitudes({ series }: Experiment, path: string): void {
     const odd = samples.find((value) => value !== 0 && Math.abs(Math.log10(Math.abs(value))) > MAX_EXPONENT);
     if (odd !== undefined) throw new DiagError("wrong_format", `${path}: ${odd} is no plausible sample of ${metric}`);
   }
+  const spreads = series.flatMap(({ circumstances }) =>
+    [...circumstances.values()].flatMap((one) => Object.entries(one.spreads ?? {})),
+  );
+  for (const [metric, { count, relative }] of spreads) {
+    if (!(Math.max(count, relative) <= 10 ** MAX_EXPONENT))
+      throw new DiagError("wrong_format", `${path}: has no plausible standard deviation or count of ${metric}`);
+  }
 }

@@ -27,6 +27,8 @@ const PLAIN_TYPES: Readonly<Record<number, DType>> = {
 const VALUE_BYTES = [1, 1, 2, 2, 4, 4, 4, 1, undefined, undefined, 8, 8, 8];
 const [STRING, ARRAY] = [8, 9];
 const [WINDOW_BYTES, MAX_NAME_BYTES, MAX_DIMS, MAX_DEPTH] = [2 ** 16, 2 ** 16, 8, 8];
+// The largest vocabularies take a tenth of these bytes, and the largest models a few thousand tensors.
+const [MAX_HEADER_BYTES, MAX_LISTED] = [100_000_000, 1_000_000];
 
 export const gguf: FileFormat<"gguf"> = {
   id: "gguf",
@@ -48,6 +50,8 @@ class Cursor {
 
   number(size: 4 | 8): number {
     if (this.position + size > this.window.start + this.window.view.byteLength) {
+      if (this.position > MAX_HEADER_BYTES && this.position < this.file.size)
+        throw this.tooLarge(`${MAX_HEADER_BYTES} bytes`);
       const length = Math.max(size, Math.min(WINDOW_BYTES, this.file.size - this.position));
       this.window = {
         start: this.position,
@@ -76,6 +80,10 @@ class Cursor {
     }
   }
 
+  tooLarge(limit: string): DiagError {
+    return new DiagError("too_large", `${this.file.name}: the GGUF header is past the limit of ${limit}`);
+  }
+
   damaged(what: string): DiagError {
     return new DiagError("wrong_format", `${this.file.name}: the GGUF header has ${what}`);
   }
@@ -90,6 +98,7 @@ function readGguf(file: Bytes): SavedValue {
       `${file.name}: only little-endian GGUF of version 2 or 3 is read, not ${version}`,
     );
   const [tensorCount, keyCount] = [cursor.number(8), cursor.number(8)];
+  if (tensorCount + keyCount > MAX_LISTED) throw cursor.tooLarge(`${MAX_LISTED} tensors and keys`);
   const metadata = new Map<string, number | string>();
   for (let index = 0; index < keyCount; index++) {
     const [key, type] = [cursor.name(), cursor.number(4)];

@@ -50,12 +50,14 @@ export function LayoutControls({ scene }: { scene: Scene }): JSX.Element | null 
         <option value="wipe">Wiped</option>
       </select>
       {isWiped(scene) && (
-        <input
-          type="range"
-          aria-label="Wipe position"
-          value={wipePercent(scene.view)}
-          onInput={({ currentTarget }) => changeView({ wipe: currentTarget.value }, "step")}
-        />
+        <label class="control-row">
+          Wipe{" "}
+          <input
+            type="range"
+            value={wipePercent(scene.view)}
+            onInput={({ currentTarget }) => changeView({ wipe: currentTarget.value }, "step")}
+          />
+        </label>
       )}
     </>
   );

@@ -18,6 +18,7 @@ const MIN_FIRST_RANKS = 2;
 const ITEMS_PER_PAGE = 32;
 // More than these start small, so that the ranks can be taken in at a glance.
 const MAX_MEDIUM_TILES = 8;
+const PHONE_PIXELS = 600;
 
 interface GridProps {
   readonly scene: Scene;
@@ -59,10 +60,11 @@ export function RankGrid(props: GridProps): JSX.Element {
   const faulty = blocks.filter(({ rank }) => suspects.has(rank));
   const firstRanks = Math.max(MIN_FIRST_RANKS, Math.floor(FIRST_TILES / (model?.items.length ?? 1)));
   const [shown, more] = usePaged(blocks, firstRanks, "ranks", [...marked, ...faulty]);
-  const areFew = blocks.length * (model?.items.length ?? 0) <= MAX_MEDIUM_TILES;
+  // A wipe needs room for the names of its halves.
+  const needsRoom = other !== undefined || blocks.length * (model?.items.length ?? 0) <= MAX_MEDIUM_TILES;
   const size =
     Object.entries(TILE_SIZES).find(([name]) => name === scene.view.size)?.[1] ??
-    TILE_SIZES[areFew ? "medium" : "small"];
+    TILE_SIZES[needsRoom && innerWidth > PHONE_PIXELS ? "medium" : "small"];
   if (!model) return <p class="missing">{missing.length > 0 && missingText(scene, missing)}</p>;
   return (
     <>
@@ -94,15 +96,13 @@ function Rank(props: GridProps & Block & { faults: readonly Map<string, string[]
     if (sought && first) clipClock.showFrameOf(sought, first.frame);
   }, [sought?.file]);
   const rankLabel = isMissing ? `rank ${rank}` : rankName(scene, side, save, entry);
-  const sideNames = other ? `${side.name} and ${other.name}` : side.name;
-  // Where ranks are compared, the sides' names say it all.
-  const heading =
-    side.rank === undefined ? [sideNames, rankLabel].filter(Boolean).join(", ") : other ? sideNames : rankLabel;
+  const withSide = side.name && !other ? `${side.name}, ${rankLabel}` : rankLabel;
+  const ofRanks = other ? `${side.name} and ${other.name}` : rankLabel;
   // Rows of one picture each are a batch, and read best side by side.
   const rows = inRows(shown).every((row) => row.length === 1) ? [shown] : inRows(shown);
   return (
     <div class={["rank", isMissing && "missing", isMarked && "marked"].filter(Boolean).join(" ")} data-rank={rank}>
-      <h4>{heading}</h4>
+      <h4>{side.rank === undefined ? withSide : ofRanks}</h4>
       {isMissing && <p>{missingText(scene, [rank])}</p>}
       {rows.map((row, rowNumber) => (
         <div class="row" key={rowNumber}>

@@ -50,7 +50,12 @@ export function Tile({ scene, side, other, entry, item, faults, size, isEmpty }:
       </button>
       <figcaption>
         {samples.map((sample, nth) => (
-          <Caption key={nth} sample={sample} name={other && [side, other][nth]?.name} kinds={kinds[nth] ?? []} />
+          <Caption
+            key={nth}
+            sample={sample}
+            name={other && [`left: ${side.name}`, `right: ${other.name}`][nth]}
+            kinds={kinds[nth] ?? []}
+          />
         ))}
       </figcaption>
     </figure>
@@ -69,7 +74,7 @@ function Caption({ sample, name, kinds }: CaptionProps): JSX.Element {
   const label = item && (item.label ?? item.path.filter((part) => typeof part === "string").join("/"));
   return (
     <div class="tile-facts">
-      {name && <b class="line">{item ? name : `${name}: none`}</b>}
+      {name && <b class="half-title">{item ? name : `${name} (none)`}</b>}
       {item?.colormap && <Legend item={item} />}
       <div class="line bad">{item && faultText(item, kinds)}</div>
       {item?.type === "clip" && <FrameLine item={item} />}

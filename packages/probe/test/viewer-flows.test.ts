@@ -183,8 +183,8 @@ describeWith(["chromium"], "everyday tasks in the probe viewer", () => {
 
     await page.selectOption("[aria-label=Layout]", "wipe");
     await shows(page, '[data-rank="1"] .tile-facts', [
-      "my run é (1)label first 1 1",
-      "my run é (2)1 NaNlabel second 1 1",
+      "left: my run é (1)label first 1 1",
+      "right: my run é (2)1 NaNlabel second 1 1",
     ]);
     expect([await textsOf(page, '[data-rank="1"] .half-name'), await pageFaults(page)]).toEqual([
       ["my run é (1)", "my run é (2)"],

@@ -26,7 +26,9 @@ import atexit
 import collections
 import contextlib
 import ctypes
+import functools
 import glob
+import importlib.util
 import io
 import itertools
 import json
@@ -34,6 +36,8 @@ import math
 import numbers
 import os
 import re
+import shlex
+import shutil
 import signal
 import struct
 import sys
@@ -307,6 +311,14 @@ class ProbeData:
 
 
 # ---- Files: records, and the frames of a log -------------------------------------------------------------------------
+
+
+@functools.cache
+def _diag() -> str:
+    """What the user can type to run diag. A wheel's is not on the PATH under `venv/bin/python train.py`."""
+    if not shutil.which("diag") and importlib.util.find_spec("diag_toolbox"):
+        return f"{shlex.quote(sys.executable)} -m diag_toolbox"
+    return "diag"
 
 
 def _write_whole(path: str, content: bytes | memoryview) -> None:
@@ -690,7 +702,7 @@ class _Writer:
             self._unencoded = {path: size for path, size in self._unencoded.items() if os.path.exists(path)}
         room_bytes = self._max_disk_bytes - sum(self._unencoded.values())
         entries = self._within(job.entries, 0, "the process is ending") if self._is_hurried else job.entries
-        entries = self._within(entries, room_bytes, "max_disk_bytes of raw tensors await `diag probe encode`")
+        entries = self._within(entries, room_bytes, f"max_disk_bytes of raw tensors await `{_diag()} probe encode`")
         # A disk too full for tensors may still take the plain values.
         for is_last_try in (False, True):
             try:
@@ -879,7 +891,7 @@ class Probe:
         max_disk_bytes: int = 8 * 2**30,
     ) -> None:
         if "://" in os.fspath(run):
-            raise ValueError("run must be a folder; `diag probe sync --follow` copies it to a bucket")
+            raise ValueError(f"run must be a folder; `{_diag()} probe sync --follow` copies it to a bucket")
         if interval < 1 or image_format not in ("jpg", "png", "webp"):
             raise ValueError('interval must be at least 1, and image_format one of "jpg", "png" and "webp"')
         if min(rank or 0, world_size or 0) < 0:

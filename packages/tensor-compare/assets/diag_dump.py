@@ -13,7 +13,7 @@ Dims say how the ranks divide a tensor: `h[tp]` is concatenated, `h[tp:partial]`
 is the same on every rank. DTensors, equal copies and parts along one dim need no dims.
 The files are those of SGLang's dumper.
 
-For two models in one process, with `diag` on the PATH:
+For two models in one process, with diag's wheel installed or `diag` on the PATH:
 
     from diag_dump import compare
 
@@ -22,10 +22,12 @@ For two models in one process, with `diag` on the PATH:
 
 from __future__ import annotations
 
+import importlib.util
 import json
 import os
 import re
 import subprocess
+import sys
 import tempfile
 import threading
 import weakref
@@ -227,7 +229,7 @@ def compare(
     target: torch.nn.Module,
     *args: Any,
     flags: Sequence[str] = (),
-    command: Sequence[str] = ("diag",),
+    command: Sequence[str] | None = None,
     **kwargs: Any,
 ) -> dict[str, Any]:
     """Calls both models with the same arguments, prints where they part, and returns what `--json` gives."""
@@ -241,12 +243,17 @@ def compare(
                     model(*args, **kwargs)
             finally:
                 dumper.detach()
-        line = [*command, "tensor", "compare", *runs, *flags]
+        line = [*(command or _diag()), "tensor", "compare", *runs, *flags]
         text, document = (subprocess.run(line + more, capture_output=True, text=True) for more in ([], ["--json"]))
     if document.returncode not in (0, 1):
         raise RuntimeError(document.stderr.strip())
     print(text.stdout)
     return json.loads(document.stdout)
+
+
+def _diag() -> list[str]:
+    """A wheel's diag is not on the PATH under `venv/bin/python train.py`."""
+    return [sys.executable, "-m", "diag_toolbox"] if importlib.util.find_spec("diag_toolbox") else ["diag"]
 
 
 def _outside_graphs(hook: Callable[..., None]) -> Callable[..., None]:

@@ -208,13 +208,6 @@ catalogs:
 importers:
 
   .:
-    dependencies:
-      koffi:
-        specifier: ^3.3.6
-        version: 3.3.6
-      sharp:
-        specifier: ^0.35.6
-        version: 0.35.6(@types/node@22.20.8)
     devDependencies:
       '@arethetypeswrong/cli':
         specifier: 0.18.5
@@ -255,12 +248,22 @@ importers:
       wabt:
         specifier: 1.0.39
         version: 1.0.39
+    optionalDependencies:
+      koffi:
+        specifier: ^3.3.6
+        version: 3.3.6
+      sharp:
+        specifier: ^0.35.6
+        version: 0.35.6(@types/node@22.20.8)
 
   packages/assets:
     devDependencies:
       esbuild:
         specifier: 0.28.2
         version: 0.28.2
+      tsup:
+        specifier: 9.0.0
+        version: 9.0.0(postcss@8.5.35)(typescript@6.0.3)(yaml@2.9.1)
       wabt:
         specifier: 1.0.39
         version: 1.0.39
@@ -285,9 +288,6 @@ importers:
       fastest-levenshtein:
         specifier: 'catalog:'
         version: 1.0.16
-      koffi:
-        specifier: ^3.3.6
-        version: 3.3.6
       modern-tar:
         specifier: 'catalog:'
         version: 0.8.7
@@ -319,6 +319,12 @@ importers:
       '@diag/testing':
         specifier: workspace:^
         version: link:../testing
+    linkDirectory: false
+    optionalDependencies:
+      koffi:
+        specifier: ^3.3.6
+        version: 3.3.6
+    publishDirectory: pack
 
   packages/bench-runner:
     dependencies:
@@ -331,9 +337,6 @@ importers:
       fastest-levenshtein:
         specifier: 'catalog:'
         version: 1.0.16
-      koffi:
-        specifier: ^3.3.6
-        version: 3.3.6
       modern-tar:
         specifier: 'catalog:'
         version: 0.8.7
@@ -368,6 +371,12 @@ importers:
       '@diag/testing':
         specifier: workspace:^
         version: link:../testing
+    linkDirectory: false
+    optionalDependencies:
+      koffi:
+        specifier: ^3.3.6
+        version: 3.3.6
+    publishDirectory: pack
 
   packages/calls:
     dependencies:
@@ -438,6 +447,8 @@ importers:
       '@diag/testing':
         specifier: workspace:^
         version: link:../testing
+    linkDirectory: false
+    publishDirectory: pack
 
   packages/flight-recorder:
     dependencies:
@@ -484,6 +495,8 @@ importers:
       '@diag/testing':
         specifier: workspace:^
         version: link:../testing
+    linkDirectory: false
+    publishDirectory: pack
 
   packages/io:
     dependencies:
@@ -541,18 +554,9 @@ importers:
 
   packages/probe:
     dependencies:
-      '@aws-sdk/client-s3':
-        specifier: ^3.1194.0
-        version: 3.1194.0
-      '@aws-sdk/s3-request-presigner':
-        specifier: ^3.1184.0
-        version: 3.1184.0
       '@exodus/bytes':
         specifier: 'catalog:'
         version: 1.16.0
-      '@smithy/core':
-        specifier: ^3.43.3
-        version: 3.43.3
       '@zip.js/zip.js':
         specifier: 'catalog:'
         version: 2.25.1
@@ -568,13 +572,16 @@ importers:
       pako:
         specifier: 'catalog:'
         version: 3.0.3
-      sharp:
-        specifier: ^0.35.6
-        version: 0.35.6(@types/node@22.20.8)
       zod:
         specifier: 'catalog:'
         version: 4.6.7
     devDependencies:
+      '@aws-sdk/client-s3':
+        specifier: ^3.1194.0
+        version: 3.1194.0
+      '@aws-sdk/s3-request-presigner':
+        specifier: ^3.1184.0
+        version: 3.1184.0
       '@diag/assets':
         specifier: workspace:^
         version: link:../assets
@@ -599,9 +606,18 @@ importers:
       '@diag/testing':
         specifier: workspace:^
         version: link:../testing
+      '@smithy/core':
+        specifier: ^3.43.3
+        version: 3.43.3
       preact:
         specifier: ^11.3.0
         version: 11.3.0
+    linkDirectory: false
+    optionalDependencies:
+      sharp:
+        specifier: ^0.35.6
+        version: 0.35.6(@types/node@22.20.8)
+    publishDirectory: pack
 
   packages/stats: {}
 
@@ -622,12 +638,6 @@ importers:
       pako:
         specifier: 'catalog:'
         version: 3.0.3
-      sharp:
-        specifier: ^0.35.6
-        version: 0.35.6(@types/node@22.20.8)
-      yaml:
-        specifier: ^2.9.1
-        version: 2.9.1
       zod:
         specifier: 'catalog:'
         version: 4.6.7
@@ -662,6 +672,15 @@ importers:
       fflate:
         specifier: 'catalog:'
         version: 0.8.4
+      yaml:
+        specifier: ^2.9.1
+        version: 2.9.1
+    linkDirectory: false
+    optionalDependencies:
+      sharp:
+        specifier: ^0.35.6
+        version: 0.35.6(@types/node@22.20.8)
+    publishDirectory: pack
 
   packages/tensor-files:
     dependencies:
@@ -1813,12 +1832,12 @@ packages:
   ast-v8-to-istanbul@1.1.1:
     resolution: {integrity: sha512-QmzOa8xpnVjk2botMMjRTxzL7EpsIvZ7sViopWNNJRDrBD5M+ayjPn7zkqwlY5YF7Wrn1nBHZIhZh2AaeEPeXg==}
 
-  bowser@2.15.1:
-    resolution: {integrity: sha512-ma47ABeUiTsmG4McKDtGCgQSiTCatM97Mlbn13K42N1kPSFE14oN3WFMjtyL4KubhGvQTqYheKl4Qx2bJtMXLQ==}
-
   axe-core@4.14.1:
     resolution: {integrity: sha512-FHfa+lmNjQZfJz1q8wKqIDwC6DExcHt/pkjNQb09a3NPjCKg2rhu5qb2S4r76ASyFNNtuFooJpZe37OgudVGtQ==}
     engines: {node: '>=4'}
+
+  bowser@2.15.1:
+    resolution: {integrity: sha512-ma47ABeUiTsmG4McKDtGCgQSiTCatM97Mlbn13K42N1kPSFE14oN3WFMjtyL4KubhGvQTqYheKl4Qx2bJtMXLQ==}
 
   bundle-require@5.1.0:
     resolution: {integrity: sha512-3WrrOuZiyaaZPWiEt4G3+IffISVC9HYlWueJEBWED4ZH4aIAC2PnkdnuRrR94M+w6yGWn4AglWtJtBI8YqvgoA==}
@@ -3051,7 +3070,8 @@ snapshots:
 
   '@exodus/bytes@1.16.0': {}
 
-  '@img/colour@1.1.0': {}
+  '@img/colour@1.1.0':
+    optional: true
 
   '@img/sharp-darwin-arm64@0.35.6':
     optionalDependencies:
@@ -3500,9 +3520,9 @@ snapshots:
       estree-walker: 3.0.3
       js-tokens: 10.0.3
 
-  bowser@2.15.1: {}
-
   axe-core@4.14.1: {}
+
+  bowser@2.15.1: {}
 
   bundle-require@5.1.0(esbuild@0.28.2):
     dependencies:
@@ -3707,6 +3727,7 @@ snapshots:
       '@koromix/koffi-win32-arm64': 3.3.6
       '@koromix/koffi-win32-ia32': 3.3.6
       '@koromix/koffi-win32-x64': 3.3.6
+    optional: true
 
   launch-editor@2.14.2:
     dependencies:
@@ -4002,6 +4023,7 @@ snapshots:
       '@img/sharp-win32-ia32': 0.35.6
       '@img/sharp-win32-x64': 0.35.6
       '@types/node': 22.20.8
+    optional: true
 
   shell-quote@1.12.0: {}
 

@@ -1,7 +1,7 @@
-import { globSync, rmSync } from "node:fs";
-import { basename } from "node:path";
+import { rmSync } from "node:fs";
 import { defineConfig } from "tsup";
-import { bundledPackages, embedAssets, finishBuild } from "../packages/assets/src/node/build.ts";
+import { bundledPackages, embedAssets, nodeBuild } from "../packages/assets/src/node/build.ts";
+import { buildCommonJs } from "../packages/assets/src/node/commonjs.ts";
 
 // Inlines the private packages' types, which users could not install.
 const paths = {
@@ -14,16 +14,11 @@ const paths = {
 export default defineConfig(async () => {
   rmSync("dist", { recursive: true, force: true });
   await embedAssets(bundledPackages("."));
-  const entries = ["src/index.ts", "src/core.ts", ...globSync("src/**/*.worker.ts")];
   return [
     {
-      entry: Object.fromEntries(entries.map((path) => [basename(path, ".ts"), path])),
+      ...nodeBuild(bundledPackages("."), buildCommonJs),
+      entry: ["src/index.ts", "src/core.ts"],
       dts: { entry: "src/index.ts", compilerOptions: { paths } },
-      format: "esm",
-      target: "node20",
-      removeNodeProtocol: false,
-      metafile: true,
-      onSuccess: () => finishBuild(bundledPackages(".")),
     },
     // Built apart, so that each entry's types are one whole file.
     { entry: ["src/core.ts"], dts: { only: true, compilerOptions: { paths } }, format: "esm" },

@@ -4,7 +4,10 @@ import { readFileSync } from "node:fs";
 import { basename } from "node:path";
 
 const startedByPnpm = basename(process.env.npm_execpath ?? "").includes("pnpm");
-if (!startedByPnpm) {
+const isPacking = process.env.npm_lifecycle_event === "prepack";
+// npm runs `prepare` after `prepack`, and so builds what it packs. Under pnpm, building is a step of its own.
+if (startedByPnpm && isPacking) await import("./require-build.mjs");
+if (!startedByPnpm && !isPacking) {
   const { packageManager } = JSON.parse(readFileSync("package.json", "utf8"));
   for (const command of [["install", "--frozen-lockfile"], ["bundle"]]) {
     // CI=true lets pnpm replace npm's node_modules without asking.

@@ -66,7 +66,7 @@ test.each(LIBRARIES)("%s has only the folders whose imports the linter checks", 
   expect(folders.sort()).toEqual(["analyse", "formats", "model", "node", "present", "rules"]);
 });
 
-test("workers have names of their own, since the bundle is flat", () => {
-  const names = globSync("packages/*/src/**/*.worker.ts", { cwd: ROOT }).map((file) => basename(file));
-  expect(names).toEqual([...new Set(names)]);
+test.each(LIBRARIES)("%s seeks no file beside its modules, since it may be bundled", (name) => {
+  const seeks = (file) => /assetPath|import\.meta/.test(withoutComments(file).replace(/embedFile\([^)]*\)/g, ""));
+  expect(sourcesOf(name).filter(seeks)).toEqual([]);
 });

@@ -1,14 +1,6 @@
 import { defineConfig } from "tsup";
-import { bundledPackages, embedAssets, finishBuild } from "../assets/src/node/build.ts";
+import { bundledPackages, embedAssets, nodeBuild } from "../assets/src/node/build.ts";
 
 await embedAssets(bundledPackages("."));
 
-export default defineConfig({
-  entry: { diag: "src/main.ts" },
-  format: "esm",
-  target: "node20",
-  clean: true,
-  removeNodeProtocol: false,
-  metafile: true,
-  onSuccess: () => finishBuild(bundledPackages(".")),
-});
+export default defineConfig({ ...nodeBuild(bundledPackages(".")), entry: { diag: "src/main.ts" }, clean: true });

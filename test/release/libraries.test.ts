@@ -19,7 +19,7 @@ describe.each(LIBRARIES)("the tarball of %s", (name) => {
 
   test("passes publint and attw", () => {
     expect(run([bin("publint"), "--strict", tarball], project)).toContain("All good");
-    expect(run([bin("attw"), tarball, "--profile", "esm-only"], project)).toContain("node16 (from ESM)");
+    expect(run([bin("attw"), tarball, "--profile", "node16"], project)).toContain("node16 (from ESM)");
   });
 
   test("has a licence, notices and a README, and imports no package of ours", () => {
@@ -28,7 +28,7 @@ describe.each(LIBRARIES)("the tarball of %s", (name) => {
     expect(readFileSync(installed("dist/NOTICES.txt"), "utf8")).toMatch(/^uplot .*\(MIT\)\n\nThe MIT License/m);
     const imports = (file) =>
       readFileSync(installed(file), "utf8").match(/^(?!\s*\*).*(from |import\()["']@diag\/.*/gm) ?? [];
-    expect(globSync("dist/*.{js,ts}", { cwd: installed() }).flatMap(imports)).toEqual([]);
+    expect(globSync("dist/*.{js,cjs,ts}", { cwd: installed() }).flatMap(imports)).toEqual([]);
   });
 
   test.each([

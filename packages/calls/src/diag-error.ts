@@ -1,3 +1,4 @@
+import { isError } from "./any-realm.ts";
 import type { DiagErrorCode } from "./error-codes.ts";
 
 /**
@@ -29,5 +30,5 @@ export class DiagError extends Error implements CodedError {
  * if (isDiagError(error) && error.code === "not_found") console.log(error.message);
  */
 export function isDiagError(error: unknown): error is CodedError & { readonly code: DiagErrorCode } {
-  return error instanceof Error && error.name === "DiagError" && "code" in error;
+  return isError(error) && error.name === "DiagError" && "code" in error;
 }

@@ -1,3 +1,4 @@
+import { isError } from "./any-realm.ts";
 import { DiagError, isDiagError } from "./diag-error.ts";
 import type { DiagErrorCode } from "./error-codes.ts";
 
@@ -18,7 +19,7 @@ const BY_SYSTEM_CODE: Readonly<Record<string, readonly [code: DiagErrorCode, cau
 
 /** The `code` of a Node system error, such as `ENOENT`. */
 export function systemCode(error: unknown): string | undefined {
-  return error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : undefined;
+  return isError(error) && "code" in error && typeof error.code === "string" ? error.code : undefined;
 }
 
 /**
@@ -26,7 +27,7 @@ export function systemCode(error: unknown): string | undefined {
  * a bug) comes back unchanged, so `throw fileError(path, error)` is right in any catch block.
  */
 export function fileError(path: string, cause: unknown): unknown {
-  if (!(cause instanceof Error) || isDiagError(cause)) return cause;
+  if (!isError(cause) || isDiagError(cause)) return cause;
   const known = BY_SYSTEM_CODE[systemCode(cause) ?? ""];
   if (known) return new DiagError(known[0], `${path}: ${known[1]}`, { cause });
   return "syscall" in cause ? new DiagError("io_error", `${path}: ${cause.message}`, { cause }) : cause;

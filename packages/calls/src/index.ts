@@ -1,8 +1,10 @@
+export { isArrayBuffer, isError, messageOf } from "./any-realm.ts";
 export { type CodedError, DiagError, isDiagError } from "./diag-error.ts";
 export type { DiagErrorCode } from "./error-codes.ts";
 export { fileError, systemCode } from "./file-error.ts";
 export { fromJsonNumber, type JsonNumber, jsonNumberSchema, toJsonNumber } from "./json-number.ts";
 export { mapLimited } from "./map-limited.ts";
+export { missingPackage } from "./missing-package.ts";
 export { type OptionNames, optionWarnings, TASK_OPTIONS, withWarnings } from "./option-names.ts";
 export { createPacer } from "./pacer.ts";
 export { schemaName } from "./schema-name.ts";

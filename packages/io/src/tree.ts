@@ -1,4 +1,4 @@
-import { DiagError } from "@diag/calls";
+import { DiagError, isArrayBuffer } from "@diag/calls";
 import { memoryBytes } from "./bytes.ts";
 import { byName, type Entry, type Folder, joinPath, type Source, sourceName, sourceOver } from "./source.ts";
 
@@ -96,7 +96,7 @@ export function memorySource(path: string, content: Content): Source {
   const bytes =
     typeof content === "string"
       ? new TextEncoder().encode(content)
-      : content instanceof ArrayBuffer
+      : isArrayBuffer(content)
         ? new Uint8Array(content)
         : content;
   if (!ArrayBuffer.isView(bytes)) throw new DiagError("invalid_option", `${path}: its content must be bytes or text`);

@@ -4,8 +4,8 @@ import { fileURLToPath } from "node:url";
 const ASSET_ROOT = new URL(import.meta.url.endsWith(".ts") ? "../../built/" : "./assets/", import.meta.url);
 
 /**
- * Where a copied asset lies, in the checkout, in a packed library and in the bundled CLI alike.
- * `name` starts with the folder name of the package that owns it: `assetPath("probe/diag_probe.py")`.
+ * Where a copied asset lies, in the checkout and in the built CLI alike: `assetPath("cli/demo")`.
+ * Only for the CLI. A library may be bundled into another program, and uses `embedFile`.
  */
 export function assetPath(name: string): string {
   return fileURLToPath(new URL(name, ASSET_ROOT));

@@ -4,14 +4,16 @@
 //   browser/NAME.entry.ts(x)   bundled for browsers, and embedded as NAME.js
 //   wasm/NAME.wat              assembled, and embedded as NAME.wasm
 //   wasm/NAME.wat.ts           the same, from the text that the module exports by default
-//   all else in assets/        copied as it is, for `assetPath` to find
+//   all else in assets/        copied as it is, for the CLI's `assetPath`; a library uses `embedFile`
 import { createHash } from "node:crypto";
 import { existsSync, globSync, readFileSync, realpathSync } from "node:fs";
 import { cp, mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { build } from "esbuild";
+import type { Options } from "tsup";
 import loadWabt from "wabt";
+import { builtinsWithoutRequire, embedFiles, NATIVE_PACKAGES, portableYaml } from "./embed-plugin.ts";
 import { inlinedPackages, writeNotices } from "./notices.ts";
 
 interface Manifest {
@@ -57,14 +59,29 @@ export async function embedAssets(packageDirs: readonly string[]): Promise<void>
   }
 }
 
-/** The last step of a build by tsup, with `metafile` set: copies the assets, and writes the notices. */
-export async function finishBuild(packageDirs: readonly string[]): Promise<void> {
+/** What all builds by tsup share. `buildMore` runs on the output, and gives the packages that it has inlined. */
+export function nodeBuild(packageDirs: readonly string[], buildMore = async (): Promise<string[]> => []): Options {
+  const inWorkers: string[] = [];
+  return {
+    format: "esm",
+    target: "node20",
+    removeNodeProtocol: false,
+    external: NATIVE_PACKAGES,
+    esbuildPlugins: [embedFiles(inWorkers), builtinsWithoutRequire, portableYaml],
+    metafile: true,
+    onSuccess: async () => finishBuild(packageDirs, [...inWorkers, ...(await buildMore())]),
+  };
+}
+
+/** Copies the assets, and writes the notices. */
+async function finishBuild(packageDirs: readonly string[], inlined: readonly string[]): Promise<void> {
   await copyAssets(packageDirs, "dist/assets");
   const inScripts = packageDirs
     .map((dir) => join(EMBEDDED_DIR, `${basename(dir)}.js.inlined`))
     .flatMap((path) => (existsSync(path) ? readFileSync(path, "utf8").split("\n").filter(Boolean) : []));
-  writeNotices([...inlinedPackages(JSON.parse(await readFile(METAFILE, "utf8"))), ...inScripts], "dist/NOTICES.txt");
+  const inModules = inlinedPackages(JSON.parse(await readFile(METAFILE, "utf8")));
   await rm(METAFILE);
+  writeNotices([...inModules, ...inScripts, ...inlined], "dist/NOTICES.txt");
 }
 
 /** Copies the other assets of each package into `outDir/<the package's folder name>/`. */

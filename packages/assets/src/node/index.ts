@@ -1,1 +1,3 @@
 export { assetPath } from "./asset-path.ts";
+export { type EmbeddedFile, embedFile } from "./embedded-file.ts";
+export { startProcess, startThread } from "./start-worker.ts";

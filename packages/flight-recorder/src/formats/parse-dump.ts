@@ -1,3 +1,4 @@
+import { isArrayBuffer } from "@diag/calls";
 import { type Glimpse, glimpseOf, memorySource, type Source, unknownFormat } from "@diag/io";
 import type { Dump } from "../model/dump.ts";
 import { DumpBuilder } from "./dump/dump-builder.ts";
@@ -17,11 +18,7 @@ export function dumpFormatOf(source: Source, glimpse: Glimpse = glimpseOf(source
 export function parseDump(data: unknown, subject: string, interner: Interner): Dump {
   const builder = new DumpBuilder(subject, interner);
   const bytes =
-    typeof data === "string"
-      ? new TextEncoder().encode(data)
-      : data instanceof ArrayBuffer
-        ? new Uint8Array(data)
-        : data;
+    typeof data === "string" ? new TextEncoder().encode(data) : isArrayBuffer(data) ? new Uint8Array(data) : data;
   if (bytes instanceof Uint8Array) {
     const source = memorySource(subject, bytes);
     return dumpFormatOf(source, glimpseOf(source, bytes)).read(bytes, builder);

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { availableParallelism } from "node:os";
-import { extname } from "node:path";
-import { Worker } from "node:worker_threads";
+import type { Worker } from "node:worker_threads";
+import { embedFile, startThread } from "@diag/assets/node";
 import type { TaskOptions } from "@diag/calls";
 import type { Source } from "@diag/io";
 import { toTicket } from "@diag/io/node";
@@ -32,7 +32,7 @@ export async function readInParallel(files: readonly Source[], task: TaskOptions
   if (totalBytes < MIN_BYTES_FOR_THREADS) return readInTurn(files, task);
 
   const threadCount = Math.min(availableParallelism(), MAX_THREADS, Math.ceil(totalBytes / BYTES_PER_THREAD));
-  const threads = Array.from({ length: threadCount }, startThread);
+  const threads = Array.from({ length: threadCount }, startReader);
   const batches = Array.from({ length: Math.ceil(files.length / FILES_PER_MESSAGE) }, (_, index) =>
     files.slice(index * FILES_PER_MESSAGE, (index + 1) * FILES_PER_MESSAGE),
   );
@@ -60,12 +60,9 @@ export async function readInParallel(files: readonly Source[], task: TaskOptions
   return results.flat();
 }
 
-function startThread(): Worker {
-  const entry = new URL(`./flight-read.worker${extname(import.meta.url)}`, import.meta.url);
-  // The caller's own flags, such as --input-type, can be invalid for a thread.
+function startReader(): Worker {
   // Under a lower ceiling, V8 lets less garbage pile up. Its default code range would count against `ulimit -d`.
-  return new Worker(entry, {
-    execArgv: [],
+  return startThread(embedFile("./flight-read.worker.ts", import.meta.url), {
     resourceLimits: { maxYoungGenerationSizeMb: 8, maxOldGenerationSizeMb: 1024, codeRangeSizeMb: 64 },
   });
 }

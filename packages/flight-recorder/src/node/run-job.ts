@@ -5,12 +5,12 @@ import { constants, hostname } from "node:os";
 import { join } from "node:path";
 import type { Readable, Writable } from "node:stream";
 import { setTimeout } from "node:timers/promises";
-import { DiagError, type OptionNames, optionWarnings, validate, type Warning } from "@diag/calls";
+import { DiagError, messageOf, type OptionNames, optionWarnings, validate, type Warning } from "@diag/calls";
 import { findProgram, makeFolder } from "@diag/io/node";
 import * as z from "zod";
 import type { Analysis } from "../model/analysis-schema.ts";
 import { analyzeDumps } from "./dump-paths.ts";
-import { jobSettings } from "./job-settings.ts";
+import { hookVariables, settingsWithoutHook } from "./job-settings.ts";
 import { durationSchema } from "./live/job-connection.ts";
 import { EvidenceFolder } from "./run/evidence-folder.ts";
 import { DEFAULT_STALL_MS } from "./watch/stall-detector.ts";
@@ -81,14 +81,17 @@ export async function runJob(command: readonly string[], options: RunOptions = {
   if (!program) throw new DiagError("missing_program", `${name}: no such program`);
   const warnings = optionWarnings("runJob", options, OPTIONS);
   const warn = (error: unknown): undefined => {
-    const message = error instanceof Error ? error.message : String(error);
+    const message = messageOf(error);
     if (!warnings.some((known) => known.message === message)) warnings.push({ code: "no_evidence", message });
   };
 
-  const { folder, dumpFolder, variables } = jobSettings(outDir);
-  const isReady = await makeFolder(dumpFolder).then(() => true, warn);
+  const { folder, dumpFolder, variables } = settingsWithoutHook(outDir, process.env);
+  const hook = await makeFolder(dumpFolder)
+    .then(() => hookVariables(outDir, process.env))
+    .catch(warn);
+  const isReady = hook !== undefined;
   // Python holds back what it prints into a pipe.
-  const env = { PYTHONUNBUFFERED: "1", ...process.env, ...(isReady && variables) };
+  const env = { PYTHONUNBUFFERED: "1", ...process.env, ...(isReady && { ...variables, ...hook }) };
   const child = spawn(program, args, { env, stdio: ["inherit", "pipe", "pipe"] });
   const [exited, closed] = [once(child, "exit"), once(child, "close").catch(() => undefined)];
   const log = createWriteStream(join(folder, `output_${hostname()}_${child.pid}.log`), { flags: "wx" }).on(

@@ -1,4 +1,4 @@
-import { createPacer, DiagError, isDiagError, type TaskOptions } from "@diag/calls";
+import { createPacer, DiagError, isDiagError, messageOf, type TaskOptions } from "@diag/calls";
 import { MAX_UNPACKED_BYTES } from "../read.ts";
 import type { Runtime, Spill } from "../runtime.ts";
 import { sourceOver } from "../source.ts";
@@ -84,7 +84,7 @@ export class Unpacking {
     if (this.#callersFault) return this.#callersFault.error;
     const isGzipFault = isDiagError(cause) && cause.message.includes("gzip");
     if (isDiagError(cause) && !isGzipFault) return cause;
-    const complaint = cause instanceof Error ? cause.message : String(cause);
+    const complaint = messageOf(cause);
     return /truncated|ends early|End of central directory not found/i.test(complaint)
       ? new DiagError("truncated", `${this.#path}: ends early, ${this.#place}. Was the file cut short?`, { cause })
       : new DiagError(

@@ -1,5 +1,4 @@
-import { readFileSync } from "node:fs";
-import { assetPath } from "@diag/assets/node";
+import { embedFile } from "@diag/assets/node";
 
 /**
  * The source of the one-file Python writer, which needs nothing but Python 3.9.
@@ -8,5 +7,5 @@ import { assetPath } from "@diag/assets/node";
  * await writeFile("diag_probe.py", pythonWriterSource());
  */
 export function pythonWriterSource(): string {
-  return readFileSync(assetPath("probe/diag_probe.py"), "utf8");
+  return embedFile("../../assets/diag_probe.py", import.meta.url).text;
 }

@@ -1,5 +1,5 @@
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
-import { isDiagError, type OptionNames, optionWarnings, validate, type Warning } from "@diag/calls";
+import { isDiagError, isError, type OptionNames, optionWarnings, validate, type Warning } from "@diag/calls";
 import { type AccessPolicy, admit, createPolicy, listen } from "@diag/page/node";
 import * as z from "zod";
 import { FollowedRun } from "./serve/followed-run.ts";
@@ -104,9 +104,6 @@ async function answer(
   try {
     await route(runs, admission.url.pathname.slice(1), request, response);
   } catch (error) {
-    refuse(
-      isDiagError(error) && error.code === "not_found" ? 404 : 500,
-      error instanceof Error ? error.message : "failed",
-    );
+    refuse(isDiagError(error) && error.code === "not_found" ? 404 : 500, isError(error) ? error.message : "failed");
   }
 }

@@ -1,5 +1,5 @@
 // Source: https://github.com/sgl-project/sglang/blob/main/python/sglang/srt/debug_utils/comparator/meta_overrider.py
-import { DiagError, validate } from "@diag/calls";
+import { DiagError, isError, validate } from "@diag/calls";
 import { type Source, textOf } from "@diag/io";
 import { parse } from "yaml";
 import * as z from "zod";
@@ -16,7 +16,7 @@ export function readOverrides(source: Source): Config["overrides"] {
   try {
     document = parse(text.replace(/\r\n?/g, "\n"), { merge: true, logLevel: "error" });
   } catch (cause) {
-    const detail = cause instanceof Error ? cause.message.split(/:?\n/)[0] : "";
+    const detail = isError(cause) ? cause.message.split(/:?\n/)[0] : "";
     throw new DiagError("wrong_format", `${path}: not valid YAML: ${detail}`, { cause });
   }
   const schema = z.strictObject({ overrides: z.array(overrideSchema).nullish() }).nullable();

@@ -16,13 +16,13 @@ import type { TensorLike } from "../model/tensor-like.ts";
 import { readTensors as readSource } from "../read-tensors.ts";
 import { type Machine, runComparison } from "../run-comparison.ts";
 import { summarizeFile as summarizeInput } from "../summarize-file.ts";
-import { compareInWorkers } from "./workers/compare-in-workers.ts";
 
 /** A folder of dumps, a tensor file, a checkpoint's index, an archive, `-`, or tensors by name in execution order. */
 export type RunInput = string | Readonly<Record<string, TensorLike>> | ReadonlyMap<string, TensorLike>;
 
 const THIS_MACHINE: Machine = {
-  compareInWorkers,
+  // That module holds the worker's code, which a small comparison need not load.
+  compareInWorkers: async (...job) => (await import("./workers/compare-in-workers.ts")).compareInWorkers(...job),
   absolutePath: resolve,
   inputAt(path) {
     try {

@@ -1,5 +1,4 @@
-import { readFileSync } from "node:fs";
-import { assetPath } from "@diag/assets/node";
+import { embedFile } from "@diag/assets/node";
 
 /**
  * The source of a one-file Python module, needing only PyTorch, that writes dumps for `compareDumps`.
@@ -8,5 +7,5 @@ import { assetPath } from "@diag/assets/node";
  * await writeFile("diag_dump.py", pythonDumperSource());
  */
 export function pythonDumperSource(): string {
-  return readFileSync(assetPath("tensor-compare/diag_dump.py"), "utf8");
+  return embedFile("../../assets/diag_dump.py", import.meta.url).text;
 }

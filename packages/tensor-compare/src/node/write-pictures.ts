@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import {
   DiagError,
+  missingPackage,
   type OptionNames,
   optionWarnings,
   TASK_OPTIONS,
@@ -48,7 +49,9 @@ export async function writePictures(
   const { perToken, tensorDir } = validate(pathsSchema, options, "writePictures", "invalid_option");
   options.signal?.throwIfAborted();
   if (!setup.config.pictures) throw new DiagError("invalid_option", "the comparison was made without pictures");
-  const { default: sharp } = await import("sharp");
+  const { default: sharp } = await import("sharp").catch((cause: unknown) => {
+    throw missingPackage("PNG files need", "sharp", cause);
+  });
   const written: string[] = [];
   const write = async (path: string, figure: Figure, title: string): Promise<void> => {
     options.signal?.throwIfAborted();

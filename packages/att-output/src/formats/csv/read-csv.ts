@@ -1,4 +1,4 @@
-import { DiagError, validate } from "@diag/calls";
+import { DiagError, messageOf, validate } from "@diag/calls";
 import { bytesOf, decodeText, type Source } from "@diag/io";
 import { parse } from "csv-parse/browser/esm/sync";
 import * as z from "zod";
@@ -32,7 +32,7 @@ export function readCsv<Row>(file: Source, rowSchema: z.ZodType<Row> & { readonl
       skip_records_with_empty_values: true,
     });
   } catch (cause) {
-    throw new DiagError("wrong_format", `${file.path}: ${cause instanceof Error ? cause.message : cause}`, { cause });
+    throw new DiagError("wrong_format", `${file.path}: ${messageOf(cause)}`, { cause });
   }
   return rows.map((row, index) => validate(rowSchema, row, `${file.path}: row ${index + 1}`));
 }

@@ -160,7 +160,7 @@ async function decodeAll(
       await onShare(0);
       await decode(home.open(name), se, sink, onShare);
     } catch (error) {
-      if (isDiagError(error) && error.code === "decoder_unloadable") throw error;
+      if (isDiagError(error) && ["decoder_unloadable", "missing_program"].includes(error.code)) throw error;
       sink({ kind: "warning", warning: asDamage(error, `Shader engine ${se} was left out`) });
       failures.push(error);
     }

@@ -1,8 +1,7 @@
-import { fork } from "node:child_process";
 import { once } from "node:events";
 import { closeSync, createReadStream } from "node:fs";
-import { extname } from "node:path";
-import { createPacer, DiagError } from "@diag/calls";
+import { embedFile, startProcess } from "@diag/assets/node";
+import { createPacer, DiagError, missingPackage } from "@diag/calls";
 import { headOf } from "@diag/io";
 import { openNamelessFile, withFileOf } from "@diag/io/node";
 import type { RawDecoder } from "../../formats/reading.ts";
@@ -13,8 +12,6 @@ import type { Sink } from "../../model/records.ts";
 import type { ReadOptions } from "../../model/run.ts";
 import { findAmdLibrary } from "./find-library.ts";
 import { type AmdJob, type AmdOutcome, toAmdLines } from "./job.ts";
-
-const WORKER = new URL(`./amd-decoder.worker${extname(import.meta.url)}`, import.meta.url);
 
 /** `chosen` is the library or its folder. Without it, the usual places are searched. */
 export function amdDecoder(chosen: string | undefined): RawDecoder {
@@ -60,7 +57,8 @@ async function decodeWithAmd(
 async function runChild(job: AmdJob, records: number, signal: AbortSignal | undefined): Promise<void> {
   signal?.throwIfAborted();
   const stdio = ["ignore" as const, "ignore" as const, "ignore" as const, "ipc" as const, records];
-  const child = fork(WORKER, { stdio, execArgv: [], serialization: "advanced", signal, killSignal: "SIGKILL" });
+  const worker = embedFile("./amd-decoder.worker.ts", import.meta.url);
+  const child = startProcess(worker, { stdio, serialization: "advanced", signal, killSignal: "SIGKILL" });
   const outcomes: AmdOutcome[] = [];
   child.on("message", (outcome: AmdOutcome) => outcomes.push(outcome));
   // A child that dies before it reads the job is reported below.
@@ -69,6 +67,7 @@ async function runChild(job: AmdJob, records: number, signal: AbortSignal | unde
 
   const [outcome] = outcomes;
   if (outcome?.kind === "decoded") return;
+  if (outcome?.kind === "no_koffi") throw missingPackage("AMD's decoder needs", "koffi");
   if (outcome?.kind === "unloadable") {
     throw new DiagError("decoder_unloadable", `${job.library}: cannot be loaded as AMD's decoder: ${outcome.reason}`);
   }

@@ -1,12 +1,14 @@
 // The child process of `--decoder amd`: takes one job, answers, and ends.
+import { messageOf } from "@diag/calls";
 import { type AmdJob, type AmdOutcome, RECORDS_DESCRIPTOR } from "./job.ts";
 
 async function decode(job: AmdJob): Promise<AmdOutcome> {
+  const native = await import("./call-library.ts").catch(() => undefined);
+  if (!native) return { kind: "no_koffi" };
   try {
-    const { callLibrary } = await import("./call-library.ts");
-    return callLibrary(job, RECORDS_DESCRIPTOR);
+    return native.callLibrary(job, RECORDS_DESCRIPTOR);
   } catch (error) {
-    return { kind: "refused", reason: error instanceof Error ? error.message : String(error) };
+    return { kind: "refused", reason: messageOf(error) };
   }
 }
 

@@ -1,5 +1,7 @@
 // Runs in the child process only: a fault in the library ends whichever process called it.
+
 import { readFileSync } from "node:fs";
+import { messageOf } from "@diag/calls";
 import koffi, { type LibraryHandle } from "koffi";
 import { PcMap } from "../../model/code-index.ts";
 import { type Int64, toInt64 } from "../../model/int64.ts";
@@ -27,7 +29,7 @@ export function callLibrary(job: AmdJob, output: number): AmdOutcome {
     const callbacks = [dataCallback, traceCallback, isaCallback].map((type) => koffi.pointer(type));
     parseData = library.func(`${PREFIX}parse_data`, "int", [...callbacks, "void *"]);
   } catch (error) {
-    return { kind: "unloadable", reason: error instanceof Error ? error.message : String(error) };
+    return { kind: "unloadable", reason: messageOf(error) };
   }
   const isModern = hasFunction(library, `${PREFIX}create_handle`);
   const json = new JsonOutput("compact");

@@ -19,7 +19,8 @@ export interface AmdJob {
   readonly lines: readonly AmdLine[];
 }
 
-export type AmdOutcome = { kind: "decoded" } | { kind: "unloadable" | "refused"; reason: string };
+export type AmdOutcome =
+  { kind: "decoded" } | { kind: "no_koffi" } | { kind: "unloadable" | "refused"; reason: string };
 
 /** The library steps through the code by sizes, so each instruction reaches to the next one that is indexed. */
 export function toAmdLines(code: CodeIndex): AmdLine[] {

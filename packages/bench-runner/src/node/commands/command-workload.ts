@@ -1,5 +1,5 @@
 import { constants } from "node:os";
-import { DiagError, type Warning } from "@diag/calls";
+import { DiagError, isError, type Warning } from "@diag/calls";
 import { findProgram } from "@diag/io/node";
 import { at } from "@diag/stats";
 import { distinctNames, keyOf, type Sample, SOLE_BENCHMARK } from "../../model/experiment.ts";
@@ -166,7 +166,7 @@ export class CommandWorkload implements Workload {
       this.#latest = { key, outcomes: await workerRound(sides, numberReader(options.numbers), options) };
     }
     const outcome = this.#latest.outcomes.get(candidate) ?? new Error(`no command is called ${candidate}`);
-    if (!(outcome instanceof Error)) return outcome;
+    if (!isError(outcome)) return outcome;
     this.#failedWorkers.add(keyOf(benchmark, candidate));
     throw outcome;
   }

@@ -1,14 +1,12 @@
 // A process of its own that starts and times commands, one at a time, for `gated-launcher.ts`.
 import { once } from "node:events";
-import { readSync } from "node:fs";
-import { isMainThread, parentPort, Worker } from "node:worker_threads";
+import { embedFile, startThread } from "@diag/assets/node";
 import { createGate } from "./gate.ts";
 import type { LaunchRequest } from "./launcher.ts";
-import { killDescendants } from "./process-tree.ts";
 
-if (isMainThread) {
+async function serve(): Promise<void> {
   const launch = await createGate();
-  await once(new Worker(new URL(import.meta.url)), "message");
+  await once(startThread(embedFile("./bench-watchdog.worker.ts", import.meta.url)), "message");
   process.on("message", (request: LaunchRequest) => {
     launch(request).then(
       (usage) => process.send?.({ usage }),
@@ -16,13 +14,7 @@ if (isMainThread) {
     );
   });
   process.send?.("ready");
-} else {
-  // The main thread blocks while a command runs, so this one notices when the caller dies: its pipe closes.
-  parentPort?.postMessage("watching");
-  try {
-    readSync(0, Buffer.alloc(1));
-  } finally {
-    killDescendants(process.pid);
-    process.kill(process.pid, "SIGKILL");
-  }
 }
+
+// The caller then falls back on the portable launcher, and warns.
+serve().catch(() => process.exit(1));

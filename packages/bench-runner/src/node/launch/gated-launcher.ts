@@ -1,19 +1,15 @@
-import { type ChildProcess, fork } from "node:child_process";
-import { extname } from "node:path";
+import type { ChildProcess } from "node:child_process";
+import { embedFile, startProcess } from "@diag/assets/node";
 import type { Launcher, Usage } from "./launcher.ts";
 import { killDescendants } from "./process-tree.ts";
-
-// The worker lies beside this module, in the sources and in every bundle.
-const LAUNCHER_ENTRY = new URL(`./bench-launcher.worker${extname(import.meta.url)}`, import.meta.url);
 
 type Reply = { usage: Usage } | { error: string };
 
 /** The exact launcher (see `gate.ts`), or `undefined` where it cannot run. */
 export async function startGatedLauncher(): Promise<Launcher | undefined> {
   if (process.platform !== "linux" || !["x64", "arm64"].includes(process.arch)) return undefined;
-  const helper = fork(LAUNCHER_ENTRY, {
+  const helper = startProcess(embedFile("./bench-launcher.worker.ts", import.meta.url), {
     detached: true,
-    execArgv: [],
     env: { ...process.env, NODE_OPTIONS: "" },
     stdio: ["pipe", "ignore", "ignore", "ipc"],
   });

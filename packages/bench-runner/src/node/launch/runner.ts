@@ -3,6 +3,7 @@ import { open } from "node:fs/promises";
 import type { Socket } from "node:net";
 import { constants } from "node:os";
 import { join } from "node:path";
+import { isError } from "@diag/calls";
 import type { Command, FinishedCommand, RunOptions } from "../../model/plugins.ts";
 import { drainedPipe } from "./drained-pipe.ts";
 import { startGatedLauncher } from "./gated-launcher.ts";
@@ -77,7 +78,7 @@ export class Runner {
     let isSound = true;
     try {
       const usage = await this.#launchWatched(launcher, request);
-      isSound = !(usage instanceof Error);
+      isSound = !isError(usage);
       const stderr = await readTail(request.stderrPath, STDERR_TAIL_BYTES);
       for (const path of options.onOutput ? [`${outputs}.stdout`, request.stderrPath] : []) {
         for await (const text of createReadStream(path, { encoding: "utf8", flags: "a+" })) options.onOutput?.(text);
@@ -85,7 +86,7 @@ export class Runner {
       if (usage === "timed_out") {
         throw new CommandFailure(`timed out after ${this.#options.timeoutSeconds} s`, stderr, true);
       }
-      if (usage instanceof Error) throw new CommandFailure(usage.message, stderr);
+      if (isError(usage)) throw new CommandFailure(usage.message, stderr);
       if (usage.exitCode !== 0 && !options.ignoreFailure) {
         throw new CommandFailure(usage.signal ? `killed by ${usage.signal}` : `exited with ${usage.exitCode}`, stderr);
       }

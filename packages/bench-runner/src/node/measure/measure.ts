@@ -47,7 +47,8 @@ const WARNINGS = {
   portable: {
     code: "portable_launcher",
     message:
-      "Commands were started through Node, since exact timing needs 64-bit Linux and koffi. " +
+      "Commands were started through Node, since exact timing needs 64-bit Linux and koffi " +
+      "(npm install --include=optional koffi). " +
       "Wall times include a few milliseconds of start-up, and CPU time and memory are unavailable.",
   },
 } as const;

@@ -1,4 +1,4 @@
-import { mapLimited } from "@diag/calls";
+import { mapLimited, messageOf } from "@diag/calls";
 import { isComparable, isSettled } from "../../analyse/compare/verdict.ts";
 import { type SamplingPlan, stoppingLook } from "../../analyse/statistics/stopping.ts";
 import { isCompared, type VerdictOptions } from "../../model/criteria.ts";
@@ -89,7 +89,7 @@ async function takeSample(contest: Contest, entrant: Entrant, signal: AbortSigna
 function failureOf(error: unknown): Failure {
   if (error instanceof CommandFailure)
     return { message: error.message, stderr: error.stderr, timedOut: error.timedOut };
-  return { message: error instanceof Error ? error.message : String(error), stderr: "", timedOut: false };
+  return { message: messageOf(error), stderr: "", timedOut: false };
 }
 
 function apply(event: RunEvent, entrants: readonly Entrant[]): void {

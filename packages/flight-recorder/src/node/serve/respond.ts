@@ -1,6 +1,6 @@
 import type { IncomingMessage, OutgoingHttpHeaders } from "node:http";
 import asset from "@diag/assets/embedded/flight-recorder";
-import { DiagError, isDiagError } from "@diag/calls";
+import { DiagError, isDiagError, messageOf } from "@diag/calls";
 import { type Html, html, renderPage } from "@diag/page";
 import { type AccessPolicy, admit, isCrossSite } from "@diag/page/node";
 import { crossSiteRefusal, type Handler, openLiveJob, type Route, type RouteResult } from "../handlers/handler.ts";
@@ -90,7 +90,7 @@ async function respondAuthorised(
     return await page(200, title, html`${asOf(at, route)}${content}${twin}`);
   } catch (error) {
     const code = isDiagError(error) ? error.code : "handler_failed";
-    const message = error instanceof Error ? error.message : String(error);
+    const message = messageOf(error);
     const status = STATUS_BY_CODE[code] ?? (isDiagError(error) ? JOB_UNAVAILABLE : 500);
     if (wantsJson) return typed(status, "application/json", JSON.stringify({ error: { code, message } }));
     const title =

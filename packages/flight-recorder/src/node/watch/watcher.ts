@@ -1,4 +1,4 @@
-import { createPacer, DiagError, isDiagError } from "@diag/calls";
+import { createPacer, DiagError, isDiagError, messageOf } from "@diag/calls";
 import type { Stall, WatchEvent } from "../../model/watch-event.ts";
 import { nameDuration, nameRanks } from "../../model/wording.ts";
 import { type Handler, openLiveJob } from "../handlers/handler.ts";
@@ -136,7 +136,7 @@ export class Watcher {
       this.problems.delete(what);
       return;
     }
-    const message = `${what}: ${error instanceof Error ? error.message : error}`;
+    const message = `${what}: ${messageOf(error)}`;
     if (this.problems.get(what) === message) return;
     this.problems.set(what, message);
     this.plan.report({ kind: "problem", code: isDiagError(error) ? error.code : "handler_failed", message });

@@ -6,9 +6,13 @@ import { fileError, systemCode } from "@diag/calls";
 
 export const DRAFT_NAME = /^\.diag-[0-9a-f]{12}\.tmp$/;
 
+export function draftIn(folder: string): string {
+  return join(folder, `.diag-${randomBytes(6).toString("hex")}.tmp`);
+}
+
 /** Lends `work` an unused path in `folder`, and removes whatever it leaves there. Errors name `shownPath`. */
 export async function withDraft<T>(folder: string, shownPath: string, work: (draft: string) => Promise<T>): Promise<T> {
-  const draft = join(folder, `.diag-${randomBytes(6).toString("hex")}.tmp`);
+  const draft = draftIn(folder);
   try {
     await makeFolder(folder);
     return await work(draft);

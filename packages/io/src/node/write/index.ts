@@ -19,5 +19,6 @@ export {
   writeWhole,
 } from "./own-file.ts";
 export { type FolderClaim, listFiles, removeEmptyFolder, removeOwnFiles, replaceOwnFiles } from "./own-folder.ts";
+export { placeFile } from "./place-file.ts";
 export { PAGE_FILE, PICTURE_FILE, TRACE_FILE } from "./report-kinds.ts";
 export { makeScratchFolder, openNamelessFile, type ScratchFolder, withScratchFolder } from "./scratch.ts";

@@ -1,4 +1,4 @@
-import { DiagError } from "@diag/calls";
+import { missingPackage } from "@diag/calls";
 import type { Sharp } from "sharp";
 import type { FrameSize } from "../../analyse/pixels/frames.ts";
 import type { PictureFormat } from "../../model/record.ts";
@@ -11,9 +11,7 @@ export async function loadSharp(): Promise<typeof import("sharp").default> {
   try {
     return (await import("sharp")).default;
   } catch (cause) {
-    throw new DiagError("missing_program", "pictures need the sharp package, which did not load on this platform", {
-      cause,
-    });
+    throw missingPackage("pictures need", "sharp", cause);
   }
 }
 

@@ -1,6 +1,5 @@
 import { once } from "node:events";
-import { extname } from "node:path";
-import { Worker } from "node:worker_threads";
+import { embedFile, startThread } from "@diag/assets/node";
 import { DiagError } from "@diag/calls";
 import type { Pair } from "../../model/pair.ts";
 import { mapPair } from "../../model/pair.ts";
@@ -21,19 +20,15 @@ export async function compareInWorkers(
   signal: AbortSignal | undefined,
   onResult: () => void,
 ): Promise<TensorResult[]> {
-  const entry = new URL(`./tensor-compare.worker${extname(import.meta.url)}`, import.meta.url);
+  const entry = embedFile("./tensor-compare.worker.ts", import.meta.url);
   const tickets = { ...mapPair(sources, runToTicket), noise: sources.noise && runToTicket(sources.noise) };
   const workerData: WorkerJob = { ...job, tickets, next: new Int32Array(new SharedArrayBuffer(4)) };
   const results: TensorResult[] = [];
   const workers = Array.from({ length: Math.min(threads, job.positions.length) }, () =>
-    // The caller's flags, such as --input-type, are not meant for a worker.
-    new Worker(entry, { workerData, execArgv: [] }).on(
-      "message",
-      ({ slot, result }: { slot: number; result: TensorResult }) => {
-        results[slot] = result;
-        onResult();
-      },
-    ),
+    startThread(entry, { workerData }).on("message", ({ slot, result }: { slot: number; result: TensorResult }) => {
+      results[slot] = result;
+      onResult();
+    }),
   );
   try {
     await Promise.all(workers.map((worker) => once(worker, "exit", { signal })));

@@ -10,7 +10,8 @@ import { runFromTicket } from "./run-tickets.ts";
 
 const { tickets, config, fileOverrides, positions, next }: WorkerJob = workerData;
 const sources = { ...mapPair(tickets, runFromTicket), noise: tickets.noise && runFromTicket(tickets.noise) };
-await withMatchedRuns(sources, compileSettings(config, fileOverrides), undefined, async (matched) => {
+// A failure ends the thread, and reaches the caller as its error.
+void withMatchedRuns(sources, compileSettings(config, fileOverrides), undefined, async (matched) => {
   // Bundles are claimed one at a time, so that a large one holds up no others.
   for (let slot = Atomics.add(next, 0, 1); slot < positions.length; slot = Atomics.add(next, 0, 1)) {
     const bundle = matched.bundles[at(positions, slot)];

@@ -1,6 +1,6 @@
-import { assetPath } from "@diag/assets/node";
+import { embedFile } from "@diag/assets/node";
 import { textOf } from "@diag/io";
-import { diskSource } from "@diag/io/node";
+import { diskSource, placeFile } from "@diag/io/node";
 import type { Command, Language, Script } from "../../../model/plugins.ts";
 import { rehearse } from "./rehearse.ts";
 
@@ -8,7 +8,7 @@ import { rehearse } from "./rehearse.ts";
 const MAIN_BLOCK = /\b(require\.main|import\.meta\.main|module\.parent)\b|\bprocess\.argv\[1\]/;
 
 function driverCommand({ interpreter, interpreterArgs, file, args }: Script, ...words: string[]): Command {
-  const driver = assetPath("bench-runner/javascript-driver.mjs");
+  const driver = placeFile(embedFile("../../../../assets/javascript-driver.mjs", import.meta.url));
   return { argv: [interpreter, ...interpreterArgs, driver, ...words, file, ...args] };
 }
 

@@ -1,10 +1,11 @@
 import { join } from "node:path";
-import { assetPath } from "@diag/assets/node";
+import { embedFile } from "@diag/assets/node";
+import { placeFile } from "@diag/io/node";
 import type { Command, Language, PluginContext, Script } from "../../../model/plugins.ts";
 import { rehearse } from "./rehearse.ts";
 
 function driverCommand(script: Script, context: PluginContext, ...args: string[]): Command {
-  const driver = assetPath("bench-runner/python_driver.py");
+  const driver = placeFile(embedFile("../../../../assets/python_driver.py", import.meta.url));
   return {
     argv: [script.interpreter, ...script.interpreterArgs, driver, join(context.scratchDir, "bytecode"), ...args],
     // A random hash seed alone moves instruction counts by about 0.07%.

@@ -38,9 +38,6 @@ test.each(SOURCES)("the JSON Schemas of %s are its zod schemas, with every field
   expect(readdirSync(folder).filter((file) => !files.includes(file))).toEqual([]);
 });
 
-test.each(ENTRIES.filter(([name]) => name !== "probe"))(
-  "every field of the results of %s's %s has TSDoc",
-  (name, source) => {
-    expect(undocumentedFields(program, pathOf(name, source))).toEqual([]);
-  },
-);
+test.each(ENTRIES)("every field of the results of %s's %s has TSDoc", (name, source) => {
+  expect(undocumentedFields(program, pathOf(name, source))).toEqual([]);
+});

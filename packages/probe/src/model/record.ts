@@ -43,33 +43,48 @@ const countsSchema = z.array(z.tuple([z.string(), z.number()]));
 export type Counts = z.infer<typeof countsSchema>;
 
 const itemBase = {
+  /** The name of its file, beside the record. In a merged step, its path inside the run. */
   file: fileName,
+  /** The list indices and dict keys that lead to its tensor in the saved value. Empty for a bare tensor. */
   path: pathSchema,
+  /** The text that was given for it. Absent if none was. */
   label: z.string().optional(),
+  /** The type of the tensor that it was made from, such as "float32". */
   dtype: z.string(),
+  /** How many of its values were NaN. */
   nan: countSchema,
+  /** How many of its values were infinite, of either sign. */
   inf: countSchema,
 };
 
 /** What the checks need to know of a picture, so that they never decode one. */
 const appearanceSchema = z.object({
+  /** A digest of its size and pixels, which equal pictures share. */
   hash: z.string(),
-  /** From 0 to 255. */
+  /** The mean of a sample of its colour levels, from 0 to 255. */
   brightness: z.number(),
+  /** Whether it is all of one colour, to within 6 levels of 255. */
   blank: z.boolean(),
-  /** Some pixels from fixed places, in base64. */
+  /** Some colour levels from fixed places, a byte each, in base64. */
   sample: z.string(),
 });
 export type Appearance = z.infer<typeof appearanceSchema>;
 
 const mediaSchema = z.object({
   ...itemBase,
+  /** A "picture" has one frame, and a "clip" has several. */
   type: z.enum(["picture", "clip"]),
+  /** In pixels. */
   width: countSchema,
+  /** In pixels. */
   height: countSchema,
+  /** How many frames it has; 1 for a picture. */
   frames: countSchema,
+  /** Frames per second. Only for a clip. */
   fps: z.number().positive().optional(),
+  /** The values that black and white stand for. */
   range: rangeSchema,
+  /** How many finite values lay beyond `range`. */
   clipped: countSchema,
   /** How far the values lay beyond the range: the mean over all of them, in widths of the range. Absent if none did. */
   overshoot: z.number().optional(),
@@ -79,20 +94,47 @@ const mediaSchema = z.object({
   masked: z.boolean().optional(),
   /** Its one channel is shown in these colours, from the low end of the range to the high one. */
   colormap: colormapSchema.optional(),
-  /** A transparent picture that marks where the NaN and Inf are, in any frame. */
+  /** A transparent picture that marks where the NaN and Inf are, in any frame. Absent without any. */
   overlay: fileName.optional(),
-  /** A clip's frames with NaN or Inf, and a picture with the marks of each in a grid, row by row. The first release saved none. */
+  /**
+   * A clip's frames with NaN or Inf, and a picture with the marks of each in a grid, row by row. The first release
+   * saved none.
+   */
   frameMarks: z
     .object({
+      /** That picture, named as the item's own `file` is. */
       file: fileName,
+      /** How many frames lie in each row of its grid. */
       columns: z.int().min(1),
-      frames: z.array(z.object({ frame: countSchema, nan: countSchema, inf: countSchema })),
+      /** The frames that have marks, in the grid's order. */
+      frames: z.array(
+        z.object({
+          /** Its index in the clip, from 0. */
+          frame: countSchema,
+          /** How many of its values were NaN. */
+          nan: countSchema,
+          /** How many of its values were infinite. */
+          inf: countSchema,
+        }),
+      ),
     })
     .optional(),
+  /** What the checks judge it by. Absent where its pixels were never read. */
   appearance: appearanceSchema.optional(),
-  /** The kept tensor, dense and little-endian, and which item of its batch this is. */
+  /** The tensor that it was made from. Only where that was kept. */
   raw: z
-    .object({ file: fileName, dtype: z.enum(DTYPES), shape: shapeSchema, layout: z.string(), index: countSchema })
+    .object({
+      /** Holds the elements, dense and little-endian. It is named as the item's own `file` is. */
+      file: fileName,
+      /** The type of its elements. */
+      dtype: z.enum(DTYPES),
+      /** The length of each axis of the whole batch, in elements. */
+      shape: shapeSchema,
+      /** A letter for each axis, such as "BCHW". */
+      layout: z.string(),
+      /** Which item of the batch this is, from 0. */
+      index: countSchema,
+    })
     .optional(),
 });
 export type MediaItem = z.infer<typeof mediaSchema>;
@@ -100,14 +142,19 @@ export type MediaItem = z.infer<typeof mediaSchema>;
 const statistic = jsonNumberSchema.nullable();
 const arraySchema = z.object({
   ...itemBase,
+  /** An "array" is kept as numbers, and not drawn. */
   type: z.literal("array"),
+  /** The length of each axis, in elements. */
   shape: shapeSchema,
+  /** The least finite value. Null without any. */
   min: statistic,
+  /** The largest finite value. Null without any. */
   max: statistic,
+  /** The mean of the finite values. Null without any. */
   mean: statistic,
-  /** How many of `inf` are negative. */
+  /** How many of `inf` are negative. Absent for none. */
   minusInf: countSchema.optional(),
-  /** The values are sound, and the file is a WAV. */
+  /** Samples per second. Only where the values are sound, and the file is a WAV. */
   sampleRate: z.number().positive().optional(),
 });
 export type ArrayItem = z.infer<typeof arraySchema>;
@@ -116,22 +163,27 @@ export const itemSchema = z.discriminatedUnion("type", [mediaSchema, arraySchema
 export type Item = z.infer<typeof itemSchema>;
 
 const entryBase = {
+  /** The name under which it was saved. */
   key: z.string(),
-  /** The plain parts. In a mixed container, `null` stands where a tensor was. */
+  /** The plain parts. In a mixed container, `null` stands where a tensor was. Absent if there are none. */
   value: plainSchema.optional(),
-  /** How many numbers in `value`, or in tensors that are not among the items, are NaN or Inf. */
+  /** How many numbers in `value`, or in tensors that are not among the items, are NaN or Inf. Absent for none. */
   nonFinite: countSchema.optional(),
+  /** The text that was given for the key as a whole. Absent if none was. */
   caption: z.string().optional(),
+  /** True if the log value is to link to the viewer. */
   gallery: z.boolean().optional(),
-  /** Categories since this rank's last record, and since it started. */
+  /** How often each category came since this rank's last record. Only where values are counted. */
   counts: countsSchema.optional(),
+  /** How often each category came since this rank started. Only where values are counted. */
   totals: countsSchema.optional(),
 };
 
 export const entrySchema = z.object({
   ...entryBase,
+  /** The pictures, clips and arrays that its tensors became, in order. */
   items: z.array(itemSchema),
-  /** Why the tensors are not among the items. */
+  /** Why the tensors are not among the items. Absent if they are. */
   problem: z.string().optional(),
 });
 export type Entry = z.infer<typeof entrySchema>;
@@ -152,6 +204,7 @@ const recordBase = {
 };
 
 export const recordSchema = z.object({
+  /** The document's format and its version. */
   schema: schemaName(RECORD_FORMAT.name, RECORD_FORMAT.version),
   ...recordBase,
   entries: z.array(entrySchema),
@@ -177,6 +230,7 @@ export const lookSchema = z.object({
 export type Look = z.infer<typeof lookSchema>;
 
 export const pendingSchema = z.object({
+  /** The document's format and its version. */
   schema: schemaName(PENDING_FORMAT.name, PENDING_FORMAT.version),
   ...recordBase,
   format: pictureFormatSchema,

@@ -104,6 +104,8 @@ test("the samples of short dispatches are summed, by kernel where a kernel trace
     { kernels: ["sync(int, int)"], verdict: { bound: "barrier" } },
   ]);
   expect((await reportTrace(dir, { kernel: "sync" })).runs).toHaveLength(1);
+  writeFileSync(join(dir, "7_kernel_trace.csv"), ["Kernels", KERNEL_TRACE, ...launches].join("\n"));
+  expect((await reportTrace(dir)).runs.flatMap(codesOf)).toContain("csv_unused");
 });
 
 test.for([",", ";"])("a kernel trace with %s gives the launch", async (separator) => {

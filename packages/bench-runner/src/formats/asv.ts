@@ -2,11 +2,11 @@
 // Each cell is a list over all combinations of the parameters, the last changing fastest. null failed; NaN was skipped.
 // https://asv.readthedocs.io/en/stable/dev.html#benchmark-suite-layout-and-file-formats
 import { DiagError, validate } from "@diag/calls";
-import { parseJson } from "@diag/io";
 import * as z from "zod";
 import type { Experiment } from "../model/experiment.ts";
 import type { MetricDefinition } from "../model/metric.ts";
 import type { ResultsFile, ResultsFormat } from "./format.ts";
+import { parseNonFiniteJson } from "./non-finite-json.ts";
 import { DEVIATIONS_PER_IQR, type Figure, machineOf, runnerResults, summed, TIME } from "./runner-results.ts";
 
 const RUNNER = { name: "asv", advice: "Run it without --quick, and with --record-samples." };
@@ -38,10 +38,7 @@ export const asv: ResultsFormat = {
 };
 
 function readAsv({ text, path }: ResultsFile): Experiment {
-  const quoted = text.replace(/"(?:[^"\\]|\\.)*"|NaN|-?Infinity/g, (word) =>
-    word.startsWith('"') ? word : `"${SKIPPED}"`,
-  );
-  const file = validate(fileSchema, parseJson(quoted, path), path);
+  const file = validate(fileSchema, parseNonFiniteJson(text, path, SKIPPED), path);
   const figures = Object.entries(file.results).flatMap(([name, cells]) => {
     const named = Object.fromEntries(file.result_columns.map((column, index) => [column, cells[index]]));
     return figuresOf(name, validate(rowSchema, named, `${path}: ${name}`), path);

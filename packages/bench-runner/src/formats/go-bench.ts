@@ -31,7 +31,7 @@ export const goBench: ResultsFormat = {
 };
 
 function readGoBench({ text, path }: ResultsFile): Experiment {
-  const lines = text.split(/\r?\n/);
+  const lines = text.split(/\r\n?|\n/);
   const better = new Map(
     [...text.matchAll(/^Unit (\S+) .*\bbetter=(higher|lower)/gm)].map(([, unit, way]) => [unit, way]),
   );

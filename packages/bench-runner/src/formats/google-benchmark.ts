@@ -1,12 +1,12 @@
 // `--benchmark_out=FILE`: a row for each repetition, then rows such as NAME_mean and NAME_stddev that sum them up.
 // https://github.com/google/benchmark/blob/v1.9.5/src/json_reporter.cc
 import { validate } from "@diag/calls";
-import { parseJson } from "@diag/io";
 import { at, groupBy } from "@diag/stats";
 import * as z from "zod";
 import type { Experiment } from "../model/experiment.ts";
 import type { MetricDefinition } from "../model/metric.ts";
 import { listWith, type ResultsFile, type ResultsFormat } from "./format.ts";
+import { parseNonFiniteJson } from "./non-finite-json.ts";
 import { type Figure, machineOf, runnerResults, SECONDS_PER, summed, TIME } from "./runner-results.ts";
 
 const RUNNER = { name: "Google Benchmark", advice: "Run it with --benchmark_repetitions=10." };
@@ -40,7 +40,7 @@ export const googleBenchmark: ResultsFormat = {
 
 function readGoogleBenchmark({ text, path }: ResultsFile): Experiment {
   // The variation of a counter that is always 0 is written as a bare NaN.
-  const json = parseJson(text.replace(/(?<=": )-?(NaN|Infinity)(?=,?\r?\n)/g, "null"), path);
+  const json = parseNonFiniteJson(text, path);
   const { context, benchmarks } = validate(fileSchema, json, path);
   // Fits of complexity are no benchmarks.
   const rows = benchmarks.filter(({ aggregate_name: kind }) => kind !== "BigO" && kind !== "RMS");
@@ -60,7 +60,7 @@ function figuresOf(benchmark: string, rows: readonly Row[]): Figure[] {
   return keys.map((key): Figure => {
     const metric = metricFor(key);
     const numberIn = (row: Row): number =>
-      Number(row[key]) * (metric.unit === "seconds" ? SECONDS_PER[row.time_unit] : 1);
+      Number(row[key] ?? Number.NaN) * (metric.unit === "seconds" ? SECONDS_PER[row.time_unit] : 1);
     if (runs.length > 0) return { benchmark, metric, samples: runs.map(numberIn).filter(Number.isFinite) };
     return { benchmark, metric, ...summed(numberIn(first), stddev ? numberIn(stddev) : 0, first.iterations ?? 1) };
   });

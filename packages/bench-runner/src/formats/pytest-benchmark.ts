@@ -4,6 +4,7 @@ import { validate } from "@diag/calls";
 import * as z from "zod";
 import type { Experiment } from "../model/experiment.ts";
 import { listWith, type ResultsFormat } from "./format.ts";
+import { parseNonFiniteJson } from "./non-finite-json.ts";
 import { DEVIATIONS_PER_IQR, machineOf, runnerResults, summed, TIME } from "./runner-results.ts";
 
 const RUNNER = { name: "pytest-benchmark", advice: "Run it with --benchmark-min-rounds=10." };
@@ -25,7 +26,8 @@ export const pytestBenchmark: ResultsFormat = {
   name: "pytest-benchmark's JSON",
   recognise: ({ text }) => /^\s*\{\s*"machine_info"\s*:\s*\{.*"python_version"/s.test(text),
   outline: z.object({ benchmarks: listWith("fullname", "stats") }),
-  read: (file) => readPytestBenchmark(file.json(), file.path),
+  // A test's parameters may be infinite.
+  read: ({ text, path }) => readPytestBenchmark(parseNonFiniteJson(text, path), path),
 };
 
 function readPytestBenchmark(json: unknown, path: string): Experiment {

@@ -43,6 +43,26 @@ test("a benchmark that failed or was skipped is not passed over", async () => {
   expect([statuses(report), report.uncompared]).toEqual([["b.Sum.time_sum(10, 'a')"], ["b.Sum.time_sum(10, 'b')"]]);
 });
 
+test.each([
+  ["go/count-4.txt", "line ends of CR alone", (text) => text.replaceAll("\n", "\r")],
+  [
+    "pytest-benchmark/json.json",
+    "an infinite parameter",
+    (text) => text.replace('"params": {', '"params": {"p": Infinity,'),
+  ],
+])("%s is read the same with %s", async (name, _, change) => {
+  const text = fixtureText(name);
+  expect(change(text)).not.toBe(text);
+  const samplesOf = async (other) => (await compareTexts(text, other)).results.map(({ wallSeconds }) => wallSeconds);
+  expect(await samplesOf(change(text))).toEqual(await samplesOf(text));
+});
+
+test("a repetition's NaN is no sample of 0", async () => {
+  const rows = ["5", "NaN", "7"].map((hits) => `{"name": "BM_A", "real_time": 1, "hits": ${hits}}`);
+  const text = `{"context": {"mhz_per_cpu": 1}, "benchmarks": [${rows}]}`;
+  expect((await compareTexts(text, text)).results[0].metrics.at(-1)).toMatchObject({ metric: "hits", samples: [5, 7] });
+});
+
 test("a throughput that falls is slower, whatever its unit", async () => {
   const report = await compareTexts([jmhRow("thrpt", "ops/s", 5000)], [jmhRow("thrpt", "ops/ms", 4)]);
   expect(report.comparisons).toMatchObject([{ verdict: "slower", ratio: expect.closeTo(0.8), higherIsBetter: true }]);

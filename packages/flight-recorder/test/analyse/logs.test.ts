@@ -185,6 +185,8 @@ describe("the same verdict comes", () => {
     ["after progress bars", (text) => text.replace(/^(?=\[rank)/gm, "\r 3%|▎ | 3/100 [00:01<00:40]\r 4%|▍ | 4/100")],
     ["with CRLF, in UTF-16", (text) => Buffer.from(`\ufeff${text.replaceAll("\n", "\r\n")}`, "utf16le")],
     ["when a terminal has wrapped it", (text) => text.replace(/.{80}(?=.)/g, "$&\n")],
+    ["with the no-break spaces of a web page", (text) => text.replaceAll(" ", "\u00a0")],
+    ["padded to a terminal's width", (text) => text.replace(/.+/g, (line) => line.padEnd(300))],
     ["after a bar that returns the cursor", (text) => text.replace(/^(?=\[rank)/gm, " 3%|▎ | 3/100\r")],
     ["with a hole of zeros", (text) => "\0".repeat(500) + text],
     ["after a line of three megabytes", (text) => "x".repeat(3e6) + text],
@@ -286,6 +288,14 @@ describe("stacks", () => {
       "Rank 1 is in load (data.py:3).",
       "Ranks 0, 2 are in all_reduce (torch/distributed/distributed_c10d.py:3000), called from step (train.py:14).",
     ]);
+  });
+
+  test("are read with spaces at their lines' ends", async () => {
+    const files = stacks((rank) => `rank${rank}.txt`);
+    const padded = Object.entries(files).map(([name, text]) => [name, text.replace(/.+/g, (line) => line.padEnd(100))]);
+    const analysis = await analyzeDumps(memoryFolder("job", Object.fromEntries(padded)));
+    expect(analysis).toEqual(await analyzeDumps(memoryFolder("job", files)));
+    expect(analysis.suspectRanks).toEqual([1]);
   });
 
   test("without ranks convict nobody", async () => {

@@ -10,7 +10,7 @@ import { contentsOf } from "../contents.ts";
 import { asDamage } from "../damage.ts";
 import { countCell, numberCell, readCsv } from "./read-csv.ts";
 
-const FILE_NAME = /(kernel_trace|counter_collection)\.csv$/;
+const FILE_NAME = /(kernel_trace|counter_collection)\.csv$/i;
 
 const size = countCell.optional();
 const timestamp = z
@@ -65,10 +65,15 @@ export function findLaunch(run: Run, names: readonly string[], warn: (warning: W
   return rows && describeLaunch(rows);
 }
 
-/** The names in the kernel trace of a process. One that cannot be read gives none. */
-export function kernelsByDispatch(files: readonly Source[], process: string): Map<number, string> {
-  const traces = files.filter(({ name }) => name === `${process}kernel_trace.csv`);
-  return new Map(traces.flatMap((file) => readRows(file, [])).map((row) => [row.Dispatch_Id, row.Kernel_Name]));
+/** The names in the kernel trace of a process. One that cannot be read gives none, and a warning. */
+export function kernelsByDispatch(
+  files: readonly Source[],
+  process: string,
+): { kernels: Map<number, string>; warnings: Warning[] } {
+  const warnings: Warning[] = [];
+  const traces = files.filter(({ name }) => name.toLowerCase() === `${process}kernel_trace.csv`.toLowerCase());
+  const rows = traces.flatMap((file) => readRows(file, warnings));
+  return { kernels: new Map(rows.map((row) => [row.Dispatch_Id, row.Kernel_Name])), warnings };
 }
 
 export function readDispatches(file: Source): z.infer<typeof rowSchema>[] {

@@ -5,7 +5,7 @@ import * as z from "zod";
 
 const MAX_CSV_BYTES = 2 ** 27;
 
-export const numberCell = z.string().min(1).transform(Number).pipe(z.number());
+export const numberCell = z.string().min(1).transform(Number).pipe(z.number("expected a number"));
 export const countCell = numberCell.pipe(z.int().min(0));
 
 /** Whether the first line has all of these names. */

@@ -1,6 +1,6 @@
 // rocprofv3's *_pc_sampling_*.csv: a row for each sample, with the instruction's text and source but not its address.
 // Source: https://github.com/ROCm/rocm-systems/blob/develop/projects/rocprofiler-sdk/source/lib/output/generateCSV.cpp
-import { DiagError } from "@diag/calls";
+import { DiagError, type Warning } from "@diag/calls";
 import type { Source } from "@diag/io";
 import { at, groupBy } from "@diag/stats";
 import { count } from "@diag/terminal";
@@ -67,7 +67,7 @@ function runOf({ name, path }: Source, dispatch: number): Omit<Run, "open"> {
 function sampledRuns(file: Source, siblings: readonly Source[] = []): Run[] {
   const byDispatch = groupBy(readCsv(file, rowSchema), ({ Dispatch_Id }) => Dispatch_Id);
   if (byDispatch.size === 0) throw new DiagError("empty_file", `${file.path}: holds no samples`);
-  const kernels = kernelsByDispatch(siblings, file.name.replace(SAMPLES_NAME, ""));
+  const { kernels, warnings } = kernelsByDispatch(siblings, file.name.replace(SAMPLES_NAME, ""));
   const groups = groupBy(
     [...byDispatch].sort(([a], [b]) => a - b),
     ([dispatch, { length }]) => kernels.get(dispatch) ?? (length >= ENOUGH_SAMPLES ? dispatch : undefined),
@@ -79,11 +79,17 @@ function sampledRuns(file: Source, siblings: readonly Source[] = []): Run[] {
         file,
         dispatches.map(([, samples]) => samples),
         typeof kernel === "string" ? kernel : undefined,
+        warnings,
       ),
   }));
 }
 
-function open(file: Source, dispatches: readonly Sample[][], kernel: string | undefined): Capture {
+function open(
+  file: Source,
+  dispatches: readonly Sample[][],
+  kernel: string | undefined,
+  warnings: readonly Warning[],
+): Capture {
   const groups = groupBy(dispatches.flat(), (sample) => `${sample.Instruction}\n${sample.Instruction_Comment}`);
   const rows = [...groups.values()].map((same, index) => {
     const { Instruction, Instruction_Comment, Stall_Reason } = at(same, 0);
@@ -101,6 +107,7 @@ function open(file: Source, dispatches: readonly Sample[][], kernel: string | un
     target: "an unknown GPU",
     isSampled: true,
     async read(sink) {
+      for (const warning of warnings) sink(warningBatch(warning.code, warning.message));
       if (kernel === undefined && dispatches.length > 1) sink(warningBatch("several_kernels", message));
     },
   };

@@ -1,14 +1,11 @@
 import { jsonOf, onlyFile } from "@diag/io";
 import { inputAt } from "@diag/io/node";
-import type { CompareOptions, Comparison } from "@diag/tensor-compare";
+import { type CompareOptions, type Comparison, comparisonSchema } from "@diag/tensor-compare";
 // Imported by `import()`, all of zod would be bundled, and every command would load 500 kB more.
 import * as z from "zod";
 
-const mapFileSchema = z.object({
-  tensorMap: z.custom<NonNullable<CompareOptions["map"]>>(Array.isArray, "expected a list of pairs"),
-});
+const mapFileSchema = z.object({ tensorMap: comparisonSchema.shape.map.unwrap() });
 
-/** The library checks the lines. */
 export async function readMap(path: string): Promise<CompareOptions["map"]> {
   return jsonOf(onlyFile(await inputAt(path, {})), mapFileSchema).tensorMap;
 }

@@ -7,6 +7,8 @@ import { WordSieve } from "./word-sieve.ts";
 const MAX_LINE_LENGTH = 2 ** 14;
 // Nobody pastes more than this from a terminal.
 const MAX_PASTED_LENGTH = 2 ** 18;
+// What a web page or a chat makes of a space.
+const NO_BREAK_SPACE = "\u00a0";
 const NEWLINE = 10;
 
 export interface LineReader {
@@ -35,7 +37,7 @@ export async function scanLines(
     }
   } finally {
     // What came before a damaged part is still read.
-    scanner.addPiece(start === undefined ? "" : unwrap(start));
+    scanner.addPiece(start === undefined ? "" : unwrap(start.replaceAll(NO_BREAK_SPACE, " ")));
     scanner.scan(scanner.rest);
   }
   const endsMidLine = scanner.rest !== "";

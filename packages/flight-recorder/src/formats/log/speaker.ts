@@ -8,7 +8,7 @@ export interface Utterance {
   readonly speaker: Speaker;
   /** Equal for the lines of one process, as far as the prefixes tell. */
   readonly voice: string;
-  /** Without the prefixes, and with its indentation. */
+  /** Without the prefixes and the spaces at its end, and with its indentation. */
   readonly text: string;
 }
 
@@ -51,7 +51,7 @@ export function utterancesOf(line: string, known: Speaker): Utterance[] {
     .filter((part, index) => part !== "" || index === 0)
     .flatMap((part) => {
       const outer = parsePrefixes(part, known);
-      const [text = "", ...spliced] = outer.text.split(GLOBAL_RANK);
+      const [text = "", ...spliced] = outer.text.trimEnd().split(GLOBAL_RANK);
       const around = { node: outer.speaker.node, host: outer.speaker.host };
       return [{ ...outer, text }, ...spliced.map((inner) => parsePrefixes(inner, around))];
     });

@@ -10,7 +10,9 @@ const MIN_FULL_LINES = 2;
 export function unwrap(text: string): string {
   const lines = text.split(/\r?\n/);
   const width = lines.reduce((most, { length }) => Math.max(most, length), 0);
-  const continues = lines.map((line, index) => lines[index - 1]?.length === width && line !== "" && !hasPrefix(line));
+  // Some terminals pad every line to their width.
+  const isFull = (line = ""): boolean => line.length === width && !line.endsWith("  ");
+  const continues = lines.map((line, index) => isFull(lines[index - 1]) && line !== "" && !hasPrefix(line));
   if (width < MIN_WIDTH || width > MAX_WIDTH || continues.filter(Boolean).length < MIN_FULL_LINES) return text;
   for (let index = lines.length - 1; index > 0; index--) {
     if (continues[index]) [lines[index - 1], lines[index]] = [`${lines[index - 1]}${lines[index]}`, ""];

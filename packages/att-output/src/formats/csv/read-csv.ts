@@ -15,10 +15,20 @@ export function namesColumns(text: string, names: readonly string[]): boolean {
 }
 
 /** The rows of a file whose first line names its columns. Their case is free: rocpd writes `Lds_Block_Size`. */
-export function readCsv<Row>(file: Source, rowSchema: z.ZodType<Row> & { readonly shape: object }): Row[] {
+export function readCsv<Row>(
+  file: Source,
+  rowSchema: z.ZodType<Row> & { readonly shape: Record<string, z.ZodType> },
+): Row[] {
   const text = decodeText(bytesOf(file, MAX_CSV_BYTES));
   const known = new Map(Object.keys(rowSchema.shape).map((name) => [name.toLowerCase(), name]));
-  const columns = (names: string[]) => names.map((name) => known.get(name.trim().toLowerCase()) ?? false);
+  const columns = (names: string[]) => {
+    const found = names.map((name) => known.get(name.trim().toLowerCase()) ?? false);
+    const lacking = Object.entries(rowSchema.shape).find(
+      ([name, cell]) => !found.includes(name) && !cell.safeParse(undefined).success,
+    );
+    if (lacking) throw new Error(`its first line names no column ${lacking[0]}`);
+    return found;
+  };
   let rows: unknown[];
   try {
     // Spreadsheets save with the separator of their locale.

@@ -33,6 +33,7 @@ export function prepareInputs(folder) {
   // Enough for threads.
   for (const name of readdirSync(at("large-dumps"))) appendFileSync(at("large-dumps", name), " ".repeat(4e6));
   execFileSync("tar", ["-czf", "flight.tar.gz", "flight"], { cwd: folder });
+  execFileSync("python3", ["-m", "zipfile", "--create", "flight.zip", "flight"], { cwd: folder });
   mkdirSync(at("decoder"));
   const decoder = at("decoder/librocprof-trace-decoder.so");
   execFileSync("cc", ["-shared", "-fPIC", "-DMODERN", fixture("stand-in-decoder.c"), "-o", decoder]);

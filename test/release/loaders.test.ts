@@ -29,7 +29,7 @@ const PROGRAMS = {
 const threaded = { inThreads: true, isAsInOneThread: true };
 const usual = { page: "a page", failure: "not_found" };
 const ALL_WORKS = {
-  flight: { ...usual, ...threaded, archive: "fault", core: "fault" },
+  flight: { ...usual, ...threaded, archive: "fault", zip: "fault", core: "fault" },
   hook: 7,
   handlers: "Queues",
   tensor: { ...usual, ...threaded, diagnosis: "scale", overrides: "s[cp] width # tp:replicated", dumper: true },
@@ -137,7 +137,7 @@ test("each core, built by Vite, runs in Chromium", async () => {
   expect(log).not.toContain("externalized");
 
   const data = scratchDir();
-  for (const name of ["flight.tar.gz", "tensor", "att", "bench/saved.json", "dims.yaml"])
+  for (const name of ["flight.zip", "tensor", "att", "bench/saved.json", "dims.yaml"])
     cpSync(join(inputs, name), join(data, name), { recursive: true });
   const record = `for (const step of [0, 500, 1000]) await (await import("@diag/probe")).addFile(
     "${data}/run", "${inputs}/probe/step-" + step + ".pt", { key: "samples", kind: "image", step });`;
@@ -155,7 +155,7 @@ test("each core, built by Vite, runs in Chromium", async () => {
     const at = (core, path) => path.split("/").reduce((folder, name) => folder.get(name), core.memoryFolder("", Object.fromEntries(bytes)));
     const [baseline, target, overrideConfig] = ["tensor/baseline", "tensor/target", "dims.yaml"].map((path) => at(tensor, path));
     return {
-      flight: (await flight.analyzeDumps(at(flight, "flight.tar.gz"))).status,
+      flight: (await flight.analyzeDumps(at(flight, "flight.zip"))).status,
       tensor: (await tensor.compareDumps(baseline, target, { overrideConfig, details: true })).verdict,
       att: att.renderReport(await att.reportTrace(at(att, "att/synthetic-before"))).includes("row_dot"),
       bench: (await bench.compareResults([at(bench, "bench/saved.json")])).comparisons.length,

@@ -1,7 +1,5 @@
 import { once } from "node:events";
 import { availableParallelism } from "node:os";
-import type { Worker } from "node:worker_threads";
-import { embedFile, startThread } from "@diag/assets/node";
 import type { TaskOptions } from "@diag/calls";
 import type { Source } from "@diag/io";
 import { toTicket } from "@diag/io/node";
@@ -31,6 +29,8 @@ export async function readInParallel(files: readonly Source[], task: TaskOptions
   const totalBytes = sizes.reduce((sum, size) => sum + size, 0);
   if (totalBytes < MIN_BYTES_FOR_THREADS) return readInTurn(files, task);
 
+  // That module holds the worker's code, which small inputs need not load.
+  const { startReader } = await import("./start-reader.ts");
   const threadCount = Math.min(availableParallelism(), MAX_THREADS, Math.ceil(totalBytes / BYTES_PER_THREAD));
   const threads = Array.from({ length: threadCount }, startReader);
   const batches = Array.from({ length: Math.ceil(files.length / FILES_PER_MESSAGE) }, (_, index) =>
@@ -58,11 +58,4 @@ export async function readInParallel(files: readonly Source[], task: TaskOptions
     await Promise.all(threads.map((thread) => thread.terminate()));
   }
   return results.flat();
-}
-
-function startReader(): Worker {
-  // Under a lower ceiling, V8 lets less garbage pile up. Its default code range would count against `ulimit -d`.
-  return startThread(embedFile("./flight-read.worker.ts", import.meta.url), {
-    resourceLimits: { maxYoungGenerationSizeMb: 8, maxOldGenerationSizeMb: 1024, codeRangeSizeMb: 64 },
-  });
 }

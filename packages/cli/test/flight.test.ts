@@ -12,11 +12,11 @@ import { startStuckWorkers, untilTestEnds } from "../../flight-recorder/test/sup
 const DEMO = fileURLToPath(new URL("../assets/demo/flight", import.meta.url));
 const analyze = (...args: string[]) => runDiag(["flight", "analyze", ...args]);
 
-describeWith(["torch"], "a real Gloo job that saves its dumps as the README says", () => {
+describeWith(["torch"], "a real Gloo job that saves its dumps as the guide says", () => {
   test("names a killed rank, also after a restart into the same folder", async () => {
-    const readme = readFileSync(new URL("../../flight-recorder/README.md", import.meta.url), "utf8");
-    const [, script] = /```python\n(.*?)```/s.exec(readme);
-    const [, command] = /`diag (flight analyze dumps)`/.exec(readme);
+    const guide = readFileSync(new URL("../../../docs/flight.md", import.meta.url), "utf8");
+    const [, script] = /```python\n(.*?)```/s.exec(guide);
+    const [, command] = /`diag (flight analyze dumps)`/.exec(guide);
     const cwd = scratchDir();
     const run = async (...job: number[]) => {
       spawnSync(programPath("torch"), [fixture("killed_rank.py"), script, ...job.map(String)], {

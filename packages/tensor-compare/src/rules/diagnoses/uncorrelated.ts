@@ -8,12 +8,11 @@ const MOST_CORRELATION = 0.2;
 // With this many values, chance gives a correlation of 0.125.
 const FEWEST_VALUES = 64;
 
-/** Nothing of the baseline is left in the target. It undoes nothing, and so comes after every kind that does. */
-// biome-ignore lint/correctness/useYield: the sums have been taken already
 /**
  * `uncorrelated`: a correlation below 0.2, as from a weight that was never loaded. It undoes nothing, and so comes
  * last.
  */
+// biome-ignore lint/correctness/useYield: the sums have been taken already
 export function* uncorrelated({ measured, isWeight }: Subject): Work<Candidate[]> {
   const { x, y, squaredDiff } = measured.totals;
   const covariance = (x.energy + y.energy - squaredDiff) / 2 - x.count * x.mean * y.mean;

@@ -547,10 +547,6 @@ importers:
       '@exodus/bytes':
         specifier: 'catalog:'
         version: 1.16.0
-    devDependencies:
-      '@diag/testing':
-        specifier: workspace:^
-        version: link:../testing
 
   packages/probe:
     dependencies:
@@ -563,9 +559,6 @@ importers:
       fastest-levenshtein:
         specifier: 'catalog:'
         version: 1.0.16
-      fflate:
-        specifier: 'catalog:'
-        version: 0.8.4
       modern-tar:
         specifier: 'catalog:'
         version: 0.8.7
@@ -654,9 +647,6 @@ importers:
       '@diag/page':
         specifier: workspace:^
         version: link:../page
-      '@diag/pickle':
-        specifier: workspace:^
-        version: link:../pickle
       '@diag/stats':
         specifier: workspace:^
         version: link:../stats

@@ -31,7 +31,7 @@ export interface CallContract<R extends Result> {
   readonly runsUntilAborted?: true;
 }
 
-export interface FormatSample {
+interface FormatSample {
   /** The path of a sound input that holds the format. */
   readonly input: string;
   /** Where the input is a folder: the file in it that has the format. */

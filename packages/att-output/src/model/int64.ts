@@ -14,7 +14,3 @@ export function addInt64(a: Int64, b: Int64): Int64 {
 export function compareInt64(a: Int64, b: Int64): number {
   return a < b ? -1 : Number(a > b);
 }
-
-export function isInt64(value: unknown): value is Int64 {
-  return typeof value === "bigint" || Number.isSafeInteger(value);
-}

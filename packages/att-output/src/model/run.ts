@@ -63,7 +63,7 @@ export interface Capture {
 }
 
 /** What a viewer directory holds besides records. */
-export interface ViewerExtras {
+interface ViewerExtras {
   readonly dir: Folder;
   readonly counterNames: readonly string[];
   /** Its flags about PC sampling, from `filenames.json`. */

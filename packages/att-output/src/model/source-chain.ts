@@ -7,7 +7,7 @@ const MAX_FRAME_CHARACTERS = 28;
 
 export type FrameChoice = "innermost" | "outermost";
 
-export function framesOf(source: string | null): string[] {
+function framesOf(source: string | null): string[] {
   return source ? source.split(FRAME_SEPARATOR) : [];
 }
 

@@ -3,7 +3,7 @@ import { schemaName, warningSchema } from "@diag/calls";
 import * as z from "zod";
 import { totalsSchema } from "./totals.ts";
 
-export const writtenRunSchema = z.object({
+const writtenRunSchema = z.object({
   /** The viewer directory that was written. */
   dir: z.string(),
   /** The path of the statistics CSV. Null if none was asked for. */

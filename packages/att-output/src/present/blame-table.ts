@@ -7,7 +7,7 @@ import { numberColumn, type TextTable } from "./hotspot-tables.ts";
 
 type Place = readonly InstructionReport[];
 
-export const blameOf = ({ matrixIdle, blamed, samples }: InstructionReport): number => (matrixIdle ?? blamed) + samples;
+const blameOf = ({ matrixIdle, blamed, samples }: InstructionReport): number => (matrixIdle ?? blamed) + samples;
 const totalOf = (place: Place): number => place.reduce((sum, instruction) => sum + blameOf(instruction), 0);
 
 /** The places to fix. The first is where the verdict's cause costs the most, and the others follow by cost. */

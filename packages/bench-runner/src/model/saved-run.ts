@@ -19,7 +19,7 @@ export const machineSchema = z.object({
 });
 export type Machine = z.infer<typeof machineSchema>;
 
-export const commitSchema = z.object({ id: z.string(), committedAt: z.iso.datetime({ offset: true }) });
+const commitSchema = z.object({ id: z.string(), committedAt: z.iso.datetime({ offset: true }) });
 export type Commit = z.infer<typeof commitSchema>;
 
 /** A commit's place among its ancestors. Unlike its own date, neither figure can put it before one of them. */
@@ -55,7 +55,7 @@ export const circumstancesSchema = z.object({
 });
 export type Circumstances = z.infer<typeof circumstancesSchema>;
 
-export const candidateSchema = z.object({
+const candidateSchema = z.object({
   name: z.string(),
   /** Set when the candidate is a revision that we built; `track` then names it without the revision. */
   commit: commitSchema.optional(),

@@ -116,7 +116,7 @@ function quoted(name: string): string {
   return `"${shorten(name, MAX_NAME_LENGTH)}"`;
 }
 
-export function formatConfidence(confidence: number): string {
+function formatConfidence(confidence: number): string {
   return `${Number((100 * confidence).toFixed(2))}%`;
 }
 
@@ -134,7 +134,7 @@ export function byUrgency(comparisons: readonly Comparison[]): Comparison[] {
 }
 
 /** The verdict, with what an inconclusive one could have seen. */
-export function describeVerdict(comparison: Comparison): string {
+function describeVerdict(comparison: Comparison): string {
   const { verdict, withheldBecause, detectablePercent, inTail, marginPercent } = comparison;
   if (withheldBecause) return `inconclusive (${withheldBecause})`;
   if (isNearBudget(comparison)) return `inconclusive (real, may be within ${marginPercent}%)`;

@@ -7,14 +7,14 @@ import type { Comparison } from "../model/report.ts";
 import type { Circumstances } from "../model/saved-run.ts";
 
 /** The samples, what was to be compared, and what came of it. */
-export interface Judged {
+interface Judged {
   readonly experiment: Experiment;
   readonly matches: readonly Match[];
   readonly comparisons: readonly Comparison[];
 }
 
 /** One comparison, with how its two sides were measured. */
-export interface Claim {
+interface Claim {
   readonly experiment: Experiment;
   readonly comparison: Comparison;
   readonly before: Circumstances;

@@ -23,7 +23,7 @@ export function givenOf(paths: readonly string[], inputs: readonly Input[]): Giv
 }
 
 /** What to do with some paths. A command with `lacks` cannot run as it stands. */
-export interface Choice {
+interface Choice {
   readonly args: readonly string[];
   readonly lacks?: string;
 }

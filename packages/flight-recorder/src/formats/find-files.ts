@@ -1,7 +1,7 @@
 import { type Input, type Skipped, type Source, walk } from "@diag/io";
 import { parseDumpName } from "./dump/file-names.ts";
 
-export interface FoundFile {
+interface FoundFile {
   readonly source: Source;
   readonly rank: number;
   /** Whether the user named this very file, rather than its folder. */

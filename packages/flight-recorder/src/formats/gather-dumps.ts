@@ -12,7 +12,7 @@ import { findFiles } from "./find-files.ts";
 import { gatherLogs } from "./gather-logs.ts";
 import { parseDump } from "./parse-dump.ts";
 
-export const HOW_TO_ENABLE =
+const HOW_TO_ENABLE =
   "To get dumps, start the job through `diag flight run`, or with TORCH_FR_BUFFER_SIZE=2000 (TORCH_NCCL_TRACE_BUFFER_SIZE before PyTorch 2.8), " +
   "TORCH_NCCL_DUMP_ON_TIMEOUT=1 and TORCH_FR_DUMP_TEMP_FILE=FOLDER/trace_rank_";
 

@@ -114,7 +114,7 @@ export function createdAtMs(dump: Dump, index: number): number {
 const PAUSE_HISTORY = 500;
 
 /** In milliseconds, the longest pause between two entries that the rank has come through more than once before this. */
-export function usualPauseBefore({ dump, index }: EntryRef): number {
+function usualPauseBefore({ dump, index }: EntryRef): number {
   const from = Math.max(0, index - PAUSE_HISTORY);
   const pauses = Array.from(
     { length: index - from },

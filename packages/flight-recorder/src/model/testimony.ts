@@ -35,7 +35,7 @@ export interface Timeout {
   readonly timeoutMs: number;
 }
 
-export interface Progress {
+interface Progress {
   readonly kind: "progress";
   readonly group: GroupName | undefined;
   readonly groupRank: number;
@@ -48,14 +48,14 @@ export interface Progress {
 /** `own` is about the rank's own work. The others are what a fault elsewhere does to it. */
 export type ErrorKind = "own" | "timed_out" | "peer_lost" | "unequal_messages" | "communication" | "stopped";
 
-export interface RaisedError {
+interface RaisedError {
   readonly kind: "error";
   readonly about: ErrorKind;
   /** Innermost first. */
   readonly frames: readonly Frame[];
 }
 
-export interface Exit {
+interface Exit {
   readonly kind: "exit";
   /** Negative for a signal. */
   readonly code: number;
@@ -63,14 +63,14 @@ export interface Exit {
   readonly isRootCause: boolean;
 }
 
-export interface Stack {
+interface Stack {
   readonly kind: "stack";
   readonly frames: readonly Frame[];
   readonly pid?: number | undefined;
 }
 
 /** A monitored barrier or a desync report names the members that did not come. */
-export interface Accusation {
+interface Accusation {
   readonly kind: "accusation";
   readonly groupRanks: readonly number[];
   /** The accuser's own. */
@@ -79,7 +79,7 @@ export interface Accusation {
 }
 
 /** A rank's own call, which `TORCH_DISTRIBUTED_DEBUG=DETAIL` has found to differ from a peer's. */
-export interface CheckedCall {
+interface CheckedCall {
   readonly kind: "checked_call";
   readonly groupRank: number;
   readonly operation: string;
@@ -88,7 +88,7 @@ export interface CheckedCall {
 }
 
 /** One process in one of NCCL's communicators. */
-export interface Launches {
+interface Launches {
   readonly kind: "launches";
   readonly communicator: string;
   readonly size: number;

@@ -5,7 +5,7 @@ import { sourceOver } from "../source.ts";
 import { Tree } from "../tree.ts";
 
 /** A large att capture has tens of thousands of files. Each entry costs about half a kilobyte of memory. */
-export const MAX_ARCHIVE_ENTRIES = 250_000;
+const MAX_ARCHIVE_ENTRIES = 250_000;
 
 /** One archive on its way into a spill. All its entries share that, so their names never reach a file system. */
 export class Unpacking {

@@ -14,7 +14,7 @@ export interface ImportSearch {
   readonly totals: Map<string, Counts>;
 }
 
-export interface ImportPlace {
+interface ImportPlace {
   readonly folder: Folder;
   readonly files: readonly Source[];
   /** The folder's path inside the input, with a final slash. It keeps the keys of several runs apart. */

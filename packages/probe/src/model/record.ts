@@ -3,7 +3,7 @@ import { DTYPES } from "@diag/tensor-files";
 import * as z from "zod";
 
 export const RECORD_FORMAT = { name: "diag.probe.record", version: 1 } as const;
-export const PENDING_FORMAT = { name: "diag.probe.pending", version: 1 } as const;
+const PENDING_FORMAT = { name: "diag.probe.pending", version: 1 } as const;
 
 export const PHASES = ["train", "eval", "test"] as const;
 export const phaseSchema = z.enum(PHASES);
@@ -15,7 +15,7 @@ export type Kind = z.infer<typeof kindSchema>;
 export const pictureFormatSchema = z.enum(["jpg", "png", "webp"]);
 export type PictureFormat = z.infer<typeof pictureFormatSchema>;
 
-export const colormapSchema = z.enum(["viridis", "magma", "inferno", "plasma", "turbo", "gray"]);
+const colormapSchema = z.enum(["viridis", "magma", "inferno", "plasma", "turbo", "gray"]);
 export type Colormap = z.infer<typeof colormapSchema>;
 
 export const countSchema = z.int().min(0);
@@ -159,7 +159,7 @@ const arraySchema = z.object({
 });
 export type ArrayItem = z.infer<typeof arraySchema>;
 
-export const itemSchema = z.discriminatedUnion("type", [mediaSchema, arraySchema]);
+const itemSchema = z.discriminatedUnion("type", [mediaSchema, arraySchema]);
 export type Item = z.infer<typeof itemSchema>;
 
 const entryBase = {

@@ -17,7 +17,7 @@ export const RUN_FILE = "probe-run.json";
 export const RUN_FORMAT = { name: "diag.probe.run", version: 2 } as const;
 export const RANGES_FOLDER = "ranges";
 export const LOGS_FOLDER = "numbers";
-export const DEFAULT_STEP_PREFIX = "step";
+const DEFAULT_STEP_PREFIX = "step";
 
 const MAX_HINT_LENGTH = 40;
 const NEWEST_STEPS = 12;

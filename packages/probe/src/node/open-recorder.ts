@@ -42,7 +42,7 @@ export interface RecorderOptions extends StoreOptions {
   readonly filePrefix?: string | undefined;
 }
 
-export type ProbeValues = Readonly<Record<string, ProbeTree | Probe>>;
+type ProbeValues = Readonly<Record<string, ProbeTree | Probe>>;
 
 /** Records one rank's values. Each call that saves gives this rank's part of the step, with its log values. */
 export interface Recorder {

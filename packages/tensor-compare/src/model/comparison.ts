@@ -49,7 +49,7 @@ const runSchema = z.object({
 });
 
 /** What holds for the whole comparison, and is thus the same in every part of it. */
-export const setupSchema = z.object({
+const setupSchema = z.object({
   /** The options that decide the result, with defaults filled in. */
   config: configSchema,
   /** The run that is taken to be right. */

@@ -17,7 +17,7 @@ export interface Modifier {
   readonly reduction?: "partial";
 }
 
-export interface Dim {
+interface Dim {
   /** Several for a fused dim, outermost first. `["1"]` for a dim of size 1 that is to be dropped. */
   readonly names: readonly string[];
   /** The leftmost is the outermost split. */

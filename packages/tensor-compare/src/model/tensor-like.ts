@@ -4,7 +4,7 @@ import { isDType, type Tensor } from "@diag/tensor-files";
 type NestedNumbers = number | readonly NestedNumbers[];
 
 /** A tensor of ONNX Runtime or transformers.js. */
-export interface RuntimeTensor {
+interface RuntimeTensor {
   /** The type of its elements, such as "float32". */
   readonly type: string;
   /** The length of each axis, in elements. */

@@ -207,7 +207,7 @@ const distributionSchema = z.object({
   isGuess: z.boolean().optional(),
 });
 
-export const REASONS = [
+const REASONS = [
   "threshold",
   "integers_differ",
   "non_finite",

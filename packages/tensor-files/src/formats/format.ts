@@ -4,7 +4,7 @@ import type { ZipEntries } from "../bytes/zip.ts";
 import type { SavedValue } from "../model/saved-value.ts";
 
 /** A file that is being opened. */
-export interface Container {
+interface Container {
   readonly bytes: Bytes;
   /** Empty unless the file is a zip. */
   readonly entries: ZipEntries;

@@ -4,7 +4,7 @@ import { CODE_OBJECT_NAME } from "../code/code-object-files.ts";
 export const RAW_TRACE_NAME = /\.att$/i;
 const STANDARD_NAME = /^(.*)_shader_engine_(\d{1,4})_(\d{1,15})\.att$/is;
 
-export interface RawTrace {
+interface RawTrace {
   readonly name: string;
   readonly se: number;
 }

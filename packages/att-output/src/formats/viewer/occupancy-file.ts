@@ -15,7 +15,7 @@ const KERNEL_ID_COLUMN = 5;
 const value = int64Schema.default(0);
 const timed = { time: int64Schema, me_id: value, pipe_id: value, flags: value, byte_offset: value };
 
-export const eventSchema = z.discriminatedUnion("kind", [
+const eventSchema = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("event"), ...timed, type: value, payload: value }),
   z.object({
     kind: z.literal("dispatch"),

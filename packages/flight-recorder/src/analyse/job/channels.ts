@@ -26,7 +26,7 @@ export interface Channel {
 }
 
 /** The global rank at the other end of a send or receive. */
-export function peerOf({ dump, group }: Lane, index: number): number | undefined {
+function peerOf({ dump, group }: Lane, index: number): number | undefined {
   const { peer } = callAt(dump, index).operation;
   return peer === undefined || group.inferred ? undefined : group.members[peer];
 }

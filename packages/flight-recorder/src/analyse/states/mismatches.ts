@@ -3,7 +3,7 @@ import { seqAt } from "../../model/dump.ts";
 import { findCollective, type Group, type Job, type Lane, operationAt } from "../../model/job.ts";
 import { elementCount, type Operation } from "../../model/operation.ts";
 
-export type MismatchCause = "op_mismatch" | "size_mismatch" | "dtype_mismatch";
+type MismatchCause = "op_mismatch" | "size_mismatch" | "dtype_mismatch";
 
 /** One member's entry for a collective, or one end of a transfer. */
 export interface Vote {

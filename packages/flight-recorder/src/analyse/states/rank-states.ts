@@ -35,13 +35,13 @@ export interface TransferHead {
 }
 
 /** A call of `torch.distributed` that only the running rank's stack shows. */
-export interface CallHead {
+interface CallHead {
   readonly kind: "call";
   readonly name: string;
   readonly entry?: undefined;
 }
 
-export type Head = CollectiveHead | TransferHead | CallHead;
+type Head = CollectiveHead | TransferHead | CallHead;
 
 export interface RankState {
   /** An `idle` rank has nothing unfinished: it is at work on the host, stuck there, or done. */

@@ -7,7 +7,7 @@ import { notADump, readHeader } from "./dump-fields.ts";
 import type { Interner } from "./interner.ts";
 
 /** PyTorch's default is 2000. */
-export const MAX_ENTRIES = 2_000_000;
+const MAX_ENTRIES = 2_000_000;
 
 // Real entries have about ten.
 const MAX_NUMBERS = 64;

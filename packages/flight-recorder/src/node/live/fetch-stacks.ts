@@ -4,7 +4,7 @@ import { TIMED_OUT, within } from "./timing.ts";
 import type { WorkerReply } from "./worker-reply.ts";
 
 /** The first `dump_traceback` can take two seconds on a busy host. */
-export const STACK_LIMIT_MS = 2500;
+const STACK_LIMIT_MS = 2500;
 // py-spy is started beside a traceback that is slow, so that a held lock costs one wait and not two.
 const PY_SPY_AFTER_MS = 1200;
 const MAX_EARLY_PY_SPY_RANKS = 32;

@@ -28,7 +28,7 @@ export interface UnshardContext {
 }
 
 /** A copy that must equal the one that is compared. */
-export interface Replica {
+interface Replica {
   readonly axis: string;
   readonly group: number;
   readonly member: number;

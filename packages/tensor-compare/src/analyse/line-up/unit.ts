@@ -39,7 +39,7 @@ export interface Match extends Pair<Unit> {
 }
 
 /** The first and last values of a tensor stay where they are when tokens are flattened or projections fused. */
-export interface Sketch {
+interface Sketch {
   readonly shape: readonly number[];
   readonly head: Float64Array;
   /** Backwards. */

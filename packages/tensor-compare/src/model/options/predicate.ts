@@ -2,7 +2,7 @@
 // into closures, with Python's precedence and chained comparisons, and is never run as code.
 import { DiagError } from "@diag/calls";
 
-export interface Metrics {
+interface Metrics {
   readonly rel: number;
   readonly max_abs: number;
   readonly mean_abs: number;

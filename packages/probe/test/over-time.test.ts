@@ -194,6 +194,15 @@ test.each([1, 10])("a loss that triples under noise of 30% is found, saved every
   }
 });
 
+test("a blip at the step where another layer froze is not its earliest sign", async () => {
+  const values = (step, noise) => ({
+    layer_update_norm: { a: step < 120 ? noise(0.1) : 0, b: noise(0.1) },
+    layer_grad_norm: { a: noise(0.1), b: noise(0.1) * (step === 120 ? 8 : 1) },
+  });
+  const { findings } = await checkCurves(200, values);
+  expect(findings).toMatchObject([{ kind: "frozen", earliestSign: { step: 120, layer: "a" } }]);
+});
+
 test("the earliest sign is the key, layer and rank that moved first", async () => {
   const values = (step, noise, rank) => ({
     loss: (step < 200 ? falling(step) : 20) * noise(0.05),

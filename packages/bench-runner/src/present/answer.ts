@@ -180,7 +180,7 @@ export function describeGeometricMean({
   benchmarks,
   leftOut,
 }: GeometricMean): string {
-  const [low, high] = (interval ?? []).map((bound) => formatChange(bound));
+  const [low, high] = (interval ?? []).map((bound) => formatChange(bound, ratio));
   const isOpen = interval !== undefined && interval[0] < 1 && interval[1] > 1;
   const bounded = isOpen
     ? `between ${low} and ${high}`

@@ -58,7 +58,7 @@ function answerOf({ status, good, bad, culprit, suspects, overall, step }: Bench
 }
 
 function describe({ ratio, interval: [low, high], rounds }: BenchBisection["overall"]): string {
-  return `${formatChange(ratio)} (${formatChange(low)} to ${formatChange(fromJsonNumber(high))}, ${count(rounds, "round")})`;
+  return `${formatChange(ratio)} (${formatChange(low, ratio)} to ${formatChange(fromJsonNumber(high), ratio)}, ${count(rounds, "round")})`;
 }
 
 function short({ id }: Commit): string {

@@ -51,20 +51,20 @@ export function groupDigits(value: number, decimals: number): string {
   return value.toLocaleString("en-US", { minimumFractionDigits: decimals, maximumFractionDigits: decimals });
 }
 
-/** A ratio as "+12.3%", or as "x14.2" once percentages get hard to read. */
-export function formatChange(ratio: number): string {
+/** A ratio as "+12.3%", or as "x14.2" once percentages get hard to read. A bound takes the form of its estimate, `like`. */
+export function formatChange(ratio: number, like = ratio): string {
   if (ratio >= 1e6) return "unbounded";
-  if (ratio >= 3) return `x${ratio.toFixed(1)}`;
+  if (like >= 3 || ratio >= 100) return `x${ratio.toFixed(ratio < 3 ? 2 : 1)}`;
   const percent = 100 * (ratio - 1);
   return `${percent < 0 ? "" : "+"}${percent.toFixed(Math.abs(percent) < 1 ? 2 : 1)}%`;
 }
 
-export function formatInterval({ interval: [low, high], method }: Comparison): string {
+export function formatInterval({ ratio, interval: [low, high], method }: Comparison): string {
   if (method === "exact") return "exact";
   const upper = fromJsonNumber(high);
   if (method === "range") {
     const width = 100 * (upper - low);
     return `runs agree within ${width < 0.001 ? "0.001" : Number(width.toPrecision(2))}%`;
   }
-  return Number.isFinite(upper) ? `${formatChange(low)} to ${formatChange(upper)}` : "too few samples";
+  return Number.isFinite(upper) ? `${formatChange(low, ratio)} to ${formatChange(upper, ratio)}` : "too few samples";
 }

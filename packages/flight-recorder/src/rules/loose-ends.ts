@@ -15,7 +15,7 @@ export const LOOSE_ENDS: Rule<"all_arrived"> = {
       summary: ({ who, what }) =>
         `The ${what} is unfinished on ${who}, though everyone has issued it and the calls match.`,
       advice:
-        "If the job was still running, take the dumps again. Otherwise suspect the network or a GPU: TORCH_NCCL_ENABLE_TIMING=1 shows whose kernel never started.",
+        "If the job was still running, or saved its dumps right after that call, take them again a second later. Otherwise suspect the network or a GPU: TORCH_NCCL_ENABLE_TIMING=1 shows whose kernel never started.",
     },
   },
   check(inquiry) {

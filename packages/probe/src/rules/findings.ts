@@ -38,8 +38,11 @@ function findingOf(own: [PhaseEpisode, ...PhaseEpisode[]], signs: readonly Phase
   const savesAgo = (saves: number): number => stretch.firstStep - saves * (stretch.firstStep - stretch.previousStep);
   const isNear = ({ standing, stretch: { firstStep, recoveredAt: endStep = Infinity } }: PhaseEpisode): boolean =>
     endStep > savesAgo(SAVES_BEFORE) && (standing !== "sign" || firstStep >= savesAgo(SLIGHT_SIGN_SAVES));
+  // A slight sign that came no earlier than the fault can only add a layer to it.
+  const adds = (one: PhaseEpisode): boolean =>
+    one.standing !== "sign" || one.stretch.firstStep < stretch.firstStep || layer === null;
   const isSign = (one: PhaseEpisode): boolean =>
-    one === first || ((one.phase === phase || one.phase === "train") && isNear(one));
+    one === first || ((one.phase === phase || one.phase === "train") && isNear(one) && adds(one));
   const sign = signs.find((one) => one.stretch.firstStep <= stretch.firstStep && isSign(one)) ?? first;
   return {
     ...{ kind, phase, key, layer, message },

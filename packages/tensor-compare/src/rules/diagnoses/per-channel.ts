@@ -145,7 +145,7 @@ function* fit(x: View, y: View, errorBefore: number, isWeight: boolean): Work<Ca
       2 * explainedBy(centred) > total - byOffsets ? byOffsets + explainedBy(centred) : 0,
       rows / 2,
       factorsOf(centred),
-      `each ${channel} is off by an amount and a factor of its own, the factors`,
+      `each ${channel} is shifted, and off by a factor of its own`,
     ),
   ];
 }

@@ -1,14 +1,11 @@
 import type { TaskOptions } from "@diag/calls";
-import { entryAt, type Folder, type Input, withArchives } from "@diag/io";
+import { entryAt, type Folder, glimpseOf, type Input, withArchives } from "@diag/io";
 import { shellWords } from "@diag/terminal";
-import { CONTENTS, type Content, givenOf } from "../src/recognise/contents.ts";
+import { CONTENTS, type Content, FIRST_SIDE, givenOf, unknownContent } from "../src/recognise/contents.ts";
 import { readsWhole, sniff } from "../src/recognise/sniff.ts";
 import type { Job, Reply } from "../src/web/messages.ts";
 import { COMMANDS } from "./commands.ts";
 import { folderOf } from "./file-inputs.ts";
-
-// A drop has no order, so the names tell which of two sides is the first.
-const FIRST_SIDE = /base|ref|before|old|main|expected/i;
 
 /** What `diag PATH...` would say of the files. */
 export async function answer({ files, what }: Job, task: TaskOptions): Promise<Reply> {
@@ -24,6 +21,8 @@ export async function answer({ files, what }: Job, task: TaskOptions): Promise<R
     );
     if (found.length > 1) return { kind: "choice", options: found.map((content) => content.what) };
     // Any text may be a job's log, and flight says what it lacks.
+    if (found.length === 0 && opened.every((input) => glimpseOf(input).text.includes("\0")))
+      return { kind: "failure", message: `${unknownContent(opened[0]?.path ?? "")}.` };
     const [content = CONTENTS.find(({ tool }) => tool === "flight") as Content] = found;
     const areLoose = opened.length > 1 && opened.every((input) => input.kind === "file" && dropped.includes(input));
     const areSides = opened.length === 2 && sniffed.every((own) => own.includes(content)) && content.tool !== "att";

@@ -1,13 +1,29 @@
 import type { Dropped } from "../src/web/messages.ts";
 
+type Handle = FileSystemFileHandle | FileSystemDirectoryHandle;
+
 export function chosenFiles(files: Iterable<File>): Dropped[] {
   return [...files].map((file) => ({ path: file.webkitRelativePath || file.name, file }));
 }
 
 /** Must be called during the drop event, after which the items are gone. */
-export async function droppedFiles({ items, files }: DataTransfer): Promise<Dropped[]> {
-  const entries = [...items].flatMap((item) => item.webkitGetAsEntry() ?? []);
-  return entries.length > 0 ? (await Promise.all(entries.map(filesBelow))).flat() : chosenFiles(files);
+export async function droppedFiles({ items }: DataTransfer): Promise<Dropped[]> {
+  return (await Promise.all([...items].map(filesOfItem))).flat();
+}
+
+async function filesOfItem(item: DataTransferItem & { getAsFileSystemHandle?(): Promise<Handle> }): Promise<Dropped[]> {
+  const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
+  if (!entry?.isDirectory) return chosenFiles(file ? [file] : []);
+  // Chromium reads no entry for a page from disk. Only it has handles, and not over plain HTTP.
+  const handle = location.protocol === "file:" ? await item.getAsFileSystemHandle?.() : undefined;
+  return handle ? filesOfHandle(handle, handle.name) : filesBelow(entry);
+}
+
+async function filesOfHandle(handle: Handle, path: string): Promise<Dropped[]> {
+  if (handle.kind === "file") return [{ path, file: await handle.getFile() }];
+  const found: Promise<Dropped[]>[] = [];
+  for await (const [name, inner] of handle) found.push(filesOfHandle(inner, `${path}/${name}`));
+  return (await Promise.all(found)).flat();
 }
 
 async function filesBelow(entry: FileSystemEntry): Promise<Dropped[]> {

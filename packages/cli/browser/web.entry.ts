@@ -83,10 +83,14 @@ document.addEventListener("paste", ({ target, clipboardData }) => {
   if (target instanceof HTMLTextAreaElement || !clipboardData) return;
   start(clipboardData.files.length > 0 ? chosenFiles(clipboardData.files) : pastedLog(clipboardData.getData("text")));
 });
-for (const type of ["dragover", "dragleave", "drop"] as const) {
+// While this class is set, the report's frame lets drags through. The pointer moves again only once a drag is over.
+const setDragging = (is: boolean): boolean => document.body.classList.toggle("dragging", is);
+addEventListener("message", ({ data }) => data === "dragging" && setDragging(true));
+addEventListener("pointermove", () => setDragging(false));
+for (const type of ["dragover", "drop"] as const) {
   document.addEventListener(type, (event) => {
     event.preventDefault();
-    document.body.classList.toggle("dragging", type === "dragover");
+    setDragging(type === "dragover");
     if (type === "drop" && event.dataTransfer)
       droppedFiles(event.dataTransfer).then(start, (error) => fail(String(error)));
   });

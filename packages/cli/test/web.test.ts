@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { globSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, globSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { demoPath, describeWith, openInFirefox, openPage, pageFaults, runDiag, scratchDir } from "@diag/testing";
@@ -88,6 +88,42 @@ describeWith(["chromium"], "the web page, from disk", () => {
     await answers("Rank 1 crashed: KeyError: pasted");
     await send("paste", "shopping list");
     await answers("has no line that is known");
+  });
+
+  test("takes real files and folders that are dropped, also onto a report", async () => {
+    const { page, answers } = await open();
+    const devTools = await page.context().newCDPSession(page);
+    const drop = async (...files) => {
+      const data = { items: [], files, dragOperationsMask: 1 };
+      const send = (type) => devTools.send("Input.dispatchDragEvent", { type, x: 600, y: 400, data });
+      // While files hover, a browser enters whichever frame is under them now.
+      const hover = async () => {
+        await send("dragEnter");
+        await send("dragOver");
+        return page.locator("body.dragging").count();
+      };
+      await expect.poll(hover, { timeout: 20_000 }).toBe(1);
+      await page.evaluate(() => new Promise((painted) => requestAnimationFrame(() => requestAnimationFrame(painted))));
+      await hover();
+      await send("drop");
+    };
+    const reportShows = () => page.frameLocator("iframe").locator("h1").first().waitFor();
+    const runs = scratchDir();
+    cpSync(demoPath("tensor", "baseline"), join(runs, "before"), { recursive: true });
+    cpSync(demoPath("tensor", "target"), join(runs, "after"), { recursive: true });
+    await drop(runs);
+    await answers(/the target is the baseline times 2/);
+    await reportShows();
+    await drop(...globSync(demoPath("flight", "*")));
+    await answers("Rank 3 never");
+    await reportShows();
+    await drop(demoPath("tensor", "target"), demoPath("tensor", "baseline"));
+    await answers(DIVERGENCE);
+
+    const packed = join(scratchDir(), "runs.tar.xz");
+    writeFileSync(packed, Buffer.from("fd377a585a000004", "hex"));
+    await drop(packed);
+    await answers(/^runs\.tar\.xz: does not look like .* only tar, gzip and zip/);
   });
 
   test("names a damaged file, and can be cancelled", async () => {

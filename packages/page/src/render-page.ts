@@ -22,7 +22,7 @@ export interface Page {
 export function renderPage({ tool, title, body, navigation, styles = [], scripts = [], data, policy }: Page): string {
   const css = [pageAsset("theme.css"), ...styles].map(({ text }) => text).join("\n");
   const plots = body.markup.includes('<figure class="plot" data-plot=') ? [pageAsset("plot.js")] : [];
-  const code = [pageAsset("theme-switch.js"), ...plots, ...scripts];
+  const code = [pageAsset("theme-switch.js"), pageAsset("framed.js"), ...plots, ...scripts];
   const hashes = code.map(({ sha256 }) => `'sha256-${sha256}'`);
   // With "<" escaped, no value can close the script element.
   const json = data === undefined ? undefined : JSON.stringify(data).replaceAll("<", "\\u003c");

@@ -2,7 +2,7 @@ import { DiagError, type TaskOptions } from "@diag/calls";
 import type { Input } from "@diag/io";
 import { withPaths } from "@diag/io/node";
 import { shellWords } from "@diag/terminal";
-import { CONTENTS, givenOf } from "./contents.ts";
+import { CONTENTS, givenOf, unknownContent } from "./contents.ts";
 import { readsWhole, sniff } from "./sniff.ts";
 
 /** The arguments of the command that suits these paths. Where there is none or more than one, the error says what they could be. */
@@ -13,10 +13,7 @@ export function chooseCommand(paths: readonly string[], task: TaskOptions = {}):
 function choose(paths: readonly string[], inputs: readonly Input[]): readonly string[] {
   const sniffed = inputs.map(sniff);
   const unknown = paths.find((_, index) => sniffed[index]?.length === 0);
-  if (unknown !== undefined) {
-    const known = new Intl.ListFormat("en-GB", { type: "disjunction" }).format(CONTENTS.map(({ what }) => what));
-    throw new DiagError("wrong_format", `${unknown}: does not look like ${known}. See diag --help`);
-  }
+  if (unknown !== undefined) throw new DiagError("wrong_format", `${unknownContent(unknown)}. See diag --help`);
 
   const given = givenOf(paths, inputs);
   const choices = CONTENTS.filter((content) => sniffed.every((contents) => contents.includes(content))).map(

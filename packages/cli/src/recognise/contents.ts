@@ -1,7 +1,7 @@
 import { FORMATS as ATT_FORMATS } from "@diag/att-output/core";
 import { FORMATS as BENCH_FORMATS } from "@diag/bench-runner/core";
 import { FORMATS as FLIGHT_FORMATS } from "@diag/flight-recorder/core";
-import { type Format, type Input, joinPath } from "@diag/io";
+import { type Folder, type Format, type Input, joinPath } from "@diag/io";
 import { FORMATS as PROBE_FORMATS } from "@diag/probe/core";
 import { FORMATS as TENSOR_FORMATS } from "@diag/tensor-compare/core";
 
@@ -9,8 +9,19 @@ import { FORMATS as TENSOR_FORMATS } from "@diag/tensor-compare/core";
 export interface Given {
   readonly paths: readonly string[];
   readonly hasFolder: boolean;
-  /** Whether the only path holds `baseline` and `target`. */
-  readonly holdsSides: boolean;
+  /** The names of the baseline and the target, where the only path holds them. */
+  readonly sides: readonly string[] | undefined;
+}
+
+/** Where two sides come in no order, a name like these tells which is the first. */
+export const FIRST_SIDE = /(?<![a-z])(base(line)?|ref(erence)?|before|old|main|expected)(?![a-z])/i;
+
+function sidesIn(folder: Folder): string[] | undefined {
+  const usual = ["baseline", "target"];
+  if (usual.every((side) => folder.get(side))) return usual;
+  const names = folder.list().flatMap(({ kind, name }) => (kind === "folder" && !name.startsWith(".") ? name : []));
+  const [first, second] = [true, false].map((is) => names.find((name) => FIRST_SIDE.test(name) === is));
+  return names.length === 2 && first && second ? [first, second] : undefined;
 }
 
 export function givenOf(paths: readonly string[], inputs: readonly Input[]): Given {
@@ -18,7 +29,7 @@ export function givenOf(paths: readonly string[], inputs: readonly Input[]): Giv
   return {
     paths,
     hasFolder: inputs.some(({ kind }) => kind === "folder"),
-    holdsSides: first?.kind === "folder" && ["baseline", "target"].every((side) => first.get(side)),
+    sides: first?.kind === "folder" ? sidesIn(first) : undefined,
   };
 }
 
@@ -75,13 +86,18 @@ export const CONTENTS: readonly Content[] = [
     tool: "tensor",
     what: "tensors",
     formats: TENSOR_FORMATS,
-    choose({ paths, hasFolder, holdsSides }) {
+    choose({ paths, hasFolder, sides }) {
       const [path = ""] = paths;
       if (paths.length === 2) return { args: ["tensor", "compare", ...paths] };
-      if (holdsSides) return { args: ["tensor", "compare", joinPath(path, "baseline"), joinPath(path, "target")] };
+      if (sides) return { args: ["tensor", "compare", ...sides.map((side) => joinPath(path, side))] };
       return hasFolder
         ? { args: ["tensor", "compare", path], lacks: "TARGET" }
         : { args: ["tensor", "show", ...paths] };
     },
   },
 ];
+
+export function unknownContent(path: string): string {
+  const known = new Intl.ListFormat("en-GB", { type: "disjunction" }).format(CONTENTS.map(({ what }) => what));
+  return `${path}: does not look like ${known}. Of archives, only tar, gzip and zip are opened`;
+}

@@ -1,52 +1,68 @@
 // Keeps a page of `serve` current, and sends the forms that act on the job without a place in the history.
+import { redraw } from "./redraw.ts";
+
 const REFRESH_MS = 3000;
+// A page this old has missed several turns, as in a hidden tab, or behind a server that hangs.
+const STALE_MS = 15_000;
+const CHECK_MS = 500;
 const main = document.querySelector("main") as HTMLElement;
+const notice = Object.assign(document.createElement("p"), { id: "stale", className: "answer doubt", role: "status" });
+let [shownAtMs, typedAtMs, isLost] = [Date.now(), -Infinity, false];
 
-const nameOf = (fold: HTMLElement): string | undefined =>
-  fold.dataset.ranks ?? fold.firstChild?.textContent ?? undefined;
+const refreshes = (): boolean => main.querySelector("[data-refreshes]") !== null;
+const hasSelection = (): boolean => getSelection()?.isCollapsed === false;
+const isUndisturbed = (): boolean => !hasSelection() && Date.now() - typedAtMs >= REFRESH_MS;
 
-/** Replaces the page's content with that of `url`. What the reader has opened or scrolled stays so. */
+/** Replaces the page's content with that of `url`. */
 async function show(url: string, accept: string, isWanted = (): boolean => true): Promise<void> {
-  const text = await (await fetch(url, { headers: { accept } })).text();
-  const fresh = new DOMParser().parseFromString(text, "text/html").querySelector("main");
-  if (!fresh) throw new Error(text);
-  if (!isWanted()) return;
-  const open = new Set([...main.querySelectorAll<HTMLElement>("details[open]")].map(nameOf));
-  const panes = (): Element[] => [...main.querySelectorAll(".scroll, pre")];
-  const offsets = panes().map(({ scrollLeft: left, scrollTop: top }) => ({ left, top }));
-  main.replaceChildren(...fresh.childNodes);
-  for (const fold of main.querySelectorAll("details")) fold.open = open.has(nameOf(fold));
-  for (const [index, pane] of panes().entries()) pane.scrollTo(offsets[index]);
+  try {
+    const text = await (await fetch(url, { headers: { accept } })).text();
+    const fresh = new DOMParser().parseFromString(text, "text/html").querySelector("main");
+    isLost = !fresh;
+    if (fresh && isWanted()) {
+      redraw(main, fresh);
+      shownAtMs = Date.now();
+    }
+  } catch {
+    isLost = true;
+  }
+  showNotice();
 }
 
-function showFailure(): void {
-  const text = "diag flight serve does not answer, so this page is no longer current.";
-  if (!main.querySelector("#lost"))
-    main.prepend(
-      Object.assign(document.createElement("p"), { id: "lost", className: "answer doubt", textContent: text }),
-    );
+function whyStale(): string | undefined {
+  if (isLost) return "diag flight serve does not answer, so this page is no longer current.";
+  if (!refreshes()) return undefined;
+  if (hasSelection()) return "Paused while text is selected, so this page is not current.";
+  return Date.now() - shownAtMs > STALE_MS ? "This page is not current: its refresh is overdue." : undefined;
 }
 
-function isUndisturbed(): boolean {
-  return !main.querySelector(":focus-visible") && getSelection()?.isCollapsed !== false;
+function showNotice(): void {
+  const [why, time] = [whyStale(), main.querySelector("time")?.textContent];
+  const text = why ? `${why}${time ? ` It is as of ${time}.` : ""}` : "";
+  // A screen reader reads out every write.
+  if (notice.textContent !== text) notice.textContent = text;
 }
 
 async function keepCurrent(): Promise<void> {
-  while (main.querySelector("[data-refreshes]")) {
+  while (refreshes()) {
     await new Promise((resolve) => setTimeout(resolve, REFRESH_MS));
-    const isPaused = !isUndisturbed();
-    main.querySelector("#paused")?.toggleAttribute("hidden", !isPaused);
-    if (!document.hidden && !isPaused) await show(location.href, "text/html", isUndisturbed).catch(showFailure);
+    if (!document.hidden && isUndisturbed()) await show(location.href, "text/html", isUndisturbed);
   }
 }
 
+document.body.append(notice);
+setInterval(showNotice, CHECK_MS);
+document.addEventListener("visibilitychange", showNotice);
+document.addEventListener("input", () => {
+  typedAtMs = Date.now();
+});
 document.addEventListener("submit", (event) => {
   const { target: form, submitter } = event;
   if (!(form instanceof HTMLFormElement && form.hasAttribute("data-acts"))) return;
   event.preventDefault();
   const query = new URLSearchParams([...new FormData(form)].map(([name, value]) => [name, String(value)]));
   Object.assign(submitter ?? {}, { disabled: true, textContent: "Running…" });
-  show(`${location.pathname}?${query}`, "*/*").catch(showFailure);
+  void show(`${location.pathname}?${query}`, "*/*");
 });
 
 // A trace opens at its first operation that is stuck.

@@ -21,17 +21,25 @@ document.addEventListener("click", (event) => {
   const rank = rankAt(event);
   if (rank !== undefined) select({ rank });
 });
-document.addEventListener("change", ({ target }) => {
-  if (target instanceof HTMLInputElement && target.id === "rank") select({ rank: target.value || undefined });
-});
 
-let opened: HTMLDetailsElement | undefined;
-onSelection((selection) => {
-  const [rank, field] = [selection.get("rank"), document.querySelector<HTMLInputElement>("#rank")];
-  if (field) field.value = rank ?? "";
-  if (opened) opened.open = false;
+function openTyped({ target }: Event): void {
+  if (target instanceof HTMLInputElement && target.id === "rank") select({ rank: target.value || undefined });
+}
+document.addEventListener("change", openTyped);
+// What was typed before a redraw is no change to the new field.
+document.addEventListener("keydown", (event) => event.key === "Enter" && openTyped(event));
+
+function foldOf(rank: string | null): HTMLDetailsElement | undefined {
   const folds = [...document.querySelectorAll<HTMLDetailsElement>("[data-ranks]")];
-  opened = rank === null ? undefined : folds.find(({ dataset }) => holds(dataset.ranks ?? "", Number(rank)));
+  return rank === null ? undefined : folds.find(({ dataset }) => holds(dataset.ranks ?? "", Number(rank)));
+}
+
+let shown: string | null = null;
+onSelection((selection) => {
+  foldOf(shown)?.removeAttribute("open");
+  shown = selection.get("rank");
+  const [opened, field] = [foldOf(shown), document.querySelector<HTMLInputElement>("#rank")];
+  if (field) field.value = shown ?? "";
   if (!opened) return;
   opened.open = true;
   opened.scrollIntoView({ block: "nearest" });

@@ -140,7 +140,31 @@ describeWith(["chromium"], "the front page of serve", () => {
     await shows(/As of \d{4}.*the job is moving/s);
     for (const { rank, data } of stragglerJob(3, 1)) workers[rank].handlers.dump_nccl_trace_json = toJson(data);
     await shows(/Rank 1 .*never issued/);
+    await page.getByLabel("Open rank").fill("1");
+    await page.keyboard.press("Enter");
     await Promise.all(workers.map((worker) => worker.stop()));
     await shows(/The job does not answer.*last showed.*Rank 1 /s);
+    expect([await page.inputValue("#rank:focus"), await page.innerText("details[open] b")]).toEqual(["1", "Rank 1"]);
+    for (const key of ["Backspace", "2", "Enter"]) await page.keyboard.press(key);
+    expect(await page.locator("details[open] summary b").allInnerTexts()).toEqual(["Ranks 0, 2"]);
+  });
+
+  test("says in sight that it is not current: under a selection, and when the server hangs or is gone", async () => {
+    const { page } = await openPage(await serve({ workers: (await startStuckWorkers()).map(({ url }) => url) }));
+    const says = (pattern) => expect.poll(() => page.textContent("#stale"), { timeout: 60_000 }).toMatch(pattern);
+    await page.setViewportSize({ width: 400, height: 300 });
+    await page.locator("h1").selectText();
+    await page.evaluate("scrollTo(0, 500)");
+    await says(/^Paused while text is selected.* as of \d{4}/);
+    const { y, height } = await page.locator("#stale").boundingBox();
+    expect(y + height).toBeCloseTo(300);
+
+    const held = new Promise((resolve) => page.route("**", resolve));
+    await page.evaluate("getSelection().empty()");
+    const request = await held;
+    await page.clock.setFixedTime(Date.now() + 60_000);
+    await says(/refresh is overdue/);
+    await request.abort();
+    await says(/serve does not answer/);
   });
 });

@@ -108,9 +108,8 @@ async function respondAuthorised(
 }
 
 function asOf(at: Date, { refreshes }: Route): Html {
-  const paused = html`<span id="paused" class="doubt" hidden>Paused while you type or select.</span>`;
   return refreshes
-    ? html`<p class="faint" data-refreshes>As of ${timeOf(at)}. This page refreshes itself. ${paused}</p>`
+    ? html`<p class="faint" data-refreshes>As of ${timeOf(at)}. This page refreshes itself.</p>`
     : html`<p class="faint">As of ${timeOf(at)}.</p>`;
 }
 

@@ -58,10 +58,17 @@ export function distributionLines({ tensors }: Comparison): string[] {
   return [`${subject}: ${describeDistribution(last.distribution)}.`];
 }
 
-export function weightLines({ weights }: Comparison): string[] {
+export function weightLines({ weights, tensors }: Comparison): string[] {
   if (!weights) return [];
   const { identical, close, changed, missing, extra } = weights;
-  const named = Object.entries({ close, changed, "missing from the target": missing, "extra in the target": extra });
+  const unreadable = tensors.flatMap(({ name, reason }) => (reason === "unreadable" ? name : []));
+  const named = Object.entries({
+    close,
+    changed,
+    unreadable,
+    "missing from the target": missing,
+    "extra in the target": extra,
+  });
   const groups = named.flatMap(([what, names]) =>
     names.length > 0 ? `${names.length} ${what} (${listSome(names)})` : [],
   );

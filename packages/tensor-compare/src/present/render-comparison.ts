@@ -1,11 +1,9 @@
 import asset from "@diag/assets/embedded/tensor-compare";
-import { type Html, html, type PlotSeries, renderPage, renderPlot } from "@diag/page";
-import { at } from "@diag/stats";
+import { type Html, html, renderPage } from "@diag/page";
 import { count } from "@diag/terminal";
 import type { Comparison } from "../model/comparison.ts";
-import { formatNumber } from "../model/format-number.ts";
 import { SIDES } from "../model/pair.ts";
-import type { TensorResult } from "../model/tensor-result.ts";
+import { depthPlot } from "./depth-plot.ts";
 import { type Figure, inlineSvg } from "./figures.ts";
 import { rankFigure, tokenFigure } from "./overview-figures.ts";
 import { pageData } from "./page-data.ts";
@@ -56,28 +54,4 @@ function leftOutNotice({ tensors, maps }: PageData["leftOut"]): Html | false {
 
 function scrolling(figure: Figure, description: string): Html {
   return html`<div class="scroll" tabindex="0">${inlineSvg(figure, description)}</div>`;
-}
-
-function depthPlot({ tensors, firstDivergent }: Comparison, { rows }: PageData): Html {
-  const smallest = tensors.reduce(
-    (least, { relDiff }) => (Number(relDiff) > 0 ? Math.min(least, Number(relDiff)) : least),
-    1e-6,
-  );
-  const bottom = Number(`1e${Math.max(-20, Math.floor(Math.log10(smallest)) - 1)}`);
-  const seriesOf = (status: TensorResult["status"], color: PlotSeries["color"]): PlotSeries => {
-    const own = rows.filter(({ index }) => tensors[index]?.status === status && tensors[index].relDiff !== null);
-    const points = own.map(({ index }): [number, number] => {
-      const { relDiff } = at(tensors, index);
-      return [index, Math.max(bottom, typeof relDiff === "number" ? Number(relDiff.toPrecision(3)) : 10)];
-    });
-    return { name: status, shape: "dots", color, points, notes: own.map(({ label }) => label) };
-  };
-  const plot = renderPlot({
-    description: "Relative difference of each tensor, in execution order",
-    series: [seriesOf("passed", "--series-1"), seriesOf("failed", "--bad")],
-    x: { title: "tensor", whole: true },
-    y: { log: true },
-    marks: firstDivergent ? [{ x: firstDivergent.index, label: "first divergence", tone: "bad" }] : [],
-  });
-  return html`${plot}<p class="faint">Each tensor's rel_diff, in execution order; a click opens it. Equal tensors are drawn at ${formatNumber(bottom)}, and those with a NaN or Inf at 10.</p>`;
 }

@@ -144,7 +144,9 @@ function followers({ tensors }: Comparison): string[] {
 }
 
 export function coverageLines(comparison: Comparison): string[] {
-  const { summary, coverage } = comparison;
+  const { summary, coverage, tensors } = comparison;
+  const damaged = tensors.filter(({ status, reason }) => status === "failed" && reason === "unreadable").length;
+  const failed = `${summary.failed} failed${damaged > 0 ? ` (${damaged} unreadable, so not compared)` : ""}`;
   const { compared, droppedFromBaseline, droppedFromTarget } = coverage.tokens;
   const dropped =
     droppedFromBaseline + droppedFromTarget > 0
@@ -157,7 +159,7 @@ export function coverageLines(comparison: Comparison): string[] {
   ];
   const filtered = coverage.filteredOut > 0 ? `; ${coverage.filteredOut} more filtered out` : "";
   return [
-    `${count(summary.total, "tensor")}: ${summary.passed} passed, ${summary.failed} failed, ${summary.skipped} skipped, ${summary.errored} errored${filtered}.`,
+    `${count(summary.total, "tensor")}: ${summary.passed} passed, ${failed}, ${summary.skipped} skipped, ${summary.errored} errored${filtered}.`,
     ...(coverage.compared > 0 ? [`Compared: ${covered.join(", ")}.`] : []),
     ...distributionLines(comparison),
     ...inferenceLines(comparison),

@@ -1,9 +1,9 @@
-import { writeFileSync } from "node:fs";
+import { readdirSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describeWith, openInFirefox, openPage, pageFaults, scratchDir } from "@diag/testing";
 import { expect, test } from "vitest";
 import { compareDumps, renderComparison } from "../../src/index.ts";
-import { noise, tensorOf } from "../write-dumps.ts";
+import { noise, tensorOf, writeDumps } from "../write-dumps.ts";
 
 const NAMES = Array.from({ length: 300 }, (_, index) => `<img src=x onerror=alert(1)></script>${index}`);
 const run = (factor) =>
@@ -45,6 +45,20 @@ describeWith(["chromium"], "the page", () => {
     expect(await page.textContent("#detail h3")).toBe(`${NAMES[299]}: failed`);
     await page.goBack();
     await expect.poll(() => page.textContent("#detail h3")).toBe(`${NAMES[100]}: failed`);
+  });
+
+  test("counts and draws the tensors of damaged files as not compared", async () => {
+    const dumps = ["a", "b", "c"].map((name) => ({ name, value: tensorOf([4, 8], noise) }));
+    const target = writeDumps(dumps);
+    for (const file of readdirSync(target).sort().slice(1)) truncateSync(join(target, file), 100);
+    const { page, errors } = await openPage(saved(await compareDumps(writeDumps(dumps), target)));
+    expect(await page.textContent("main")).toContain("1 passed, 2 failed (2 unreadable, so not compared), 0 skipped");
+    for (const key of ["ArrowDown", "End", "Enter"]) await page.press(".plot [role=application]", key);
+    expect([await page.textContent(".readout"), await page.textContent("#detail h3"), errors]).toEqual([
+      "tensor 2 · failed, not measured: 100 · c",
+      "c: failed",
+      [],
+    ]);
   });
 });
 

@@ -51,8 +51,8 @@ function changesIn(tracks: readonly HistoryTrack[]): { text: string; tone: Tone 
   const describe = ({ verdict, label, ratio }: Change): string => `got ${verdict} at ${label} (${formatChange(ratio)})`;
   const earlier = changes.findLast(({ verdict }) => verdict === "slower");
   const repaired = earlier && largest.verdict === "faster" ? `, after it ${describe(earlier)}` : "";
-  const among = total === 1 ? `, the only change ${scope}.` : `. There are ${total} changes ${scope}.`;
-  const hidden = largest.verdict === "faster" && hiddenByNoise(tracks);
+  const among = total === 1 ? `, the only change found ${scope}.` : `. There are ${total} changes ${scope}.`;
+  const hidden = hiddenByNoise(tracks);
   return {
     text:
       `"${name}" ${describe(largest)}${repaired}${among}` +

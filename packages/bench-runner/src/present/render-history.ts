@@ -30,20 +30,26 @@ function changesTable(tracks: readonly HistoryTrack[]): Html | false {
     )
     .map(({ track: { name, metric, unit, points }, place, index, ratio, verdict }) => {
       const side = (point: HistoryPoint): Html => html`<td>${nameOf(point)}: ${formatValue(point.value, unit)}</td>`;
-      return html`<tr><td><a href="#track-${place}">${name}</a></td><td>${metric}</td><td class="${TONE_OF[verdict]}">${formatChange(ratio)}, ${verdict}</td>${side(at(points, index - 1))}${side(at(points, index))}</tr>`;
+      return html`<tr><td>${wrapping(html`<a href="#track-${place}">${name}</a> <span class="faint">${metric}</span>`)}</td><td class="${TONE_OF[verdict]}">${formatChange(ratio)}, ${verdict}</td>${side(at(points, index - 1))}${side(at(points, index))}</tr>`;
     });
-  const headings = ["Benchmark", "Metric", "Change of level", "Last result before", "First result after"];
+  const headings = ["Benchmark", "Change of level", "Last result before", "First result after"];
   return (
     rows.length > 0 &&
     html`<h2>Changes</h2><div class="scroll" tabindex="0"><table id="changes"><tr>${headings.map((text) => html`<th scope="col">${text}</th>`)}</tr>${rows}</table></div>`
   );
 }
 
-function trackPlot({ name, metric, unit: stored, points, changes }: HistoryTrack, place: number): Html {
+function trackPlot(
+  { name, metric, unit: stored, points, changes, detectablePercent }: HistoryTrack,
+  place: number,
+): Html {
   const { unit, factor } = plotUnit(stored);
   const notes = points.map(({ commit, file, spike }) =>
     [commit && `commit ${commit}`, file, spike && "a spike"].filter(Boolean).join(", "),
   );
+  const noise =
+    detectablePercent !== undefined &&
+    html`<p class="doubt">These results could show a step of ${formatChange(1 + detectablePercent / 100)}. Noise could hide a smaller one.</p>`;
   return html`<div id="track-${place}"><h2>${name} <span class="faint">${metric}</span></h2>${renderPlot({
     description: `${metric} of ${name} over ${count(points.length, "result")}`,
     series: [
@@ -59,9 +65,14 @@ function trackPlot({ name, metric, unit: stored, points, changes }: HistoryTrack
     marks: changes.map(({ index, label, ratio, verdict }) => {
       return { x: index - 0.5, label: `${formatChange(ratio)} at ${label}`, tone: TONE_OF[verdict] };
     }),
-  })}</div>`;
+  })}${noise}</div>`;
 }
 
 function nameOf({ commit, label }: HistoryPoint): Html {
-  return commit ? html`<code>${label}</code>` : html`${label}`;
+  return commit ? html`<code>${label}</code>` : wrapping(html`${label}`);
+}
+
+/** A long name would push the last columns off a narrow screen. */
+function wrapping(name: Html): Html {
+  return html`<span style="overflow-wrap: anywhere">${name}</span>`;
 }

@@ -62,6 +62,14 @@ test("a name stays text in a terminal, in Markdown and in CSV", async () => {
   expect(exportReport(report, "csv")).toContain("\n'=cmd");
 });
 
+test("a history that finds one slowdown still says what noise could hide elsewhere", async () => {
+  const noisy = [72, 54, 55, 67, 75, 88, 58, 61, 72, 66, 81, 60];
+  const files = noisy.map((time, day) => hyperfineFile({ load: around(day < 6 ? 1 : 2), save: [time] }));
+  const page = renderHistory(await followHistory(files));
+  const [, size] = page.match(/<h1.*the only change found.*Noise could hide a step of \+([\d.]+%) in \S+save/);
+  expect(page.split('id="track-1"')[1]).toContain(`could show a step of +${size}`);
+});
+
 test("the text fits a screen, with regressions first, however many benchmarks there are", async () => {
   const suite = (slowOne) =>
     hyperfineFile(
@@ -91,6 +99,8 @@ describeWith(["chromium"], "bench pages in Chromium", () => {
     expect(await page.locator("#changes").innerText()).toMatch(
       /\+50.0%, slower\tresults.json: 2.00 s\tresults.json: 3.00 s/,
     );
+    await page.setViewportSize({ width: 400, height: 800 });
+    expect(await page.$eval(".scroll", (pane) => pane.scrollWidth - pane.clientWidth)).toBe(0);
     await page.press(".plot [role=application]", "End");
     expect(await page.textContent(".readout")).toMatch(/^results.json · wall: 3.* s · .*results.json$/);
     expect([await page.locator("img").count(), await pageFaults(page), errors]).toEqual([0, [], []]);

@@ -8,6 +8,9 @@ import { type SourceRow, sourceRows } from "./source-rows.ts";
 
 type Link = readonly [line: number, cycles: number];
 
+/** All that an instruction's row shows, so that a wait and the load behind it both rank high. */
+const heatOf = ({ cost = 0, charged = 0 }: CodeRow): number => cost + charged;
+
 export function mountCodeView(
   section: HTMLElement,
   run: number,
@@ -19,7 +22,7 @@ export function mountCodeView(
   const rowAt = (line: number): CodeRow | undefined => rows[indexByLine.get(line) ?? -1];
   const placeOf = (row: CodeRow): number => chains[row.chain]?.place ?? -1;
   const hottestFirst = groupBy(
-    rows.filter(({ category }) => category).sort((a, b) => (b.blamed ?? 0) - (a.blamed ?? 0)),
+    rows.filter(({ category }) => category).sort((a, b) => heatOf(b) - heatOf(a)),
     placeOf,
   );
   const waitsOn = (row: CodeRow): Link[] =>
@@ -88,10 +91,11 @@ export function mountCodeView(
     links.length > 0 &&
     html`<p class="links"><b>${title}</b> ${links.map(([line, cycles]) => html`<span>${linkTo(line)} (${grouped(cycles)})</span> `)}</p>`;
   const detailOf = (row: CodeRow, waits: readonly Link[]): Html => {
-    const { line, isa, cost = 0, charged = 0, hits = 0, category, waitsFor = [] } = row;
+    const { line, isa, cost = 0, charged = 0, hits = 0, matrixIdle, category, waitsFor = [] } = row;
     const figures = [
       `${grouped(cost)} ${unit}`,
-      charged > 0 && `${grouped(charged)} charged`,
+      charged > 0 && `${grouped(charged)} charged, ${grouped(heatOf(row))} in all`,
+      matrixIdle !== undefined && `${grouped(matrixIdle)} blamed on it while the matrix pipe idles`,
       hits > 0 && `${grouped(hits)} hits`,
     ];
     const peers: readonly CodeRow[] = placeOf(row) < 0 ? [] : (hottestFirst.get(placeOf(row)) ?? []);
@@ -100,7 +104,7 @@ export function mountCodeView(
     return html`<p><b>Line ${line}</b> <code>${isa}</code>: ${category ? figures.filter(Boolean).join(", ") : "did not run"}</p>
 ${linkList("Waits for", waitsFor)}${linkList("Waited for at", waits)}
 <p>${text && html`<code>${text}</code> `}<span class="faint">${chains[row.chain]?.text}</span></p>
-${next && html`<p>Next hottest of this source line: ${linkTo(next.line)}</p>`}`;
+${next && html`<p>Next hottest of this source line: ${linkTo(next.line)} (${grouped(heatOf(next))})</p>`}`;
   };
 
   watch(run, ["line", "source"], (line, text) => {

@@ -15,8 +15,10 @@ export interface CodeRow {
   /** The rest is left out for an instruction that did not run. */
   readonly category?: InstructionReport["category"];
   readonly cost?: number;
+  /** With the cycles of an `s_endpgm` that count for it. */
   readonly charged?: number;
-  readonly blamed?: number;
+  /** What "Where to look" counts, in a kernel whose busiest pipe is the matrix pipe. */
+  readonly matrixIdle?: number;
   readonly hits?: number;
   /** The costliest first. */
   readonly waitsFor?: readonly (readonly [line: number, cycles: number])[];

@@ -51,6 +51,23 @@ describeWith(["chromium"], "the page", () => {
     expect([await pageFaults(page), errors]).toEqual([[], []]);
   });
 
+  test("gives a store the cycles that Where to look does, and passes no hot wait on the way down", async () => {
+    const [load, wait] = ["global_load_dword v1, v0, s[0:1]", "s_waitcnt vmcnt(0)"];
+    const listing = [load, load, wait, load, load, wait, "global_store_dword v0, v1, s[0:1]", "s_endpgm"];
+    const code = codeOf(listing.map((isa) => [isa, "k.hip:7"]));
+    const wave = straightWave(code, { 3: 1600, 6: 1400, 8: 900 });
+    const { page } = await openPage(saved(renderReport(await reportTrace(streamOf(code, [wave]), { pictures: true }))));
+    const row = page.locator("tr:has-text('global_store')").first();
+    expect(await row.locator("td").first().textContent()).toBe("908");
+    await row.click();
+    expect(await page.textContent(".of-line")).toMatch(/4 exposed, 904 charged, 908 in all.*at 8 s_endpgm \(904\)/s);
+    await page.click(".source tr:has(.heat)");
+    for (const line of [3, 6, 7]) {
+      expect(await page.textContent(".of-line b")).toBe(`Line ${line}`);
+      await page.click(".of-line p:has-text('Next hottest') a");
+    }
+  });
+
   test("opens with the straggler, zooms to its longest instruction, and a link restores that", async () => {
     const { page, errors } = await openPage(saved(renderReport(await withStraggler())));
     expect(await page.textContent("main")).toContain("Of 2 stragglers, 1 ran where no instructions were traced");

@@ -1,7 +1,7 @@
 import type { AlignedInstruction, Change, Diff } from "../../model/diff.ts";
 import type { ListedInstruction } from "../../model/pictures.ts";
+import { heirsOfEnds } from "../../model/program-ends.ts";
 import type { AnalysedRun, RunReport } from "../../model/report.ts";
-import { heirsOfEnds } from "../hotspots/instructions.ts";
 import { ratio } from "../statistics.ts";
 import { alignListings, type Pairing } from "./align-listings.ts";
 import { compareMeans, type Estimate, MIN_OVERALL_SHARE } from "./changes.ts";

@@ -1,5 +1,6 @@
 import { at } from "@diag/stats";
-import { classify, isStore } from "../../model/isa.ts";
+import { classify } from "../../model/isa.ts";
+import { heirsOfEnds } from "../../model/program-ends.ts";
 import type { InstructionReport, RunReport, WaitReport } from "../../model/report.ts";
 import type { Measurement } from "../capture/measure-run.ts";
 import { deviationOf, sumOf } from "../statistics.ts";
@@ -64,20 +65,6 @@ export function blameStoresForEnds(inOrder: readonly InstructionReport[]): void 
     heir.blamed += end.blamed;
     end.blamed = 0;
   }
-}
-
-/** `s_endpgm` only waits for the wave's stores. The last one before it stands for them, or else the last instruction. */
-export function heirsOfEnds(inOrder: readonly InstructionReport[]): Map<InstructionReport, InstructionReport> {
-  const heirs = new Map<InstructionReport, InstructionReport>();
-  let store = inOrder.findLast(({ isa }) => isStore(isa));
-  let last: InstructionReport | undefined;
-  for (const instruction of inOrder) {
-    if (isStore(instruction.isa)) store = instruction;
-    const heir = store ?? last;
-    if (instruction.category !== "end") last = instruction;
-    else if (heir) heirs.set(instruction, heir);
-  }
-  return heirs;
 }
 
 export function describeUnmatched({ exposure }: Measurement): RunReport["unmatchedCategories"] {

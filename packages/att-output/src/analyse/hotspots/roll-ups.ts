@@ -1,10 +1,10 @@
 // Every hit and cycle is in exactly one entry of each roll-up, so all have the same total.
 import { groupBy } from "@diag/stats";
+import { heirsOfEnds } from "../../model/program-ends.ts";
 import type { Cost, InstructionReport, LoopReport, RunReport } from "../../model/report.ts";
 import { type FrameChoice, pickFrame } from "../../model/source-chain.ts";
 import type { Measurement } from "../capture/measure-run.ts";
 import { ratio, sumOf } from "../statistics.ts";
-import { heirsOfEnds } from "./instructions.ts";
 import type { Loop } from "./loops.ts";
 
 export function costOf(instructions: readonly Cost[]): Cost {

@@ -2,6 +2,7 @@
 import { groupBy } from "@diag/stats";
 import { count } from "@diag/terminal";
 import type { CodeData, CodeRow, RunData, TimelineData } from "../../model/page-data.ts";
+import { heirsOfEnds } from "../../model/program-ends.ts";
 import { type RunReport, spanOf } from "../../model/report.ts";
 import { parseFrame, pickFrame } from "../../model/source-chain.ts";
 import { blameTable } from "../blame-table.ts";
@@ -12,6 +13,8 @@ const MAX_ROWS = 30_000;
 const MAX_UNRUN_ROWS = 12;
 // As many as a counter of loads holds.
 const MAX_OPERATIONS = 64;
+
+type Charge = { readonly line: number; readonly charged: number };
 
 export interface RunContent {
   readonly run: RunReport;
@@ -50,13 +53,13 @@ function codeOf({ run, leftOut }: RunContent): RunData | undefined {
   const listing = run.pictures?.listing ?? run.instructions.toSorted((a, b) => a.line - b.line);
   if (listing.length === 0) return undefined;
   const ran = new Map(run.instructions.map((instruction) => [instruction.line, instruction]));
-  const waits = new Map(run.waits.map(({ line, operations }) => [line, operations.slice(0, MAX_OPERATIONS)]));
+  const { waits, charges } = waitsOf(run);
   let stretch = 0;
   const stretches = groupBy(listing, ({ line }) => (ran.has(line) ? -++stretch : stretch));
   const near = [...stretches.values()].flatMap((rows) => (rows.length > MAX_UNRUN_ROWS ? [] : rows));
   const shown = keepLargest(near, MAX_ROWS, ({ line }) => {
-    const { exposed = -1, charged = 0, samples = 0 } = ran.get(line) ?? {};
-    return exposed + charged + samples;
+    const { exposed = -1, samples = 0 } = ran.get(line) ?? {};
+    return exposed + (charges.get(line) ?? 0) + samples;
   });
   if (near.length < listing.length)
     leftOut.push(`${count(listing.length - near.length, "instruction")} that did not run`);
@@ -77,8 +80,8 @@ function codeOf({ run, leftOut }: RunContent): RunData | undefined {
       ...(instruction && {
         category: instruction.category,
         cost: Math.round(instruction[run.rankedBy]),
-        charged: Math.round(instruction.charged),
-        blamed: Math.round(instruction.blamed + instruction.samples),
+        charged: Math.round(charges.get(line) ?? 0),
+        ...(run.verdict.matrixIdle && { matrixIdle: Math.round(instruction.matrixIdle ?? 0) }),
         hits: instruction.hits,
       }),
       ...(operations && { waitsFor: operations.map(({ line, charged }) => [line, Math.round(charged)] as const) }),
@@ -92,6 +95,21 @@ function codeOf({ run, leftOut }: RunContent): RunData | undefined {
     first: blameTable(run, 1).lines?.[0] ?? run.instructions[0]?.line,
   };
   return { code };
+}
+
+/** By line, what each wait waits for, and what each instruction is charged. As in `blamed`, `s_endpgm` is a wait too. */
+function waitsOf(run: RunReport): { waits: Map<number, Charge[]>; charges: Map<number, number> } {
+  const waits = new Map<number, Charge[]>(
+    run.waits.map(({ line, operations }) => [line, operations.slice(0, MAX_OPERATIONS)]),
+  );
+  const charges = new Map(run.instructions.map(({ line, charged }) => [line, charged]));
+  for (const [end, { line }] of heirsOfEnds(run.instructions.toSorted((a, b) => a.line - b.line))) {
+    const charged = end.exposed - end.blamed;
+    if (charged === 0) continue;
+    waits.set(end.line, [{ line, charged }]);
+    charges.set(line, (charges.get(line) ?? 0) + charged);
+  }
+  return { waits, charges };
 }
 
 function timelineOf({ pictures, shape }: RunReport): RunData | undefined {

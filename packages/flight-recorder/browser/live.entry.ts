@@ -33,11 +33,13 @@ function whyStale(): string | undefined {
   if (isLost) return "diag flight serve does not answer, so this page is no longer current.";
   if (!refreshes()) return undefined;
   if (hasSelection()) return "Paused while text is selected, so this page is not current.";
+  if (main.querySelector(".outdated")) return "The job does not answer, so this page is not current.";
   return Date.now() - shownAtMs > STALE_MS ? "This page is not current: its refresh is overdue." : undefined;
 }
 
 function showNotice(): void {
-  const [why, time] = [whyStale(), main.querySelector("time")?.textContent];
+  // Once the job is down, the last time on the page is that of what it still shows.
+  const [why, time] = [whyStale(), [...main.querySelectorAll("time")].at(-1)?.textContent];
   const text = why ? `${why}${time ? ` It is as of ${time}.` : ""}` : "";
   // A screen reader reads out every write.
   if (notice.textContent !== text) notice.textContent = text;

@@ -21,13 +21,9 @@ document.addEventListener("click", (event) => {
   const rank = rankAt(event);
   if (rank !== undefined) select({ rank });
 });
-
-function openTyped({ target }: Event): void {
+document.addEventListener("change", ({ target }) => {
   if (target instanceof HTMLInputElement && target.id === "rank") select({ rank: target.value || undefined });
-}
-document.addEventListener("change", openTyped);
-// What was typed before a redraw is no change to the new field.
-document.addEventListener("keydown", (event) => event.key === "Enter" && openTyped(event));
+});
 
 function foldOf(rank: string | null): HTMLDetailsElement | undefined {
   const folds = [...document.querySelectorAll<HTMLDetailsElement>("[data-ranks]")];

@@ -18,10 +18,13 @@ function controlsOf(main: HTMLElement): Map<string, HTMLElement> {
 }
 
 export function redraw(main: HTMLElement, fresh: HTMLElement): void {
+  const focused = document.activeElement;
+  // Leaving a field commits it, which may open a fold. That must happen before the folds are read.
+  if (focused instanceof HTMLInputElement) focused.blur();
   const open = new Set([...main.querySelectorAll<HTMLElement>("details[open]")].map(nameOf));
   const panes = (): Element[] => [...main.querySelectorAll(".scroll, .rank-panels, pre")];
   const offsets = panes().map(({ scrollLeft: left, scrollTop: top }) => ({ left, top }));
-  const [before, focused] = [controlsOf(main), document.activeElement];
+  const before = controlsOf(main);
   main.replaceChildren(...fresh.childNodes);
   for (const fold of main.querySelectorAll("details")) fold.open = open.has(nameOf(fold));
   for (const [index, pane] of panes().entries()) pane.scrollTo(offsets[index]);

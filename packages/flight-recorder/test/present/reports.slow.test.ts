@@ -144,6 +144,9 @@ describeWith(["chromium"], "the front page of serve", () => {
     await page.keyboard.press("Enter");
     await Promise.all(workers.map((worker) => worker.stop()));
     await shows(/The job does not answer.*last showed.*Rank 1 /s);
+    expect(await page.innerText("#stale")).toBe(
+      `The job does not answer, so this page is not current. It is as of ${await page.innerText("h2 time")}.`,
+    );
     expect([await page.inputValue("#rank:focus"), await page.innerText("details[open] b")]).toEqual(["1", "Rank 1"]);
     for (const key of ["Backspace", "2", "Enter"]) await page.keyboard.press(key);
     expect(await page.locator("details[open] summary b").allInnerTexts()).toEqual(["Ranks 0, 2"]);

@@ -1,5 +1,5 @@
 // The list of tensors, and the pictures of the chosen one. Nothing else is drawn until asked for.
-import { LongTable, onSelection, type Pick, pageData, select } from "@diag/page/browser";
+import { LongTable, onSelection, type Pick, pageData, select, selection } from "@diag/page/browser";
 import { type Html, html } from "@diag/page/html";
 import { inlineSvg, tensorPanels } from "../src/present/figures.ts";
 import type { PageData, PageRow } from "../src/present/page-row.ts";
@@ -13,16 +13,16 @@ let [listed, chosen]: [readonly PageRow[], PageRow | undefined] = [[], undefined
 const table = new LongTable(element("rows", HTMLElement), {
   label: "Tensors",
   columns: [
-    { title: "Tensor", width: "32em" },
     { title: "Status", width: "6em" },
+    { title: "Tensor", width: "32em" },
     ...["rel_diff", "max_abs", "mean_abs"].map((title) => ({ title, width: "7.5em", isNumber: true })),
     { title: "Remark", width: "28em" },
   ],
   row(position) {
     const { label, status, numbers, remark } = listed[position] as PageRow;
-    return { cells: [label, html`<span class="${TONES[status]}">${status}</span>`, ...numbers, remark] };
+    return { cells: [html`<span class="${TONES[status]}">${status}</span>`, label, ...numbers, remark] };
   },
-  onChoose: (position, how) => select({ tensor: listed[position]?.index }, how),
+  onChoose: (position, how) => choose(listed[position]?.index, how),
 });
 
 function element<T extends HTMLElement>(id: string, type: new () => T): T {
@@ -50,21 +50,38 @@ function detailOf({ label, status, numbers: [relDiff], remark, sides: [baseline,
 ${panels ? html`<div class="panels">${panels}</div>` : html`<p class="faint">The page has no heatmaps of this one.</p>`}`;
 }
 
-function step(by: number): void {
-  select({ tensor: rows[(chosen ? rows.indexOf(chosen) : -1) + by]?.index }, "step");
+function choose(tensor: number | undefined, how: "jump" | "step" = "jump"): void {
+  select({ tensor }, how);
+  reveal();
 }
 
-onSelection((selection) => {
-  const index = Number(selection.get("tensor") ?? first ?? rows[0]?.index);
+/** Leaves the page still where the chosen row and the start of its details are in sight already. */
+function reveal(): void {
+  const isHidden = (part: Element): boolean => {
+    const { top, bottom } = part.getBoundingClientRect();
+    return top < 0 || bottom > innerHeight;
+  };
+  if ([...document.querySelectorAll("#rows [aria-selected=true], #detail > :is(h3, p)")].some(isHidden))
+    element("filters", HTMLElement).scrollIntoView();
+}
+
+function step(by: number): void {
+  choose(rows[(chosen ? rows.indexOf(chosen) : -1) + by]?.index);
+}
+
+onSelection((parts) => {
+  const index = Number(parts.get("tensor") ?? first ?? rows[0]?.index);
+  const before = chosen;
   chosen = rows.find((row) => row.index === index);
-  element("detail", HTMLElement).innerHTML = chosen ? detailOf(chosen).markup : "";
+  if (chosen !== before) element("detail", HTMLElement).innerHTML = chosen ? detailOf(chosen).markup : "";
   [previous.disabled, next.disabled] = [!chosen || chosen === rows[0], chosen === rows.at(-1)];
+  [search.value, onlyFaults.checked] = [parts.get("name") ?? "", parts.has("faults")];
   showList();
 });
+if (selection().has("tensor")) reveal();
 previous.addEventListener("click", () => step(-1));
 next.addEventListener("click", () => step(1));
-for (const input of [search, onlyFaults]) input.addEventListener("input", showList);
-addEventListener("pick", (event) => {
-  select({ tensor: (event as CustomEvent<Pick>).detail.x });
-  element("detail", HTMLElement).scrollIntoView({ block: "nearest" });
-});
+element("filters", HTMLElement).addEventListener("input", () =>
+  select({ name: search.value || undefined, faults: onlyFaults.checked ? 1 : undefined }, "step"),
+);
+addEventListener("pick", (event) => choose((event as CustomEvent<Pick>).detail.x));

@@ -28,7 +28,7 @@ ${laterWarnings(comparison).map(({ message }) => html`<p class="doubt">Warning: 
 ${leftOutNotice(data.leftOut)}
 <h2>Error against depth</h2>${depthPlot(comparison, data)}
 <h2>Tensors</h2>
-<p><label>Name <input type="search" id="search"></label> <label><input type="checkbox" id="only-faults"> Only those that did not pass</label> <span id="range" class="faint"></span></p>
+<p id="filters"><label>Name <input type="search" id="search"></label> <label><input type="checkbox" id="only-faults"> Only those that did not pass</label> <span id="range" class="faint"></span></p>
 <div id="rows"></div>
 <section class="card"><button type="button" id="previous">Previous</button> <button type="button" id="next">Next</button> <span class="faint">in execution order</span>
 <div id="detail" aria-live="polite"></div></section>

@@ -47,6 +47,28 @@ describeWith(["chromium"], "the page", () => {
     await expect.poll(() => page.textContent("#detail h3")).toBe(`${NAMES[100]}: failed`);
   });
 
+  test("keeps its filters over a reload, and Back undoes Previous", async () => {
+    const { page } = await openPage(saved(await comparing));
+    await page.fill("#search", ">10");
+    await page.check("#only-faults");
+    await page.click("#previous");
+    await page.reload();
+    expect(await page.textContent("#range")).toBe("10 of 300, and the chosen one");
+    await page.goBack();
+    await expect.poll(() => page.textContent("#detail h3")).toBe(`${NAMES[100]}: failed`);
+  });
+
+  test("brings the chosen row, its status and its details into sight on a narrow screen", async () => {
+    const { page } = await openPage(saved(await comparing));
+    await page.setViewportSize({ width: 400, height: 800 });
+    await page.$eval("#rows", (pane) => pane.focus({ preventScroll: true }));
+    await page.keyboard.press("ArrowDown");
+    for (const part of ["[aria-selected=true] .bad", "#detail h3"]) {
+      const { x, y, width, height } = await page.locator(part).boundingBox();
+      expect([x >= 0, y >= 0, x + width <= 400, y + height <= 800], part).toEqual([true, true, true, true]);
+    }
+  });
+
   test("counts and draws the tensors of damaged files as not compared", async () => {
     const dumps = ["a", "b", "c"].map((name) => ({ name, value: tensorOf([4, 8], noise) }));
     const target = writeDumps(dumps);

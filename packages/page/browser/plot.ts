@@ -12,6 +12,9 @@ export interface Pick {
   readonly x: number;
 }
 
+/** The part of the x axis that is shown. The user's change of it bubbles as a "zoom" event, whose `detail` is null for all. */
+type Zoom = { min: number; max: number };
+
 const HINT = "Hover, or use the arrow keys. Drag or + to zoom; double-click or 0 for all.";
 const MAX_KEY_ENTRIES = 12;
 // A press that moves further than this is a drag.
@@ -28,7 +31,7 @@ export class PlotView {
   private plot: Plot;
   private chart: uPlot | undefined;
   private point: Pick | undefined;
-  private zoom: { min: number; max: number } | undefined;
+  private zoom: Zoom | undefined;
 
   constructor(figure: HTMLElement, plot: Plot) {
     [this.figure, this.plot] = [figure, plot];
@@ -60,6 +63,12 @@ export class PlotView {
     this.draw();
   }
 
+  zoomTo(zoom: Zoom | undefined): void {
+    if (isSameZoom(zoom, this.zoom)) return;
+    this.zoom = zoom;
+    this.draw();
+  }
+
   close(): void {
     this.closing.abort();
     this.chart?.destroy();
@@ -73,7 +82,8 @@ export class PlotView {
     const chart = new uPlot(plotOptions(this.plot, canvas.clientWidth), alignedData(this.plot), canvas);
     this.chart = chart;
     if (zoom) chart.setScale("x", zoom);
-    chart.hooks.setScale = [() => this.noteZoom(chart)];
+    // uPlot calls this a moment later, even for a chart that has been replaced since.
+    chart.hooks.setScale = [() => chart === this.chart && this.noteZoom(chart)];
     this.dot.hidden = true;
     chart.over.append(this.dot);
     let pressedAt = 0;
@@ -90,8 +100,12 @@ export class PlotView {
 
   private noteZoom({ scales, data: [xs] }: uPlot): void {
     const [min, max] = [scales.x?.min ?? 0, scales.x?.max ?? 0];
-    this.zoom = min > Number(xs[0]) || max < Number(xs[xs.length - 1]) ? { min, max } : undefined;
+    const zoom = min > Number(xs[0]) || max < Number(xs[xs.length - 1]) ? { min, max } : undefined;
     this.dot.hidden = true;
+    // A zoom that was asked for stays, though it may hold all the points that have come so far.
+    if (isSameZoom(zoom, this.zoom) || isSameZoom({ min, max }, this.zoom)) return;
+    this.zoom = zoom;
+    this.figure.dispatchEvent(new CustomEvent("zoom", { detail: zoom, bubbles: true }));
   }
 
   private nearest(chart: uPlot, { clientX, clientY }: PointerEvent): Pick | undefined {
@@ -178,4 +192,8 @@ export class PlotView {
     );
     this.show(this.point);
   }
+}
+
+function isSameZoom(a: Zoom | undefined, b: Zoom | undefined): boolean {
+  return a?.min === b?.min && a?.max === b?.max;
 }

@@ -6,6 +6,7 @@ import { useMemo, useRef } from "preact/hooks";
 import { type Curve, dataName } from "../src/model/viewer-data.ts";
 import type { Card } from "./cards.ts";
 import { nonFiniteOnsets, seriesOf, shapeFor } from "./curve-series.ts";
+import { zoomPart } from "./curve-zoom.ts";
 import { findingsOn } from "./findings.ts";
 import { loadData, useLoaded } from "./load.ts";
 import { PlotFigure, useIsNear } from "./plot-figure.tsx";
@@ -67,7 +68,7 @@ export function NumberCurve({ scene, card }: CurveProps): JSX.Element {
   return (
     <div ref={frame}>
       {error && <p class="doubt">The curve could not be loaded: {error}</p>}
-      <PlotFigure plot={plot} onPick={jump} />
+      <PlotFigure plot={plot} view={view} part={zoomPart(phase, card.name)} onPick={jump} />
     </div>
   );
 }
@@ -93,7 +94,14 @@ export function ShareCurves({ scene, card }: CurveProps): JSX.Element | null {
     };
   }, [scene.sides, scene.outlines]);
   const { phase } = at(scene.sides, 0);
-  return plot.series.length > 0 ? <PlotFigure plot={plot} onPick={({ x }) => goToStep(phase, x, "jump")} /> : null;
+  return plot.series.length > 0 ? (
+    <PlotFigure
+      plot={plot}
+      view={scene.view}
+      part={zoomPart(phase, card.name)}
+      onPick={({ x }) => goToStep(phase, x, "jump")}
+    />
+  ) : null;
 }
 
 function sidesByRun({ sides }: Scene): Side[] {

@@ -1,5 +1,6 @@
 import { MAX_LISTED_STEPS } from "../src/model/episode.ts";
 import type { Finding } from "../src/model/results.ts";
+import { zoomsLifted } from "./curve-zoom.ts";
 import type { Scene } from "./scene.ts";
 import type { Save, Side } from "./side.ts";
 import { changeView, NO_MARK, type View } from "./view-state.ts";
@@ -65,6 +66,7 @@ export function goToFinding({ phase, firstStep, key, layer, ranks, kind }: Findi
       step: firstStep,
       ...NO_MARK,
       ...mark,
+      ...zoomsLifted(view, phase, firstStep),
       search: undefined,
       zoom: undefined,
       against,

@@ -1,21 +1,41 @@
 import { type Pick, PlotView } from "@diag/page/browser";
 import type { Plot } from "@diag/page/plot";
 import type { JSX, RefObject } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { keepZoom, rangeIn, type StepRange, type ZoomPart } from "./curve-zoom.ts";
+import type { View } from "./view-state.ts";
+
+interface FigureProps {
+  readonly plot: Plot | undefined;
+  readonly view: View;
+  /** The part of the view that holds its zoom. */
+  readonly part: ZoomPart;
+  readonly onPick: (point: Pick) => void;
+}
 
 /** A plot that keeps its place and its zoom while its data changes. Without a plot, it stays as it is. */
-export function PlotFigure({ plot, onPick }: { plot: Plot | undefined; onPick: (point: Pick) => void }): JSX.Element {
+export function PlotFigure({ plot, view, part, onPick }: FigureProps): JSX.Element {
   const figure = useRef<HTMLElement>(null);
   const drawn = useRef<{ view: PlotView; onPick: (point: Pick) => void }>(undefined);
+  const zoom = useRef({ part, range: rangeIn(view[part]) });
+  useLayoutEffect(() => {
+    zoom.current = { part, range: rangeIn(view[part]) };
+    drawn.current?.view.zoomTo(zoom.current.range);
+  }, [part, view[part]]);
   // A live run's next step must not end a drag.
   const [isHeld, setHeld] = useState(false);
   useEffect(() => {
     if (!plot || isHeld || !figure.current) return;
-    drawn.current?.view.update(plot);
-    drawn.current = { view: drawn.current?.view ?? new PlotView(figure.current, plot), onPick };
+    const known = drawn.current?.view;
+    drawn.current = { view: known ?? new PlotView(figure.current, plot), onPick };
+    if (known) known.update(plot);
+    else drawn.current.view.zoomTo(zoom.current.range);
   }, [plot, isHeld]);
   useEffect(() => {
     figure.current?.addEventListener("pick", (event) => drawn.current?.onPick((event as CustomEvent<Pick>).detail));
+    figure.current?.addEventListener("zoom", (event) =>
+      keepZoom(zoom.current.part, (event as CustomEvent<StepRange | null>).detail),
+    );
     return () => drawn.current?.view.close();
   }, []);
   const hold = (): void => {

@@ -26,6 +26,8 @@ type Part =
   | "number"
   | "rank"
   | "finding"
+  /** The first and last step of a zoomed curve. */
+  | `curve:${string}`
   /** "open" or "shut". */
   | `group:${string}`;
 

@@ -268,6 +268,34 @@ describeWith(["chromium"], "everyday tasks in the probe viewer", () => {
     expect([await page.locator('[data-group="norms"] .card').count(), errors]).toEqual([0, []]);
   });
 
+  test("a link restores a curve's zoom, which a double click or a finding outside it lifts", async () => {
+    const run = await recordedRun(upTo(41), 1, (step) => ({ loss: step === 2 ? Number.NaN : 1 }));
+    const { page, errors } = await openPage(await exported(run));
+    const leftEdgeIs = (step) =>
+      eventually(async () => {
+        await pointAt(page, "loss", 0.002, 0.5);
+        return textsOf(page, ".readout");
+      }, [`step ${step} · value: 1 · rank 0`]);
+    const zoomIn = async () => {
+      await pointAt(page, "loss", 0.5, 0.5);
+      await page.mouse.down();
+      await pointAt(page, "loss", 0.75, 0.5);
+      await page.mouse.up();
+      await leftEdgeIs(20);
+    };
+    await page.waitForSelector(".finding");
+    await zoomIn();
+    await page.reload();
+    await leftEdgeIs(20);
+    await page.click(".finding");
+    await leftEdgeIs(0);
+    await page.goBack();
+    await leftEdgeIs(20);
+    await page.dblclick(".u-over");
+    await leftEdgeIs(0);
+    expect([addressOf(page)["curve:train:loss"], errors]).toEqual([undefined, []]);
+  });
+
   test("a paused clip has its frame's number and that frame's marks alone", async () => {
     const { page, errors } = await openPage(await exported(await runWithBadFrames()));
     const isAt = async (text, corners) => {

@@ -119,6 +119,11 @@ function marksOf(scene: Scene, card: Card): NonNullable<Plot["marks"]> {
   );
   return [
     ...scene.sides.map(({ step }) => ({ x: step, label: "", tone: "faint" as const })),
-    ...findings.map((mark) => ({ ...mark, tone: "bad" as const })),
+    // The key names a finding once, however often it came back.
+    ...findings.map(({ x, label }, nth) => ({
+      x,
+      label: label === findings[nth - 1]?.label ? "" : label,
+      tone: "bad" as const,
+    })),
   ];
 }

@@ -12,18 +12,29 @@ export interface Subject {
   readonly isNumber?: boolean;
 }
 
-/** At any step. */
+/** A finding cut up at its relapses, so that each part has its own first step, ranks and layer. */
+export function spellsOf(finding: Finding): Finding[] {
+  const { relapses = [] } = finding;
+  return [finding, ...relapses].map(({ firstStep, ranks, layer }, nth) => {
+    const next = relapses[nth];
+    return { ...finding, firstStep, ranks, layer, lastStep: next ? next.goodSince - 1 : finding.lastStep };
+  });
+}
+
+/** At any step, with each relapse by itself. */
 export function findingsOn({ outlines }: Scene, side: Side, { key, layer, isNumber }: Subject): Finding[] {
-  return (outlines[side.run]?.verdict.findings ?? []).filter(
-    (one) => one.phase === side.phase && one.key === key && (!isNumber || (one.layer ?? undefined) === layer),
-  );
+  return (outlines[side.run]?.verdict.findings ?? [])
+    .filter((one) => one.phase === side.phase && one.key === key)
+    .flatMap(spellsOf)
+    .filter((one) => !isNumber || (one.layer ?? undefined) === layer);
 }
 
 /** Those that hold at the save. A finding names only the ranks of its first step. */
 export function findingsAt(scene: Scene, side: Side, subject: Subject, { step }: Save): Finding[] {
   return findingsOn(scene, side, subject).filter(({ firstStep, lastStep = firstStep, steps, ranks }) => {
-    const isPastList = steps.length >= MAX_LISTED_STEPS && step > Number(steps.at(-1)) && step <= lastStep;
-    return (isPastList || steps.includes(step)) && (side.rank === undefined || ranks.includes(side.rank));
+    const isPastList = steps.length >= MAX_LISTED_STEPS && step > Number(steps.at(-1));
+    const isWithin = step >= firstStep && step <= lastStep;
+    return isWithin && (isPastList || steps.includes(step)) && (side.rank === undefined || ranks.includes(side.rank));
   });
 }
 

@@ -3,7 +3,7 @@ import { useLayoutEffect } from "preact/hooks";
 import type { Finding } from "../src/model/results.ts";
 import { clipClock } from "./clip-clock.ts";
 import { earlierStep } from "./compare-controls.tsx";
-import { isChosen } from "./findings.ts";
+import { isChosen, spellsOf } from "./findings.ts";
 import { goToStep, type Position } from "./position.ts";
 import type { Scene } from "./scene.ts";
 import { changeView, type View } from "./view-state.ts";
@@ -50,8 +50,9 @@ function actionsOf({ scene, view, position, findings, onChoose }: KeyboardProps)
   const moveWipe = (by: number): void =>
     changeView({ wipe: Math.max(0, Math.min(100, wipePercent(view) + by)) }, "step");
   const goToNextFinding = (): void => {
-    const here = findings.findIndex((one) => isChosen(one, view) && one.firstStep === step);
-    const next = (here < 0 ? findings.find(({ firstStep }) => firstStep >= step) : findings[here + 1]) ?? findings[0];
+    const spells = findings.flatMap(spellsOf).sort((a, b) => a.firstStep - b.firstStep);
+    const here = spells.findIndex((one) => isChosen(one, view) && one.firstStep === step);
+    const next = (here < 0 ? spells.find(({ firstStep }) => firstStep >= step) : spells[here + 1]) ?? spells[0];
     if (next) onChoose(next);
   };
   return {

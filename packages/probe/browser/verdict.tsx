@@ -1,13 +1,16 @@
 import type { Warning } from "@diag/calls";
 import { count } from "@diag/terminal";
 import type { JSX } from "preact";
+import { MAX_LISTED_RELAPSES } from "../src/model/episode.ts";
 import type { Finding, RunCheck } from "../src/model/results.ts";
 import { stepName } from "../src/model/step-name.ts";
-import { isChosen } from "./findings.ts";
+import { relapseText } from "../src/present/relapse-text.ts";
+import { isChosen, spellsOf } from "./findings.ts";
 import { usePaged } from "./paged.tsx";
 import type { View } from "./view-state.ts";
 
 const LISTED_PER_PAGE = 50;
+const RELAPSES_PER_PAGE = 5;
 const TONES = { healthy: "good", fault: "findings bad", undecided: "doubt" } as const;
 
 interface VerdictProps {
@@ -38,6 +41,7 @@ export function Verdict({ verdict, view, onChoose }: VerdictProps): JSX.Element 
               >
                 <b>Step {stepName(finding)}</b> {findingText(finding, finding === first)}
               </button>
+              {finding.relapses && <Relapses finding={finding} onChoose={onChoose} />}
             </li>
           ))}
         </ol>
@@ -48,10 +52,27 @@ export function Verdict({ verdict, view, onChoose }: VerdictProps): JSX.Element 
   );
 }
 
-function findingText({ message, recovered, recoveredAt, earliestSign: sign }: Finding, isFirst: boolean): string {
+function Relapses({ finding, onChoose }: Pick<VerdictProps, "onChoose"> & { finding: Finding }): JSX.Element {
+  const relapses = spellsOf(finding).slice(1);
+  const [shown, more] = usePaged(relapses, RELAPSES_PER_PAGE, "steps");
+  return (
+    <p class="relapses">
+      {shown.map((relapse) => (
+        <button type="button" class="link" key={relapse.firstStep} onClick={() => onChoose(relapse)}>
+          Go to step {stepName(relapse)}
+        </button>
+      ))}
+      {more || (relapses.length >= MAX_LISTED_RELAPSES && `Only the first ${MAX_LISTED_RELAPSES} are listed.`)}
+    </p>
+  );
+}
+
+function findingText(finding: Finding, isFirst: boolean): string {
+  const { message, recovered, recoveredAt, earliestSign: sign } = finding;
+  const course = relapseText(finding) ?? (recovered && `recovered at step ${recoveredAt}`);
   return [
     message,
-    recovered && `It recovered at step ${recoveredAt}`,
+    course && `It ${course}`,
     isFirst && sign && sign.message !== message && `Its earliest sign is at step ${sign.step}: ${sign.message}`,
   ]
     .filter(Boolean)

@@ -328,3 +328,28 @@ test("following waits for the run, sits out what may be normal, and ends at the 
   await recorder.save(2, { loss: Number.NaN });
   expect(outline(await following)).toEqual([["non_finite", "loss", 2, null]]);
 });
+
+test.each([
+  ["once", [5, 6, 12], 1, "recovered at step 7, came back at step 12, and last recovered at step 13"],
+  ["for good", [5, 298, 299], 1, "recovered at step 6, came back at step 298, and is still there at the end"],
+  [
+    "more often than is listed",
+    Array.from({ length: 140 }, (_, nth) => 5 + 2 * nth),
+    100,
+    "recovered at step 6, came back at steps 7, 9, 11 and later, up to step 283, and last recovered at step 284",
+  ],
+])("a fault that came back %s does not read as one long fault", async (_, bad, listed, text) => {
+  const result = await checkCurves(300, (step) => ({ value: bad.includes(step) ? Number.NaN : 1 }));
+  expect(result.findings.map(({ relapses }) => relapses.length)).toEqual([listed]);
+  expect(formatResult(result)).toContain(`After step 5, non_finite in "value" ${text}.`);
+});
+
+test("a fault that passes from layer to layer has come back only after a step at which all were good", async () => {
+  const bad = { a: [5, 6, 7, 8], b: [6, 9], c: [15] };
+  const { findings } = await checkCurves(20, (step) => ({
+    values: Object.fromEntries(Object.entries(bad).map(([name, own]) => [name, own.includes(step) ? Number.NaN : 1])),
+  }));
+  expect(findings.map(({ relapses }) => relapses)).toEqual([
+    [{ goodSince: 10, firstStep: 15, ranks: [0], layer: "c" }],
+  ]);
+});

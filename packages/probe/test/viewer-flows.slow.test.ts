@@ -296,6 +296,30 @@ describeWith(["chromium"], "everyday tasks in the probe viewer", () => {
     expect([addressOf(page)["curve:train:loss"], errors]).toEqual([undefined, []]);
   });
 
+  test("a fault that came back says so, and each of its starts can be reached", async () => {
+    const run = await recordedRun(upTo(7), 2, (step, rank) => ({
+      samples: image(noise([8, 8], 2 * step + rank, ["1 0", "4 1", "5 1"].includes(`${step} ${rank}`) ? [0] : [])),
+    }));
+    const { page, errors } = await openPage(await exported(run));
+    const isAt = (text) => shows(page, ".card.marked .side-heading", [text]);
+    await shows(page, ".finding", [
+      'Step 1 "samples" has 1 NaN or Inf value on rank 0. It recovered at step 2, came back at step 4, and last recovered at step 6',
+    ]);
+    await page.keyboard.press("n");
+    await isAt("at step 1 non_finite on rank 0");
+    await page.keyboard.press("n");
+    await isAt("at step 4 non_finite on rank 1");
+    await page.keyboard.press("ArrowRight");
+    await isAt("at step 5 non_finite since step 4");
+    await page.getByText("Go to step 4").click();
+    await isAt("at step 4 non_finite on rank 1");
+    expect([await page.getAttribute(`${BAD_TILE} img`, "alt"), await pageFaults(page), errors]).toEqual([
+      "samples, rank 1, item 0",
+      [],
+      [],
+    ]);
+  });
+
   test("a paused clip has its frame's number and that frame's marks alone", async () => {
     const { page, errors } = await openPage(await exported(await runWithBadFrames()));
     const isAt = async (text, corners) => {

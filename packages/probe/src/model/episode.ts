@@ -1,6 +1,7 @@
 import type { FindingKind } from "./results.ts";
 
 export const MAX_LISTED_STEPS = 1000;
+export const MAX_LISTED_RELAPSES = 100;
 
 /** Where a stretch begins. */
 export interface Onset {

@@ -105,6 +105,21 @@ const findingSchema = z.object({
   recovered: z.boolean().optional(),
   /** The number of the first good step after the last bad one. Null if there is none. */
   recoveredAt: z.number().nullable().optional(),
+  /** The times that it came back after a good step, up to the first hundred. Absent if it never did. */
+  relapses: z
+    .array(
+      z.object({
+        /** The number of the first good step since it last held. */
+        goodSince: z.number(),
+        /** The number of the step at which it holds again. */
+        firstStep: z.number(),
+        /** The ranks that are affected at that step. */
+        ranks: z.array(z.number()),
+        /** The value's place in the key's dict, or null. */
+        layer: z.string().nullable(),
+      }),
+    )
+    .optional(),
   /** What moved first, at or shortly before the first step. It may be the finding itself. */
   earliestSign: z
     .object({

@@ -165,7 +165,7 @@ function stepsToExport(survey: Survey, phase: Phase, { phases }: Overview): numb
   );
   return [
     ...survey.digests.filter((digest) => digest.phase === phase).map(({ step }) => step),
-    ...findings.map(({ firstStep }) => firstStep),
+    ...findings.flatMap((finding) => [finding, ...(finding.relapses ?? [])]).map(({ firstStep }) => firstStep),
     ...thinned(landmarks, MAX_LOGGED_STEPS),
     ...thinned(distinctAscending(ofEachKey), MAX_LOGGED_STEPS),
     ...spread,

@@ -12,9 +12,11 @@ import {
 import { formatRange } from "../model/format-range.ts";
 import type { Added, Finding, FindingKind, Pruning, RunCheck, Transfer } from "../model/results.ts";
 import { stepName } from "../model/step-name.ts";
+import { relapseText } from "./relapse-text.ts";
 
 const SHOWN = { files: 8, findings: 10, warnings: 6 } as const;
 const LINE_WIDTH = 400;
+const KEY_WIDTH = 110;
 
 const ADVICE: Readonly<Record<FindingKind, string>> = {
   non_finite: "NaN or Inf: look at the loss scale, the learning rate and the inputs just before that step.",
@@ -105,17 +107,25 @@ function checkLines({ summary, findings, steps, ranks }: RunCheck): string[] {
     `${count(findings.length, "finding")} in ${scope}:`,
     ...table,
     ...(findings.length > shown.length ? [`… and ${findings.length - shown.length} more`] : []),
+    ...shown.flatMap(relapseLines),
     "",
     ...new Set(shown.map(({ kind }) => ADVICE[kind])),
   ];
+}
+
+function relapseLines(finding: Finding): string[] {
+  const { kind, key } = finding;
+  const text = relapseText(finding);
+  const subject = key === null ? kind : `${kind} in "${shorten(key, KEY_WIDTH)}"`;
+  return text ? [`After step ${stepName(finding)}, ${subject} ${text}.`] : [];
 }
 
 function stepCount({ steps, lastStep = 0 }: Finding): string {
   return `${steps.length}${lastStep > Number(steps.at(-1)) ? "+" : ""}`;
 }
 
-function recovery({ recovered, recoveredAt }: Finding): string {
-  return recovered === undefined ? "" : recovered ? `at ${recoveredAt}` : "no";
+function recovery({ recovered, recoveredAt, relapses }: Finding): string {
+  return recovered === undefined ? "" : recovered ? `${relapses ? "last " : ""}at ${recoveredAt}` : "no";
 }
 
 function pruningLines({ steps, deleted }: Pruning): string[] {

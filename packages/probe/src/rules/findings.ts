@@ -1,6 +1,6 @@
 import type { Warning } from "@diag/calls";
 import { distinctAscending, groupBy } from "@diag/stats";
-import { type Episode, MAX_LISTED_STEPS } from "../model/episode.ts";
+import { type Episode, MAX_LISTED_RELAPSES, MAX_LISTED_STEPS } from "../model/episode.ts";
 import { PHASES } from "../model/record.ts";
 import type { Finding } from "../model/results.ts";
 import type { PhaseEpisode, PhaseJudge } from "./judge-phase.ts";
@@ -44,6 +44,7 @@ function findingOf(own: [PhaseEpisode, ...PhaseEpisode[]], signs: readonly Phase
   const isSign = (one: PhaseEpisode): boolean =>
     one === first || ((one.phase === phase || one.phase === "train") && isNear(one) && adds(one));
   const sign = signs.find((one) => one.stretch.firstStep <= stretch.firstStep && isSign(one)) ?? first;
+  const relapses = relapsesOf(own).slice(0, MAX_LISTED_RELAPSES);
   return {
     ...{ kind, phase, key, layer, message },
     firstStep: stretch.firstStep,
@@ -52,6 +53,7 @@ function findingOf(own: [PhaseEpisode, ...PhaseEpisode[]], signs: readonly Phase
     steps: distinctAscending(own.flatMap((one) => one.stretch.steps)).slice(0, MAX_LISTED_STEPS),
     recovered: recoveredAt < Infinity,
     recoveredAt: recoveredAt < Infinity ? recoveredAt : null,
+    ...(relapses.length > 0 && { relapses }),
     earliestSign: {
       step: sign.stretch.firstStep,
       key: sign.key,
@@ -60,6 +62,18 @@ function findingOf(own: [PhaseEpisode, ...PhaseEpisode[]], signs: readonly Phase
       message: sign.message,
     },
   };
+}
+
+/** The episodes, given by their first steps, that begin after all earlier ones have ended. Layers and ranks may overlap. */
+function relapsesOf([first, ...later]: [Episode, ...Episode[]]): NonNullable<Finding["relapses"]> {
+  const relapses: Finding["relapses"] = [];
+  let goodSince = first.stretch.recoveredAt ?? Infinity;
+  for (const { layer = null, stretch } of later) {
+    const { firstStep, ranks, recoveredAt = Infinity } = stretch;
+    if (firstStep > goodSince) relapses.push({ goodSince, firstStep, ranks: [...ranks], layer });
+    goodSince = Math.max(goodSince, recoveredAt);
+  }
+  return relapses;
 }
 
 /** What is odd without being a fault, once for each key. */

@@ -101,6 +101,7 @@ function Unsaved({ scene, side, subject }: HeadingProps): JSX.Element {
   );
 }
 
-export function missingText({ page }: Scene, ranks: readonly number[]): string {
-  return `Nothing ${page.live ? "yet " : ""}from ${onRanks(ranks)}`;
+/** Promises no more, since a served run may have ended. */
+export function missingText(ranks: readonly number[]): string {
+  return `Nothing from ${onRanks(ranks)}`;
 }

@@ -65,10 +65,16 @@ export function NumberCurve({ scene, card }: CurveProps): JSX.Element {
     const rank = plot?.series[series]?.ranks[index];
     changeView({ phase, step: x, ...NO_MARK, key: card.key, number: card.name, rank }, "jump");
   };
+  const points = data?.flatMap(({ curve }) => curve.points) ?? [];
+  const isNeverFinite = points.length > 0 && points.every(([, mean]) => mean === null);
   return (
     <div ref={frame}>
       {error && <p class="doubt">The curve could not be loaded: {error}</p>}
-      <PlotFigure plot={plot} view={view} part={zoomPart(phase, card.name)} onPick={jump} />
+      {isNeverFinite ? (
+        <p class="plot no-curve">There is no curve, since every value that was saved is NaN or Inf.</p>
+      ) : (
+        <PlotFigure plot={plot} view={view} part={zoomPart(phase, card.name)} onPick={jump} />
+      )}
     </div>
   );
 }

@@ -33,7 +33,7 @@ export function KeyValues({ scene, side, save, isMarked, namesMissing }: ValuesP
       <RankTable {...{ scene, side, save, entries, isMarked }}>
         {(entry) => <Value run={side.run} entry={entry} />}
       </RankTable>
-      {missing.length > 0 && <p class="missing">{missingText(scene, missing)}</p>}
+      {missing.length > 0 && <p class="missing">{missingText(missing)}</p>}
     </div>
   );
 }

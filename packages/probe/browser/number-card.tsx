@@ -4,6 +4,7 @@ import { useState } from "preact/hooks";
 import { numbersOfEntry } from "../src/analyse/steps/readings.ts";
 import { onRanks } from "../src/model/fault.ts";
 import type { RankEntry } from "../src/model/merged-step.ts";
+import { isModuleKey } from "../src/model/module-key.ts";
 import { slotName } from "../src/model/slots.ts";
 import { CardFrame, type CardProps, missingText, SideHeading } from "./card-parts.tsx";
 import { NumberCurve } from "./curves.tsx";
@@ -24,6 +25,9 @@ export function NumberCard(props: CardProps): JSX.Element {
       {props.scene.sides.map((side, nth) => (
         <SideNumber key={nth} {...props} side={side} />
       ))}
+      {isModuleKey(props.card.key) && (
+        <p class="faint">A rank saves this only when a module's output is not finite, and 0 once it is again.</p>
+      )}
       <NumberCurve scene={props.scene} card={props.card} />
     </CardFrame>
   );
@@ -49,8 +53,8 @@ function SideNumber({ scene, card, isMarked, side }: CardProps & { side: Side })
         <summary>
           {marked && <b>{`rank ${marked.rank}: ${shortNumber(marked.value)}`}</b>}
           {bad.length > 0 && <span class="bad">NaN or Inf on {onRanks(bad.map(({ rank }) => rank))}</span>}
-          {missing.length > 0 && <span class="missing">{missingText(scene, missing)}</span>}
-          <span>{spreadText(finite)}</span>
+          {missing.length > 0 && <span class="missing">{missingText(missing)}</span>}
+          <span>{values.length > 0 ? spreadText(finite) : "not saved"}</span>
         </summary>
         {isOpen && save && (
           <RankTable {...{ scene, side, save, isMarked }} entries={save.entries}>

@@ -65,7 +65,7 @@ export function RankGrid(props: GridProps): JSX.Element {
   const size =
     Object.entries(TILE_SIZES).find(([name]) => name === scene.view.size)?.[1] ??
     TILE_SIZES[needsRoom && innerWidth > PHONE_PIXELS ? "medium" : "small"];
-  if (!model) return <p class="missing">{missing.length > 0 && missingText(scene, missing)}</p>;
+  if (!model) return <p class="missing">{missing.length > 0 && missingText(missing)}</p>;
   return (
     <>
       <div class="ranks">
@@ -103,7 +103,7 @@ function Rank(props: GridProps & Block & { faults: readonly Map<string, string[]
   return (
     <div class={["rank", isMissing && "missing", isMarked && "marked"].filter(Boolean).join(" ")} data-rank={rank}>
       <h4>{side.rank === undefined ? withSide : ofRanks}</h4>
-      {isMissing && <p>{missingText(scene, [rank])}</p>}
+      {isMissing && <p>{missingText([rank])}</p>}
       {rows.map((row, rowNumber) => (
         <div class="row" key={rowNumber}>
           {row.map((item, column) => (

@@ -1,4 +1,5 @@
 import type { RankEntry } from "../src/model/merged-step.ts";
+import { isModuleKey } from "../src/model/module-key.ts";
 import { type Schedule, savesAt } from "../src/model/schedule.ts";
 import type { Outline, PhaseOutline, ViewerPage } from "../src/model/viewer-data.ts";
 import type { Save, Side } from "./side.ts";
@@ -38,11 +39,13 @@ function schedulesOf(scene: Scene, side: Side, key: string): Schedule[] {
 
 /** The ranks that save this key at other steps or were found silent, and have not saved it here. */
 export function missingRanks(scene: Scene, side: Side, { key, step, entries }: Save): number[] {
-  const usual = outlineOf(scene, side)?.keys.find((one) => one.key === key)?.ranks ?? [];
+  const writers =
+    side.rank === undefined ? outlineOf(scene, side)?.keys.find((one) => one.key === key)?.ranks : [side.rank];
+  const usual = isModuleKey(key) ? [] : (writers ?? []);
   const silent = (scene.outlines[side.run]?.verdict.findings ?? [])
     .filter(({ kind, phase, steps }) => kind === "silent_rank" && phase === side.phase && steps.includes(step))
     .flatMap(({ ranks }) => ranks);
-  const expected = side.rank === undefined ? new Set([...usual, ...silent]) : [side.rank];
+  const expected = new Set([...usual, ...silent.filter((rank) => rank === (side.rank ?? rank))]);
   const present = new Set(entries.map(({ rank }) => rank));
   return [...expected].filter((rank) => !present.has(rank)).sort((a, b) => a - b);
 }

@@ -320,6 +320,26 @@ describeWith(["chromium"], "everyday tasks in the probe viewer", () => {
     ]);
   });
 
+  test("ranks whose modules are sound are not missing, and a number that is never finite has no empty chart", async () => {
+    const run = await recordedRun(upTo(4), 3, (step, rank) => ({
+      loss: 1,
+      ...((step + rank !== 1 || rank === 0) && { score: 1 }),
+      ...(step >= (rank === 2 ? 1 : 2) && { non_finite_output: { conv: Number.NaN } }),
+    }));
+    const { page, errors } = await openPage((await served(run)).url);
+    await page.locator(".finding").first().click();
+    await shows(page, ".card.marked :is(summary > *, .plot)", [
+      "rank 2: NaN",
+      "NaN or Inf on rank 2",
+      "no finite value",
+      "There is no curve, since every value that was saved is NaN or Inf.",
+    ]);
+    expect(await pageFaults(page)).toEqual([]);
+    await page.keyboard.press("Home");
+    await shows(page, ".missing", ["Nothing from rank 1"]);
+    expect(errors).toEqual([]);
+  });
+
   test("a paused clip has its frame's number and that frame's marks alone", async () => {
     const { page, errors } = await openPage(await exported(await runWithBadFrames()));
     const isAt = async (text, corners) => {

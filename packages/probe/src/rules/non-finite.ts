@@ -7,6 +7,7 @@ import { numbersOfEntry } from "../analyse/steps/readings.ts";
 import type { Episode, Stretch } from "../model/episode.ts";
 import { type Fault, onRanks } from "../model/fault.ts";
 import type { RankEntry } from "../model/merged-step.ts";
+import { isModuleKey } from "../model/module-key.ts";
 import type { Item } from "../model/record.ts";
 import type { Excuse, Rule, Watcher } from "./rule.ts";
 
@@ -14,8 +15,6 @@ import type { Excuse, Rule, Watcher } from "./rule.ts";
 // to 2^32. Later it tries a higher scale only every 2,000 steps, so more than one overflow in 20 is not its doing.
 // Source: https://docs.pytorch.org/docs/stable/amp.html#gradient-scaling
 const SCALER = { firstSteps: 40, laterSteps: 16, stepsBetween: 20 };
-/** Where `probe.watch` names the first module whose output is not finite. */
-const MODULE_KEY = /(^|\/)non_finite_output$/;
 
 /** `non_finite`: a picture, clip, array or number holds NaN or Inf. */
 export const NON_FINITE: Rule = {
@@ -76,7 +75,7 @@ class NonFiniteWatcher implements Watcher<Series> {
         : isGradient && note.isOnAllRanks
           ? this.#scalerExcuse(stretch, course)
           : undefined;
-      const isModule = MODULE_KEY.test(key);
+      const isModule = isModuleKey(key);
       const what = isModule
         ? `"${layer}" is the first module whose output is not finite on ${onRanks(stretch.ranks)}`
         : describe(name, stretch.ranks.length, stretch.ranks);

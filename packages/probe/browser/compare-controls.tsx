@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import { NumberField } from "./number-field.tsx";
 import type { Position } from "./position.ts";
+import { rankPair } from "./rank-pair.ts";
 import { isMedia } from "./sample.ts";
 import { isWiped, type Scene, savesAround } from "./scene.ts";
 import { runName } from "./side.ts";
@@ -12,7 +13,10 @@ export function CompareControls({ scene, position }: { scene: Scene; position: P
   const mode = !view.against || view.against === "run" || view.against === "rank" ? (view.against ?? "") : "step";
   const choose = (wanted: string): void => {
     const against = wanted === "step" ? earlierStep(scene, position) : wanted || undefined;
-    changeView({ against, layout: mode ? view.layout : "beside" }, "jump");
+    changeView(
+      { against, ...(wanted === "rank" && rankPair(scene, position)), layout: mode ? view.layout : "beside" },
+      "jump",
+    );
   };
   const field = (label: string, part: "against" | "leftRank" | "rightRank", fallback: number): JSX.Element => (
     <NumberField

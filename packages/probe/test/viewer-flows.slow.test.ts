@@ -340,6 +340,19 @@ describeWith(["chromium"], "everyday tasks in the probe viewer", () => {
     expect(errors).toEqual([]);
   });
 
+  test("two ranks are at first the one with the finding and a sound one", async () => {
+    const run = await recordedRun([0, 1], 4, (step, rank) => ({ loss: step === 1 && rank >= 2 ? Number.NaN : 1 }));
+    const { page, errors } = await openPage(await exported(run));
+    await page.waitForSelector(".finding");
+    await page.selectOption("[aria-label=Compare]", "rank");
+    await shows(page, ".side-name", ["rank 2", "rank 0"]);
+    await page.evaluate(() => location.assign("#step=1&key=loss&rank=3&leftRank=0&rightRank=1"));
+    await shows(page, ".card.marked summary b", ["rank 3: NaN"]);
+    await page.selectOption("[aria-label=Compare]", "rank");
+    await shows(page, ".side-heading", ["rank 3 NaN at step 1 non_finite on ranks 2-3", "rank 0 1 at step 1"]);
+    expect(errors).toEqual([]);
+  });
+
   test("a paused clip has its frame's number and that frame's marks alone", async () => {
     const { page, errors } = await openPage(await exported(await runWithBadFrames()));
     const isAt = async (text, corners) => {

@@ -11,6 +11,7 @@ import { isMedia } from "./sample.ts";
 import { missingRanks, rankName, type Scene } from "./scene.ts";
 import type { Save, Side } from "./side.ts";
 import { TILE_SIZES, Tile } from "./tile.tsx";
+import { useIsPhone } from "./use-is-phone.ts";
 
 // So many pictures fill about half a screen, which leaves the next key in sight.
 const FIRST_TILES = 16;
@@ -18,7 +19,6 @@ const MIN_FIRST_RANKS = 2;
 const ITEMS_PER_PAGE = 32;
 // More than these start small, so that the ranks can be taken in at a glance.
 const MAX_MEDIUM_TILES = 8;
-const PHONE_PIXELS = 600;
 
 interface GridProps {
   readonly scene: Scene;
@@ -62,9 +62,10 @@ export function RankGrid(props: GridProps): JSX.Element {
   const [shown, more] = usePaged(blocks, firstRanks, "ranks", [...marked, ...faulty]);
   // A wipe needs room for the names of its halves.
   const needsRoom = other !== undefined || blocks.length * (model?.items.length ?? 0) <= MAX_MEDIUM_TILES;
+  const isPhone = useIsPhone();
   const size =
     Object.entries(TILE_SIZES).find(([name]) => name === scene.view.size)?.[1] ??
-    TILE_SIZES[needsRoom && innerWidth > PHONE_PIXELS ? "medium" : "small"];
+    TILE_SIZES[needsRoom && !isPhone ? "medium" : "small"];
   if (!model) return <p class="missing">{missing.length > 0 && missingText(missing)}</p>;
   return (
     <>

@@ -353,6 +353,19 @@ describeWith(["chromium"], "everyday tasks in the probe viewer", () => {
     expect(errors).toEqual([]);
   });
 
+  test("pictures follow the window's width", async () => {
+    const run = await recordedRun([0], 1, () => ({ samples: image(noise([8, 8], 1)) }));
+    const { page } = await openPage(await exported(run));
+    await page.waitForSelector(".verdict");
+    for (const [width, tile] of [
+      [400, 104],
+      [1280, 212],
+    ]) {
+      await page.setViewportSize({ width, height: 800 });
+      await eventually(async () => (await page.locator(".tile").boundingBox()).width, tile);
+    }
+  });
+
   test("a paused clip has its frame's number and that frame's marks alone", async () => {
     const { page, errors } = await openPage(await exported(await runWithBadFrames()));
     const isAt = async (text, corners) => {

@@ -39,6 +39,8 @@ export class PlotView {
     Object.assign(this.readout, { role: "status", className: "readout", textContent: HINT });
     this.canvas.style.height = `${PLOT_HEIGHT}px`;
     this.canvas.addEventListener("keydown", (event) => this.press(event));
+    // uPlot misses a double click whose first click has the chart drawn anew.
+    this.canvas.addEventListener("mousedown", ({ detail: clicks }) => clicks === 2 && this.scale(Infinity));
     figure.replaceChildren(this.canvas, this.readout, this.key);
     const resizing = new ResizeObserver(() => this.canvas.clientWidth !== this.chart?.width && this.draw());
     resizing.observe(this.canvas);

@@ -8,7 +8,14 @@ import { runName } from "./side.ts";
 import { changeView, numberIn } from "./view-state.ts";
 import { wipePercent } from "./wipe.tsx";
 
-export function CompareControls({ scene, position }: { scene: Scene; position: Position }): JSX.Element {
+export interface CompareProps {
+  readonly scene: Scene;
+  readonly position: Position;
+  /** Brings what is marked back into view. */
+  readonly onJump: () => void;
+}
+
+export function CompareControls({ scene, position, onJump }: CompareProps): JSX.Element {
   const { view, page } = scene;
   const mode = !view.against || view.against === "run" || view.against === "rank" ? (view.against ?? "") : "step";
   const choose = (wanted: string): void => {
@@ -17,6 +24,7 @@ export function CompareControls({ scene, position }: { scene: Scene; position: P
       { against, ...(wanted === "rank" && rankPair(scene, position)), layout: mode ? view.layout : "beside" },
       "jump",
     );
+    if (wanted === "rank" && view.rank !== undefined) onJump();
   };
   const field = (label: string, part: "against" | "leftRank" | "rightRank", fallback: number): JSX.Element => (
     <NumberField

@@ -26,7 +26,7 @@ export function NumberCard(props: CardProps): JSX.Element {
         <SideNumber key={nth} {...props} side={side} />
       ))}
       {isModuleKey(props.card.key) && (
-        <p class="faint">A rank saves this only when a module's output is not finite, and 0 once it is again.</p>
+        <p class="faint">A rank saves this only while a module's output is not finite, and one 0 when that ends.</p>
       )}
       <NumberCurve scene={props.scene} card={props.card} />
     </CardFrame>

@@ -1,14 +1,12 @@
 import type { JSX } from "preact";
 import { ClipControls } from "./clip-controls.tsx";
-import { CompareControls } from "./compare-controls.tsx";
-import type { Position } from "./position.ts";
+import { CompareControls, type CompareProps } from "./compare-controls.tsx";
 import { isMedia } from "./sample.ts";
-import type { Scene } from "./scene.ts";
 import { TILE_SIZES } from "./tile.tsx";
 import { changeView, NO_MARK } from "./view-state.ts";
 
 /** The controls for what is shown of a step, and how. */
-export function Tools({ scene, position }: { scene: Scene; position: Position }): JSX.Element {
+export function Tools({ scene, position, onJump }: CompareProps): JSX.Element {
   const { view, sides } = scene;
   const items = sides.flatMap(({ saves }) =>
     [...saves.values()].flatMap(({ entries }) => entries.flatMap((one) => one.items)),
@@ -42,7 +40,7 @@ export function Tools({ scene, position }: { scene: Scene; position: Position })
         />{" "}
         Log scale
       </label>
-      <CompareControls scene={scene} position={position} />
+      <CompareControls scene={scene} position={position} onJump={onJump} />
       {items.some(({ type }) => type === "clip") && <ClipControls />}
     </div>
   );

@@ -65,7 +65,7 @@ export function Viewer({ page: first }: { page: ViewerPage }): JSX.Element {
       <div class="run">
         <div class="controls">
           <StepControls {...{ page, view, position, findings }} />
-          {scene && <Tools scene={scene} position={position} />}
+          {scene && <Tools scene={scene} position={position} onJump={reveal} />}
           {scene && <GroupLinks scene={scene} groups={groups} onJump={reveal} />}
         </div>
         <div class="groups" aria-busy={isAwaited}>

@@ -63,6 +63,11 @@ describeWith(["chromium"], "everyday tasks in the probe viewer", () => {
     ]);
     expect(await pageFaults(page)).toEqual([]);
 
+    await page.selectOption("[aria-label=Compare]", "rank");
+    await shows(page, ".card.marked .side-name", ["rank 5", "rank 0"]);
+    await eventually(() => page.locator(BAD_TILE).evaluate(isUncovered), true);
+    await page.goBack();
+
     await page.setViewportSize({ width: 400, height: 800 });
     await page.reload();
     await eventually(() => page.locator(BAD_TILE).evaluate(isUncovered), true);
@@ -199,8 +204,8 @@ describeWith(["chromium"], "everyday tasks in the probe viewer", () => {
     await shows(page, `${loss} .side-heading`, ["step 1 12 at step 1", "step 0 11 at step 0"]);
     expect(await textsOf(page, `${samples} .caption`)).toEqual(["first 1", "first 0"]);
     await page.selectOption("[aria-label=Compare]", "rank");
-    await shows(page, `${loss} .side-heading`, ["rank 0 11 at step 1", "rank 1 13 at step 1"]);
-    expect([await textsOf(page, ".label"), errors]).toEqual([["label first 1 0", "label first 1 1"], []]);
+    await shows(page, `${loss} .side-heading`, ["rank 1 13 at step 1", "rank 0 11 at step 1"]);
+    expect([await textsOf(page, ".label"), errors]).toEqual([["label first 1 1", "label first 1 0"], []]);
   });
 
   test("a live run with staggered ranks moves nothing, and its numbers do not wait for pictures", async () => {

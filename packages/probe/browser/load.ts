@@ -1,4 +1,4 @@
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { DATA_CALLBACK, dataName, type RunIndex, type ViewerData, type ViewerPage } from "../src/model/viewer-data.ts";
 
 const POLL_MS = 1000;
@@ -52,7 +52,8 @@ export interface Loaded<T> {
 export function useLoaded<T>(page: ViewerPage, request: string | undefined, load: () => Promise<T>): Loaded<T> {
   const [answer, setAnswer] = useState<{ turn: number; request?: string; data?: T; error?: string }>({ turn: 0 });
   const turns = useRef(0);
-  useEffect(() => {
+  // A plain effect would wait for the page to be painted before it asks.
+  useLayoutEffect(() => {
     if (request === undefined) return;
     const turn = ++turns.current;
     // An answer counts even if more has been asked since, or a server slower than its run would never be heard.

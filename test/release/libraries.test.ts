@@ -8,6 +8,18 @@ import { oldestNode, projectWith, run } from "./project.ts";
 
 const bin = (name) => join(ROOT, "node_modules/.bin", name);
 
+// The compiler lists the members of an inferred union or enum in the order in which it first met them, anywhere.
+const sortAlternatives = (context) =>
+  function visit(node) {
+    const { factory } = context;
+    const visited = ts.visitEachChild(node, visit, context);
+    const textOf = (member) => ts.createPrinter().printNode(ts.EmitHint.Unspecified, member, node.getSourceFile());
+    const sorted = (members) => members.toSorted((a, b) => (textOf(a) < textOf(b) ? -1 : 1));
+    if (ts.isUnionTypeNode(visited)) return factory.updateUnionTypeNode(visited, sorted(visited.types));
+    const isEnum = ts.isTypeLiteralNode(visited) && node.parent.typeName?.getText() === "z.ZodEnum";
+    return isEnum ? factory.updateTypeLiteralNode(visited, sorted(visited.members)) : visited;
+  };
+
 describe.each(LIBRARIES)("the tarball of %s", (name) => {
   const tarball = join(inject("tarballs"), `${name}.tgz`);
   let project = "";
@@ -36,11 +48,11 @@ describe.each(LIBRARIES)("the tarball of %s", (name) => {
     ["core", "/core"],
   ])("has the API of the report on its %s in api/", async (entry, suffix) => {
     const path = installed(`dist/${entry}.d.ts`);
-    const declarations = ts.createSourceFile(path, readFileSync(path, "utf8"), ts.ScriptTarget.Latest);
+    const declarations = ts.createSourceFile(path, readFileSync(path, "utf8"), ts.ScriptTarget.Latest, true);
     // Without comments, and with one export on a line, the report changes only where the API does.
     const report = ts
       .createPrinter({ removeComments: true })
-      .printFile(declarations)
+      .printFile(ts.transform(declarations, [sortAlternatives]).transformed[0])
       .replace(
         /^(export (?:type )?{) (.*) };$/gm,
         (_, opening, names) => `${opening}\n    ${names.replaceAll(", ", ",\n    ")}\n};`,

@@ -12,6 +12,8 @@ export function useReveal(isComplete: boolean): () => void {
   const [asked, setAsked] = useState<{ top?: number | undefined }>({});
   const done = useRef<object>(undefined);
   useLayoutEffect(() => {
+    // After a reload, the browser would scroll away from the mark to where the page last stood.
+    history.scrollRestoration = "manual";
     // The page's own changes of the address are not trusted events.
     const onTravel = ({ isTrusted }: Event): unknown => isTrusted && setAsked({ top: scrollBeforeJump() });
     addEventListener("hashchange", onTravel);

@@ -1,4 +1,5 @@
-import { isDiagError } from "@diag/calls";
+// The package's main entry would load zod at every start.
+import { isDiagError } from "@diag/calls/error";
 import { inert } from "@diag/terminal";
 import { CommanderError } from "commander";
 import { type Host, Interrupted } from "./host.ts";

@@ -23,6 +23,7 @@ export class ClimbWatcher implements Watcher<Series> {
   readonly #latest = new Float64Array(LASTING_SAVES);
   #saves = 0;
   #first = 0;
+  #lastLevel = 0;
   #change = 0;
 
   constructor(series: Series) {
@@ -34,8 +35,8 @@ export class ClimbWatcher implements Watcher<Series> {
     this.#first ||= series.high;
     // What it does below its first size is no part of a climb past that.
     this.#slides.see(series, Math.max(series.high, this.#first));
-    const last = this.#latest.at((this.#saves % LASTING_SAVES) - 1) || series.high;
-    this.#change += (Math.abs(Math.log(series.high / last)) - this.#change) / LASTING_SAVES;
+    if (this.#saves > 0) this.#change += (Math.abs(series.logPeak - this.#lastLevel) - this.#change) / LASTING_SAVES;
+    this.#lastLevel = series.logPeak;
     this.#latest[this.#saves++ % LASTING_SAVES] = series.high;
   }
 

@@ -26,7 +26,8 @@ export class Slides {
   /** 1 for growth, and -1 for shrinking. */
   readonly #direction: 1 | -1;
   readonly #depth: number;
-  #held: number | undefined;
+  /** NaN before the first value: a field that has held `undefined` costs an allocation for each number. */
+  #held = Number.NaN;
   /** The slide under way, with its level and age when it last doubled. */
   #open: { stretch: Stretch; mark: number; markSaves: number; isDeep: boolean } | undefined;
 
@@ -42,7 +43,8 @@ export class Slides {
 
   see(series: Series, value: number): void {
     const level = this.#levelOf(value);
-    const [held, open] = [this.#held ?? level, this.#open];
+    const held = Number.isNaN(this.#held) ? level : this.#held;
+    const open = this.#open;
     const hasStalled =
       open !== undefined &&
       !open.isDeep &&

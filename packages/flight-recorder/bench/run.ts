@@ -5,7 +5,7 @@ import { measureDiag, peerPython } from "@diag/testing/benchmarks";
 import { torchrun } from "../test/support/workloads.ts";
 import { printTarget, scratch } from "./measure.ts";
 
-const [ROUNDS, STEPS] = [Number(process.env.DIAG_BENCH_ROUNDS ?? 9), 150];
+const [ROUNDS, STEPS] = [Number(process.env.DIAG_BENCH_ROUNDS ?? 24), 150];
 const command = torchrun(peerPython(), "wide_ddp", "none", 0, 600, STEPS);
 const secondsIn = (output: string): number => Number(/trained for ([\d.]+) s/.exec(output)?.[1]);
 const bare = (): number =>

@@ -1,6 +1,6 @@
 // Sums over one block of values. test/analyse/wat-twins.test.ts has a plain twin of each.
-// Every function takes byte addresses and a count that is a multiple of 8 (128 for sums of bfloat16), and stores
-// doubles at $out.
+// Every function takes byte addresses and a count that is a multiple of 8 (128 for sums of bfloat16, any for a row),
+// and stores doubles at $out.
 
 const get = (name: string): string => `(local.get $${name})`;
 const set = (name: string, value: string): string => `(local.set $${name} ${value})`;
@@ -119,6 +119,30 @@ const differenceBfloat16 = `(func (export "differenceBfloat16") (param $x i32) (
   )}
   ${widenExtreme("pmax", "max")} ${DIFFERENCE_RESULTS})`;
 
+/** One step over two scaled values of each side. An infinity with its equal counts as 0. */
+const rowStep = (loadAs: string): string => `
+  ${set("a", `(f64x2.mul (${loadAs} ${get("x")}) ${get("factor")})`)}
+  ${set("b", `(f64x2.mul (${loadAs} ${get("y")}) ${get("factor")})`)}
+  ${set("p", `(f64x2.sub ${a} ${b})`)}
+  ${set("q", `(v128.and (f64x2.eq ${a} ${b}) (f64x2.ne ${get("p")} ${get("p")}))`)}
+  ${set("p", `(v128.andnot ${square("f64x2", get("p"))} ${get("q")})`)}
+  ${set("q", `(v128.andnot (f64x2.add ${square("f64x2", a)} ${square("f64x2", b)}) ${get("q")})`)}
+  ${set("squares", `(f64x2.add ${get("squares")} ${get("p")})`)} ${set("sum", `(f64x2.add ${get("sum")} ${get("q")})`)}
+  (v128.store ${get("columns")} (f64x2.add ${load("columns")} ${get("p")}))`;
+
+/** Stores the squared difference and the energy of a row of any length, and adds each square to its column. */
+const rowFloat64 = `(func (export "rowFloat64") (param $x i32) (param $y i32) (param $count i32) (param $scale f64) (param $columns i32) (param $out i32)
+  ${LOCALS} ${vectors("factor")} ${set("factor", `(f64x2.splat ${get("scale")})`)}
+  ${set("stop", `(i32.and ${get("count")} (i32.const 1))`)} ${set("count", `(i32.sub ${get("count")} ${get("stop")})`)}
+  ${endOf("x", 3)}
+  (if ${get("count")} (then ${repeatUntil(
+    "x",
+    "end",
+    `${rowStep("v128.load")} ${["x", "y", "columns"].map((pointer) => advance(pointer, 16)).join(" ")}`,
+  )}))
+  (if ${get("stop")} (then ${rowStep("v128.load64_zero")}))
+  ${store(0, "add", "squares")} ${store(1, "add", "sum")})`;
+
 /** Turns four values at a time into doubles; `floats` loads them as float32. */
 const widen = (name: string, shift: number, floats: string): string =>
   `(func (export "${name}") (param $x i32) (param $count i32) (param $out i32)
@@ -131,6 +155,6 @@ const widen = (name: string, shift: number, floats: string): string =>
   )})`;
 
 export default `(module (import "host" "memory" (memory 1))
-  ${sideFloat64} ${differenceFloat64} ${sideBfloat16} ${differenceBfloat16}
+  ${sideFloat64} ${differenceFloat64} ${sideBfloat16} ${differenceBfloat16} ${rowFloat64}
   ${widen("widenFloat32", 2, load("x"))}
   ${widen("widenBfloat16", 1, evenOf(`(v128.load16x4_u ${get("x")})`))})`;

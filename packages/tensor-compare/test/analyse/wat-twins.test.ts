@@ -24,7 +24,7 @@ function difference(xs, ys) {
 const widenBfloat16 = (codes) => [...new Float32Array(Uint32Array.from(codes, (code) => code << 16).buffer)];
 const widenFloat32 = (codes) => [...new Float32Array(Uint32Array.from(codes).buffer)];
 
-const { kernels, results, x, y } = workspace();
+const { kernels, results, columns, x, y } = workspace();
 
 /** Puts the values into a lane, and gives their address. */
 function put(lane, values) {
@@ -87,3 +87,26 @@ test.each([
     }),
   ),
 );
+
+test("rowFloat64 equals its twin at any length, and leaves out an infinity that has its equal", () => {
+  const value = fc.oneof({ arbitrary: double, weight: 20 }, fc.constantFrom(Infinity, -Infinity, NaN));
+  const pair = fc.oneof(
+    fc.tuple(value, value),
+    value.map((same) => [same, same]),
+  );
+  const rounded = (numbers) => Array.from(numbers, Math.fround);
+  fc.assert(
+    fc.property(fc.array(pair, { minLength: 1, maxLength: 9 }), fc.constantFrom(1, 2 ** -9), (pairs, scale) => {
+      const kept = pairs.map(([a, b]) => (a === b && !Number.isFinite(a) ? [0, 0] : [a * scale, b * scale]));
+      const squares = kept.map(([a, b]) => (a - b) * (a - b));
+      // The 7 lies past the row's end.
+      const laid = (lane, which) => put(lane, Float64Array.from([...pairs.map((both) => both[which]), 7 * which]));
+      columns.fill(1, 0, pairs.length + 1);
+      kernels.rowFloat64(laid(x, 0), laid(y, 1), pairs.length, scale, columns.byteOffset, 0);
+      expect([...columns.subarray(0, pairs.length + 1)]).toEqual([...squares, 0].map((square) => 1 + square));
+      expect(rounded(results.subarray(0, 2))).toEqual(
+        rounded([sum(squares), sum(kept.map(([a, b]) => a * a + b * b))]),
+      );
+    }),
+  );
+});

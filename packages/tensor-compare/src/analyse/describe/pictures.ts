@@ -7,9 +7,10 @@ import { leavesOf } from "../../model/view.ts";
 import type { Work } from "../../model/work.ts";
 import type { Aligned } from "../align/align-bundle.ts";
 import { type TokenMatrix, tokenMatrices } from "../align/token-matrix.ts";
-import { errorsByRow, MAX_PROFILE_LENGTH, relativeErrors, scanRows } from "../numerics/error-profile.ts";
+import { errorsByRow, relativeErrors, scanRows } from "../numerics/error-profile.ts";
 import { type Measurement, relativeError } from "../numerics/measure.ts";
 import { errorsByRegion, RegionError } from "../numerics/shard-errors.ts";
+import { MAX_PROFILE_LENGTH } from "../numerics/workspace.ts";
 
 const TOKEN_SPANS = 64;
 // A heatmap has up to this many rows, and half as many columns again. They shrink so that all tensors together

@@ -3,9 +3,7 @@ import type { View } from "../../model/view.ts";
 import type { Work } from "../../model/work.ts";
 import { relativeError } from "./measure.ts";
 import { scanValues } from "./scan.ts";
-
-/** The most rows or columns whose errors are kept one by one; each takes 16 bytes. */
-export const MAX_PROFILE_LENGTH = 2 ** 20;
+import { workspace } from "./workspace.ts";
 
 /** Sums for each row of a matrix. A NaN, or an infinity without its equal, makes its row's sums NaN. */
 export interface RowErrors {
@@ -25,14 +23,16 @@ export type RowVisitor = (
 
 /** Streams two views as matrices of `width` columns. */
 export function scanRows(x: View, y: View, width: number, visit: RowVisitor): Work<void> {
-  return scanValues(x, y, (xs, ys, start) => {
-    for (let from = 0; from < xs.length; ) {
-      const column = (start + from) % width;
-      const to = Math.min(xs.length, from + width - column);
-      visit(xs, ys, from, to, (start + from - column) / width, column);
-      from = to;
-    }
-  });
+  return scanValues(x, y, (xs, ys, start) => visitRows(xs, ys, start, width, visit));
+}
+
+function visitRows(xs: Float64Array, ys: Float64Array, start: number, width: number, visit: RowVisitor): void {
+  for (let from = 0; from < xs.length; ) {
+    const column = (start + from) % width;
+    const to = Math.min(xs.length, from + width - column);
+    visit(xs, ys, from, to, (start + from - column) / width, column);
+    from = to;
+  }
 }
 
 export interface RowLayout {
@@ -40,7 +40,7 @@ export interface RowLayout {
   readonly slots: number;
   /** Where a row's sums go. Default: its index. */
   readonly slotOf?: (row: number) => number;
-  /** Also gets each column's sum of squared differences. */
+  /** Also gets each column's sum of squared differences, for at most `MAX_PROFILE_LENGTH` columns. */
   readonly columns?: Float64Array | undefined;
   /** Every value is multiplied by this first. */
   readonly scale?: number;
@@ -52,20 +52,21 @@ export function* errorsByRow(
   { width, slots, slotOf, columns, scale = 1 }: RowLayout,
 ): Work<RowErrors> {
   const errors = { squaredDiff: new Float64Array(slots), energy: new Float64Array(slots) };
-  yield* scanRows(x, y, width, (xs, ys, from, to, row, firstColumn) => {
-    let squaredDiff = 0;
-    let energy = 0;
-    for (let at = from, column = firstColumn; at < to; at++, column++) {
-      const a = (xs[at] ?? 0) * scale;
-      const b = (ys[at] ?? 0) * scale;
-      if (!Number.isFinite(a) && a === b) continue;
-      squaredDiff += (a - b) * (a - b);
-      energy += a * a + b * b;
-      if (columns) columns[column] = (columns[column] ?? 0) + (a - b) * (a - b);
-    }
+  const { kernels, results, columns: sums } = workspace();
+  const addRow: RowVisitor = (xs, ys, from, to, row, column) => {
+    const sumsAt = sums.byteOffset + (columns ? 8 * column : 0);
+    kernels.rowFloat64(xs.byteOffset + 8 * from, ys.byteOffset + 8 * from, to - from, scale, sumsAt, 0);
     const slot = slotOf ? slotOf(row) : row;
-    errors.squaredDiff[slot] = (errors.squaredDiff[slot] ?? 0) + squaredDiff;
-    errors.energy[slot] = (errors.energy[slot] ?? 0) + energy;
+    errors.squaredDiff[slot] = (errors.squaredDiff[slot] ?? 0) + (results[0] ?? NaN);
+    errors.energy[slot] = (errors.energy[slot] ?? 0) + (results[1] ?? NaN);
+  };
+  yield* scanValues(x, y, (xs, ys, start) => {
+    // Another comparison may use the workspace between blocks, so the columns of a block move in and out with it.
+    const first = start % width;
+    const [from, to] = first + xs.length <= width ? [first, first + xs.length] : [0, width];
+    if (columns) sums.set(columns.subarray(from, to), from);
+    visitRows(xs, ys, start, width, addRow);
+    columns?.set(sums.subarray(from, to), from);
   });
   return errors;
 }

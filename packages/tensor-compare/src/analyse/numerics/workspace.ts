@@ -5,6 +5,8 @@ import asset from "@diag/assets/embedded/tensor-compare";
 export const MAX_BLOCK_VALUES = 2 ** 16;
 /** The most bytes of one side that are read at once. Pages that are never touched cost nothing. */
 export const MAX_CHUNK_BYTES = 2 ** 23;
+/** The most rows or columns whose errors are kept one by one; each takes 16 bytes. */
+export const MAX_PROFILE_LENGTH = 2 ** 20;
 const PAGE_BYTES = 2 ** 16;
 
 /** The functions of wasm/moments.wat.ts. */
@@ -13,6 +15,7 @@ interface Kernels {
   sideBfloat16(values: number, count: number, out: number, ones: -1): void;
   differenceFloat64(x: number, y: number, count: number, out: number): void;
   differenceBfloat16(x: number, y: number, count: number, out: number, ones: -1): void;
+  rowFloat64(x: number, y: number, count: number, scale: number, columns: number, out: number): void;
   widenFloat32(values: number, count: number, out: number): void;
   widenBfloat16(values: number, count: number, out: number): void;
 }
@@ -29,6 +32,8 @@ export interface Workspace {
   readonly results: Float64Array;
   readonly x: Lane;
   readonly y: Lane;
+  /** Sums by column, valid only within one block. */
+  readonly columns: Float64Array;
 }
 
 // Node's type declarations leave WebAssembly to the DOM's, which a library does not load.
@@ -48,7 +53,8 @@ export function workspace(): Workspace {
 
 function createWorkspace(): Workspace {
   const laneBytes = 8 * MAX_BLOCK_VALUES + MAX_CHUNK_BYTES + PAGE_BYTES;
-  const memory = new WebAssembly.Memory({ initial: 1 + (2 * laneBytes) / PAGE_BYTES });
+  const columnsAt = PAGE_BYTES + 2 * laneBytes;
+  const memory = new WebAssembly.Memory({ initial: 1 + (columnsAt + 8 * MAX_PROFILE_LENGTH) / PAGE_BYTES });
   const module = new WebAssembly.Module(bytesOfAsset(asset("moments.wasm")));
   const laneAt = (address: number): Lane => ({
     values: new Float64Array(memory.buffer, address, MAX_BLOCK_VALUES),
@@ -59,5 +65,6 @@ function createWorkspace(): Workspace {
     results: new Float64Array(memory.buffer, 0, 16),
     x: laneAt(PAGE_BYTES),
     y: laneAt(PAGE_BYTES + laneBytes),
+    columns: new Float64Array(memory.buffer, columnsAt, MAX_PROFILE_LENGTH),
   };
 }

@@ -1,8 +1,9 @@
 // An offset or a factor for each channel, or a factor for each token, fitted by least squares in one pass.
 import { at } from "@diag/stats";
 import type { Subject } from "../../analyse/faults/subject.ts";
-import { MAX_PROFILE_LENGTH, scanRows } from "../../analyse/numerics/error-profile.ts";
+import { scanRows } from "../../analyse/numerics/error-profile.ts";
 import { asRows } from "../../analyse/numerics/sample-rows.ts";
+import { MAX_PROFILE_LENGTH } from "../../analyse/numerics/workspace.ts";
 import type { Candidate } from "../../model/diagnosis.ts";
 import { formatNumber } from "../../model/format-number.ts";
 import { sumOf } from "../../model/number-lists.ts";

@@ -95,7 +95,7 @@ test("rowFloat64 equals its twin at any length, and leaves out an infinity that 
     value.map((same) => [same, same]),
   );
   const rounded = (numbers) => Array.from(numbers, Math.fround);
-  fc.assert(
+  return fc.assert(
     fc.property(fc.array(pair, { minLength: 1, maxLength: 9 }), fc.constantFrom(1, 2 ** -9), (pairs, scale) => {
       const kept = pairs.map(([a, b]) => (a === b && !Number.isFinite(a) ? [0, 0] : [a * scale, b * scale]));
       const squares = kept.map(([a, b]) => (a - b) * (a - b));

@@ -13,7 +13,7 @@ export interface Pick {
 }
 
 /** The part of the x axis that is shown. The user's change of it bubbles as a "zoom" event, whose `detail` is null for all. */
-type Zoom = { min: number; max: number };
+export type Zoom = { min: number; max: number };
 
 const HINT = "Hover, or use the arrow keys. Drag or + to zoom; double-click or 0 for all.";
 const MAX_KEY_ENTRIES = 12;

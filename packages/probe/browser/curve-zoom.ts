@@ -1,13 +1,7 @@
 // The steps to which each curve is zoomed, as the address holds them.
+import type { Zoom } from "@diag/page/browser";
 import type { Phase } from "../src/model/record.ts";
-import { changeView, type View } from "./view-state.ts";
-
-export type ZoomPart = `curve:${string}`;
-
-export interface StepRange {
-  readonly min: number;
-  readonly max: number;
-}
+import { changeView, type View, type ZoomPart } from "./view-state.ts";
 
 /** Each phase counts its own steps. */
 export function zoomPart(phase: Phase, name: string): ZoomPart {
@@ -15,12 +9,12 @@ export function zoomPart(phase: Phase, name: string): ZoomPart {
 }
 
 /** Anything may have been typed there. */
-export function rangeIn(text = ""): StepRange | undefined {
+export function rangeIn(text = ""): Zoom | undefined {
   const [min = 0, max = 0] = text.split("_").map(Number);
   return min >= 0 && min < max && max <= Number.MAX_SAFE_INTEGER ? { min, max } : undefined;
 }
 
-export function keepZoom(part: ZoomPart, range: StepRange | null): void {
+export function keepZoom(part: ZoomPart, range: Zoom | null): void {
   changeView({ [part]: range ? `${range.min}_${range.max}` : undefined }, "step");
 }
 

@@ -1,9 +1,9 @@
-import { type Pick, PlotView } from "@diag/page/browser";
+import { type Pick, PlotView, type Zoom } from "@diag/page/browser";
 import type { Plot } from "@diag/page/plot";
 import type { JSX, RefObject } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
-import { keepZoom, rangeIn, type StepRange, type ZoomPart } from "./curve-zoom.ts";
-import type { View } from "./view-state.ts";
+import { keepZoom, rangeIn } from "./curve-zoom.ts";
+import type { View, ZoomPart } from "./view-state.ts";
 
 interface FigureProps {
   readonly plot: Plot | undefined;
@@ -34,7 +34,7 @@ export function PlotFigure({ plot, view, part, onPick }: FigureProps): JSX.Eleme
   useEffect(() => {
     figure.current?.addEventListener("pick", (event) => drawn.current?.onPick((event as CustomEvent<Pick>).detail));
     figure.current?.addEventListener("zoom", (event) =>
-      keepZoom(zoom.current.part, (event as CustomEvent<StepRange | null>).detail),
+      keepZoom(zoom.current.part, (event as CustomEvent<Zoom | null>).detail),
     );
     return () => drawn.current?.view.close();
   }, []);

@@ -1,6 +1,9 @@
 import { select, selection } from "@diag/page/browser";
 import { useLayoutEffect, useState } from "preact/hooks";
 
+/** Holds the first and last step of a zoomed curve. */
+export type ZoomPart = `curve:${string}`;
+
 type Part =
   | "phase"
   /** Without it, the view stays on the newest step. */
@@ -26,8 +29,7 @@ type Part =
   | "number"
   | "rank"
   | "finding"
-  /** The first and last step of a zoomed curve. */
-  | `curve:${string}`
+  | ZoomPart
   /** "open" or "shut". */
   | `group:${string}`;
 
